@@ -1,0 +1,90 @@
+//! A diagnostic that carries its own source lines, so it can be cached and shown later.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Diagnostic, Level, Place};
+use crate::source::{FilePath, Files, Span};
+
+/// Longer lines are cut to this many bytes on each side of the place.
+const CONTEXT: usize = 400;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Report {
+    // Field order is sort order: by file, then position.
+    pub file: Option<FilePath>,
+    pub excerpt: Option<Excerpt>,
+    pub level: Level,
+    pub code: String,
+    pub message: String,
+    pub related: Vec<Excerpt>,
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+}
+
+/// The first line of a span. Lines and columns count from 1, columns in characters.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Excerpt {
+    pub file: FilePath,
+    pub line: usize,
+    pub column: usize,
+    pub end_column: usize,
+    pub text: String,
+    /// Start and end of the underline, in bytes of `text`.
+    pub underline: (usize, usize),
+    pub label: String,
+}
+
+impl Report {
+    pub fn new(diagnostic: &Diagnostic, files: &dyn Files) -> Report {
+        let (file, excerpt) = match diagnostic.place {
+            Place::Nowhere => (None, None),
+            Place::File(file) => (Some(file), None),
+            Place::Text(span) => (Some(span.file), Excerpt::new(span, &diagnostic.label, files)),
+        };
+        let mut notes = diagnostic.notes.clone();
+        if excerpt.as_ref().is_some_and(|at| at.text[at.underline.0..at.underline.1].contains('\u{FFFD}')) {
+            notes.push("this file is not valid UTF-8 here (Windows-1252, perhaps): save it as UTF-8".into());
+        }
+        Report {
+            file,
+            excerpt,
+            level: diagnostic.level,
+            code: diagnostic.code.into(),
+            message: diagnostic.message.clone(),
+            related: diagnostic.related.iter().filter_map(|(span, label)| Excerpt::new(*span, label, files)).collect(),
+            notes,
+            help: diagnostic.help.clone(),
+        }
+    }
+
+    pub fn all(diagnostics: &[Diagnostic], files: &dyn Files) -> Vec<Report> {
+        diagnostics.iter().map(|diagnostic| Report::new(diagnostic, files)).collect()
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.level == Level::Error
+    }
+}
+
+impl Excerpt {
+    fn new(span: Span, label: &str, files: &dyn Files) -> Option<Excerpt> {
+        let source = files.text(span.file).ok()?;
+        let text = source.text.as_str();
+        let start = text.floor_char_boundary(span.range().start);
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
+        let end = text.ceil_char_boundary(span.range().end).clamp(start, line_end);
+        let column = text[line_start..start].chars().count() + 1;
+        let from = text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(line_start);
+        let to = text.ceil_char_boundary(start + CONTEXT).min(line_end);
+        Some(Excerpt {
+            file: span.file,
+            line: text.as_bytes()[..line_start].iter().filter(|byte| **byte == b'\n').count() + 1,
+            column,
+            end_column: column + text[start..end].chars().count(),
+            text: text[from..to].to_owned(),
+            underline: (start - from, end.min(to) - from),
+            label: label.to_owned(),
+        })
+    }
+}

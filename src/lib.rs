@@ -1,0 +1,28 @@
+//! An incremental builder for the event scripts and text of the Generation 4 Pokémon
+//! decompilations.
+
+mod asm;
+mod build;
+mod bytecode;
+pub mod cargo;
+mod cli;
+mod commands;
+mod convert;
+mod decode;
+mod decompile;
+mod diagnostic;
+mod dspre;
+mod expr;
+mod game;
+mod headers;
+mod init;
+mod lint;
+mod narc;
+pub mod osb;
+mod project;
+mod rotom;
+mod simulate;
+mod source;
+mod text;
+mod verify;
+mod watch;

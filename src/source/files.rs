@@ -1,0 +1,103 @@
+//! Reading files in a way that a build can record.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::{FilePath, Source};
+
+pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// All input goes through here, so what was read, or looked for in vain, is the cache key.
+pub(crate) trait Files {
+    fn bytes(&self, path: FilePath) -> Result<Arc<[u8]>, ReadError>;
+
+    fn text(&self, path: FilePath) -> Result<Arc<Source>, ReadError>;
+
+    /// The files and folders directly inside `folder`, sorted. None when it is missing.
+    fn list(&self, folder: FilePath) -> Arc<[FilePath]>;
+
+    /// Whether there is a file or folder here. Its content is not an input.
+    fn exists(&self, path: FilePath) -> bool;
+
+    /// Runs `work` and returns what it read, without making that an input of the caller.
+    fn record(&self, work: &mut dyn FnMut(&dyn Files)) -> Arc<ReadSet>;
+
+    /// Makes `reads` an input of the caller, unless one of them has changed since.
+    fn adopt(&self, reads: &Arc<ReadSet>) -> bool;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum ReadError {
+    Missing,
+    TooLarge,
+    Io(String),
+    /// The file is derived from another that has errors, which the build reports by itself.
+    BrokenOrigin,
+}
+
+/// The first half of a BLAKE3 hash.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Digest([u8; 16]);
+
+impl Digest {
+    pub fn of(bytes: &[u8]) -> Digest {
+        let mut half = [0; 16];
+        half.copy_from_slice(&blake3::hash(bytes).as_bytes()[..16]);
+        Digest(half)
+    }
+
+    pub fn of_value(value: &impl Serialize) -> Digest {
+        Digest::of(&postcard::to_stdvec(value).expect("plain data serialises"))
+    }
+}
+
+/// One question put to the file system.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Input {
+    Content(FilePath),
+    Listing(FilePath),
+    Presence(FilePath),
+}
+
+impl Input {
+    pub fn path(self) -> FilePath {
+        let (Input::Content(path) | Input::Listing(path) | Input::Presence(path)) = self;
+        path
+    }
+}
+
+/// What a piece of work asked, each with a digest of the answer (none for a missing file).
+#[derive(Debug, Default)]
+pub(crate) struct ReadSet {
+    pub inputs: Vec<(Input, Option<Digest>)>,
+    pub adopted: Vec<Arc<ReadSet>>,
+}
+
+/// A value that many files need, computed by the first to ask and kept until a file that it was
+/// computed from changes. Whoever asks depends on those files too.
+pub(crate) struct Shared<T>(Mutex<Option<(Arc<T>, Arc<ReadSet>)>>);
+
+impl<T> Default for Shared<T> {
+    fn default() -> Self {
+        Shared(Mutex::new(None))
+    }
+}
+
+impl<T> Shared<T> {
+    /// `compute` runs under a lock: it must not use the thread pool or ask for this same value.
+    pub fn get(&self, files: &dyn Files, compute: impl FnOnce(&dyn Files) -> T) -> Arc<T> {
+        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((value, reads)) = &*slot
+            && files.adopt(reads)
+        {
+            return value.clone();
+        }
+        let (mut compute, mut value) = (Some(compute), None);
+        let reads = files.record(&mut |files| value = compute.take().map(|compute| compute(files)));
+        let value = Arc::new(value.expect("`record` runs its work once"));
+        files.adopt(&reads);
+        *slot = Some((value.clone(), reads));
+        value
+    }
+}

@@ -1,0 +1,15 @@
+//! Paths, spans, interned names, and the one door to the file system.
+
+mod files;
+#[cfg(test)]
+mod memory;
+mod path;
+mod symbol;
+mod text;
+
+pub(crate) use files::{Digest, Files, Input, MAX_FILE_BYTES, ReadError, ReadSet, Shared};
+#[cfg(test)]
+pub(crate) use memory::MemoryFiles;
+pub(crate) use path::FilePath;
+pub(crate) use symbol::Symbol;
+pub(crate) use text::{Source, Span};
