@@ -1,0 +1,68 @@
+//! The numbers that scripts are made of, each with its own type.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident, $format:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        #[serde(transparent)]
+        pub(crate) struct $name(pub u16);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, $format, self.0)
+            }
+        }
+    };
+}
+
+id!(VarId, "{:#06X}");
+id!(FlagId, "{}");
+id!(TrainerId, "{}");
+id!(Opcode, "{}");
+id!(MovementId, "{}");
+id!(
+    /// A message's position in its bank.
+    MessageId,
+    "{}"
+);
+id!(
+    /// A bank's position in the text archive.
+    BankId,
+    "{}"
+);
+id!(
+    /// What events and `CallCommonScript` name: a slot of the map's own file, or of a shared file
+    /// from [`ScriptId::FIRST_SHARED`] up.
+    ScriptId,
+    "{}"
+);
+id!(
+    /// A place in a jump table, counted from 1.
+    Slot,
+    "{}"
+);
+
+impl VarId {
+    /// An operand that takes a value or a variable is read as a variable from here up.
+    pub const FIRST: VarId = VarId(0x4000);
+    pub const RESULT: VarId = VarId(0x800C);
+}
+
+impl MovementId {
+    pub const END: MovementId = MovementId(0xFE);
+}
+
+impl ScriptId {
+    pub const FIRST_SHARED: ScriptId = ScriptId(2000);
+}
+
+impl Slot {
+    /// Counted from 0. None for slot 0, which does not exist.
+    pub fn index(self) -> Option<usize> {
+        usize::from(self.0).checked_sub(1)
+    }
+}
