@@ -1,1 +1,3 @@
-//! rotom
+//! The Rotom language.
+
+pub(crate) mod syntax;

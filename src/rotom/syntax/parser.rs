@@ -1,0 +1,504 @@
+//! Tokens to statements. After an error, parsing goes on at the next line.
+
+use std::iter::Peekable;
+
+use super::lexer::{Keyword, Kind, Token, is_name, lex};
+use super::{At, Block, Branch, Call, Case, Expr, ExprKind, Match, Name, Slots, Statement, StatementKind};
+use crate::diagnostic::Diagnostic;
+use crate::source::{Source, Span, Symbol};
+
+/// How deep blocks, parentheses and operators may stand inside one another.
+pub(crate) const MAX_NESTING: usize = 128;
+pub(super) const MAX_ERRORS: usize = 200;
+
+/// The tree holds what could be read, so that a file with errors can still be checked for more.
+pub(crate) fn parse(source: &Source) -> (Block, Vec<Diagnostic>) {
+    let lexed = lex(source);
+    let mut parser = Parser {
+        source,
+        tokens: lexed.tokens,
+        next: 0,
+        trivia: lexed.trivia.into_iter().peekable(),
+        errors: lexed.errors,
+        open: Vec::new(),
+        depth: 0,
+        parentheses: 0,
+        stopped: false,
+    };
+    let block = parser.statements();
+    parser.errors.sort_by_key(Diagnostic::span);
+    (block, parser.errors)
+}
+
+/// An error that has been recorded.
+pub(super) struct Reported;
+
+pub(super) type Parsed<T> = Result<T, Reported>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Structure {
+    If,
+    While,
+    Match,
+    Action,
+    InlineAction,
+}
+
+pub(super) struct Parser<'a> {
+    pub source: &'a Source,
+    tokens: Vec<Token>,
+    next: usize,
+    trivia: Peekable<std::vec::IntoIter<Statement>>,
+    errors: Vec<Diagnostic>,
+    open: Vec<Structure>,
+    pub depth: usize,
+    /// Line ends mean nothing while a parenthesis is open.
+    pub parentheses: usize,
+    stopped: bool,
+}
+
+impl<'a> Parser<'a> {
+    pub fn ahead(&self, count: usize) -> Token {
+        self.tokens[(self.next + count).min(self.tokens.len() - 1)]
+    }
+
+    pub fn upcoming(&self) -> impl Iterator<Item = Kind> {
+        self.tokens[self.next..].iter().map(|token| token.kind)
+    }
+
+    pub fn peek(&self) -> Kind {
+        self.tokens[self.next].kind
+    }
+
+    pub fn bump(&mut self) -> Token {
+        let token = self.tokens[self.next];
+        self.next += usize::from(token.kind != Kind::EndOfFile);
+        token
+    }
+
+    pub fn eat(&mut self, kind: Kind) -> bool {
+        let found = self.peek() == kind;
+        self.next += usize::from(found);
+        found
+    }
+
+    pub fn text(&self, token: Token) -> &'a str {
+        &self.source.text[token.range()]
+    }
+
+    pub fn span(&self, token: Token) -> Span {
+        self.source.span(token.range())
+    }
+
+    /// From `first` to the last token taken.
+    pub fn since(&self, first: Token) -> At {
+        let last = self.tokens[..self.next].iter().rfind(|token| token.kind != Kind::Newline);
+        self.span(first).to(self.span(*last.unwrap_or(&first))).into()
+    }
+
+    pub fn is_word(&self, word: &str) -> bool {
+        self.peek() == Kind::Name && self.text(self.ahead(0)).eq_ignore_ascii_case(word)
+    }
+
+    pub fn report(&mut self, error: Diagnostic) -> Reported {
+        if !self.stopped {
+            self.errors.push(error);
+        }
+        if self.errors.len() >= MAX_ERRORS {
+            self.give_up(format!("Stopped reading after {MAX_ERRORS} errors"), "check that this file is Rotom source");
+        }
+        Reported
+    }
+
+    fn give_up(&mut self, message: String, help: &str) {
+        if !std::mem::replace(&mut self.stopped, true) {
+            self.errors.push(Diagnostic::error("limit", message).at(self.span(self.ahead(0))).help(help));
+        }
+        self.next = self.tokens.len() - 1;
+    }
+
+    pub fn check_depth(&mut self, extra: usize) -> Parsed<()> {
+        if self.depth + extra <= MAX_NESTING {
+            return Ok(());
+        }
+        let message = format!("Blocks and operators are nested more than {MAX_NESTING} deep");
+        self.give_up(message, "move a part into a label or an alias of its own");
+        Err(Reported)
+    }
+
+    /// Reports that the next token is not `wanted`.
+    pub fn expected(&mut self, wanted: &str, help: &str) -> Reported {
+        let token = self.ahead(0);
+        let (found, span) = match token.kind {
+            Kind::Invalid => return Reported,
+            Kind::Newline | Kind::EndOfFile => {
+                let end = self.tokens[self.next.saturating_sub(1)];
+                let end = if end.kind == Kind::Newline { end.start } else { end.end } as usize;
+                let what = if token.kind == Kind::Newline { "line" } else { "file" };
+                (format!("the end of the {what}"), self.source.span(end..end))
+            }
+            Kind::Text => ("a string".to_owned(), self.span(token)),
+            _ => (format!("'{}'", self.text(token)), self.span(token)),
+        };
+        let help = if token.kind == Kind::Assign { "compare with '==', and assign with 'SetVar'" } else { help };
+        self.report(Diagnostic::error("syntax", format!("Expected {wanted}, found {found}")).at(span).help(help))
+    }
+
+    pub fn expect(&mut self, kind: Kind, wanted: &str, help: &str) -> Parsed<()> {
+        if self.eat(kind) { Ok(()) } else { Err(self.expected(wanted, help)) }
+    }
+
+    /// The name of a label or an alias, with or without a leading dot.
+    pub fn name(&mut self, help: &str) -> Parsed<Name> {
+        self.eat(Kind::Dot);
+        let token = self.ahead(0);
+        let word = self.text(token);
+        if token.kind == Kind::Number || !word.starts_with(|first: char| first == '_' || first.is_alphabetic()) {
+            return Err(self.expected("a name", help));
+        }
+        if !is_name(word) {
+            let error = Diagnostic::error("reserved-word", format!("'{word}' is a keyword and cannot be a name"));
+            self.report(error.at(self.span(token)).help("choose another name; keywords ignore letter case"));
+        }
+        Ok(self.take_name())
+    }
+
+    pub fn take_name(&mut self) -> Name {
+        let token = self.bump();
+        Name { symbol: Symbol::new(self.text(token)), at: self.span(token).into() }
+    }
+
+    fn line_has(&self, kind: Kind) -> bool {
+        const LONGEST_SEARCH: usize = 4096;
+        self.upcoming().take(LONGEST_SEARCH).take_while(|next| *next != Kind::Newline).any(|next| next == kind)
+    }
+
+    /// Whether the next token ends the innermost block or one around it.
+    fn at_end_of_block(&self) -> bool {
+        let inside = |structure| self.open.contains(&structure);
+        let Some(&innermost) = self.open.last() else { return self.peek() == Kind::EndOfFile };
+        match self.peek() {
+            Kind::EndOfFile | Kind::Keyword(Keyword::Script) => true,
+            Kind::Keyword(Keyword::Action) => self.ahead(1).kind != Kind::Open,
+            Kind::Keyword(Keyword::EndIf) => inside(Structure::If),
+            Kind::Keyword(Keyword::EndWhile) => inside(Structure::While),
+            Kind::Keyword(Keyword::EndMatch) => inside(Structure::Match),
+            Kind::Keyword(Keyword::Else) => inside(Structure::If) || inside(Structure::Match),
+            Kind::Close => inside(Structure::InlineAction),
+            Kind::Name if self.is_word("case") => {
+                innermost == Structure::Match || inside(Structure::Match) && self.line_has(Kind::Colon)
+            }
+            Kind::Name if inside(Structure::Action) || inside(Structure::InlineAction) => {
+                self.is_word("endmovement") || self.ahead(1).kind == Kind::Colon
+            }
+            _ => false,
+        }
+    }
+
+    pub fn ends_statement(kind: Kind) -> bool {
+        use Keyword::{Else, EndIf, EndMatch, EndWhile};
+        matches!(
+            kind,
+            Kind::Newline | Kind::EndOfFile | Kind::Close | Kind::Keyword(Else | EndIf | EndWhile | EndMatch)
+        )
+    }
+
+    pub fn finish_statement(&mut self, help: &str) -> Parsed<()> {
+        if Self::ends_statement(self.peek()) { Ok(()) } else { Err(self.expected("the end of the line", help)) }
+    }
+
+    /// Skips the rest of a statement that has an error, with the lines up to a parenthesis that it left open.
+    fn recover(&mut self) {
+        let mut open = std::mem::take(&mut self.parentheses);
+        let mut closing = None;
+        if open > 0 {
+            const LONGEST_SEARCH: usize = 512;
+            let same_script = |kind: &Kind| !matches!(kind, Kind::Colon | Kind::Keyword(Keyword::Script));
+            closing = self.upcoming().take(LONGEST_SEARCH).take_while(same_script).position(|kind| {
+                open = open + usize::from(kind == Kind::Open) - usize::from(kind == Kind::Close);
+                open == 0
+            });
+        }
+        self.next += closing.map_or(0, |position| position + 1);
+        loop {
+            match self.peek() {
+                Kind::Newline if self.at_modifier() => self.next += 1,
+                Kind::Newline | Kind::EndOfFile => break,
+                Kind::Close if self.open.last() == Some(&Structure::InlineAction) => break,
+                Kind::Keyword(Keyword::EndIf | Keyword::EndWhile | Keyword::EndMatch) if self.at_end_of_block() => {
+                    break;
+                }
+                _ => self.next += 1,
+            }
+        }
+    }
+
+    fn take_trivia(&mut self, block: &mut Block) {
+        let before = self.ahead(0).start;
+        while let Some(trivia) = self.trivia.next_if(|trivia| trivia.at.0.is_some_and(|span| span.start < before)) {
+            block.push(trivia);
+        }
+    }
+
+    fn statements(&mut self) -> Block {
+        let mut block = Block::new();
+        loop {
+            self.eat(Kind::Newline);
+            self.take_trivia(&mut block);
+            if self.at_end_of_block() {
+                return block;
+            }
+            let (first, position) = (self.ahead(0), self.next);
+            match self.statement(first) {
+                Ok(statement) => block.push(statement),
+                Err(Reported) => {
+                    if self.next == position {
+                        self.bump();
+                    }
+                    self.recover();
+                }
+            }
+        }
+    }
+
+    pub fn block(&mut self, structure: Structure) -> Block {
+        if self.check_depth(1).is_err() {
+            return Block::new();
+        }
+        self.open.push(structure);
+        self.depth += 1;
+        let parentheses = std::mem::take(&mut self.parentheses);
+        let block = self.statements();
+        self.parentheses = parentheses;
+        self.depth -= 1;
+        self.open.pop();
+        block
+    }
+
+    fn statement(&mut self, first: Token) -> Parsed<Statement> {
+        let kind = match first.kind {
+            Kind::Directive => self.directive()?,
+            Kind::Pragma => self.pragma()?,
+            Kind::Keyword(Keyword::Else) => return Err(self.stray("if")),
+            Kind::Name | Kind::Keyword(_) if self.ahead(1).kind == Kind::Colon => self.label()?,
+            Kind::Dot if self.ahead(2).kind == Kind::Colon => self.label()?,
+            Kind::Name if self.at_menu() => return self.menu(),
+            Kind::Name if self.is_word("case") && self.line_has(Kind::Colon) => return Err(self.stray("match")),
+            Kind::Name => self.command()?,
+            Kind::Keyword(Keyword::Script) => self.script()?,
+            Kind::Keyword(Keyword::Alias) => self.alias()?,
+            Kind::Keyword(Keyword::Action) => return self.action(),
+            Kind::Keyword(Keyword::If) => return Ok(self.conditional()),
+            Kind::Keyword(Keyword::While) => return Ok(self.repetition()),
+            Kind::Keyword(Keyword::Match) => return Ok(self.choice()),
+            Kind::Keyword(Keyword::EndIf) => return Err(self.stray("if")),
+            Kind::Keyword(Keyword::EndWhile) => return Err(self.stray("while")),
+            Kind::Keyword(Keyword::EndMatch) => return Err(self.stray("match")),
+            Kind::Dot => return Err(self.expected("a statement", "assembler directives are not Rotom: see '#pragma'")),
+            _ => return Err(self.expected("a statement", "a line starts with a command, a keyword or a label")),
+        };
+        Ok(Statement { kind, at: self.since(first) })
+    }
+
+    fn stray(&mut self, opener: &str) -> Reported {
+        let token = self.ahead(0);
+        let error = Diagnostic::error("syntax", format!("'{}' has no '{opener}' to belong to", self.text(token)));
+        let help = match opener {
+            "if" => "remove it; an 'else if' on one line shares the 'endif' of its 'if'".to_owned(),
+            _ => format!("remove it, or add the '{opener}'"),
+        };
+        self.report(error.at(self.span(token)).help(help))
+    }
+
+    fn label(&mut self) -> Parsed<StatementKind> {
+        let name = self.name("a label is a name and a colon")?;
+        self.bump();
+        Ok(StatementKind::Label(name))
+    }
+
+    fn command(&mut self) -> Parsed<StatementKind> {
+        let name = self.take_name();
+        let mut arguments = Vec::new();
+        if Self::ends_statement(self.peek()) {
+            match name.symbol.as_str() {
+                word if word.eq_ignore_ascii_case("break") => return Ok(StatementKind::Break),
+                word if word.eq_ignore_ascii_case("continue") => return Ok(StatementKind::Continue),
+                _ => {}
+            }
+        } else if self.group().is_some_and(|group| Self::ends_statement(self.ahead(group.length).kind)) {
+            arguments = self.arguments()?;
+        } else {
+            arguments = self.list()?;
+        }
+        if name.symbol == "function" && self.line_has(Kind::Hash) {
+            return Err(self.expected("the end of the line", "an entry point is written 'script Name #1:'"));
+        }
+        self.finish_statement("separate arguments with commas, and give each command a line of its own")?;
+        Ok(StatementKind::Command(Call { name, arguments }))
+    }
+
+    fn alias(&mut self) -> Parsed<StatementKind> {
+        const FORM: &str = "write 'alias VALUE as NAME'";
+        self.bump();
+        let value = self.expression()?;
+        self.expect(Kind::Keyword(Keyword::As), "'as'", FORM)?;
+        let name = self.name(FORM)?;
+        self.finish_statement(FORM)?;
+        Ok(StatementKind::Alias { value, name })
+    }
+
+    fn script(&mut self) -> Parsed<StatementKind> {
+        self.bump();
+        let name = self.name("write 'script Name #1:'")?;
+        let slots = if self.eat(Kind::Hash) {
+            self.slots()
+        } else {
+            let error =
+                Diagnostic::error("missing-slot-number", format!("Script '{}' has no slot number", name.symbol));
+            let help = format!("write 'script {0} #1:', or just '{0}:' for code outside the jump table", name.symbol);
+            Err(self.report(error.at(self.span(self.tokens[self.next - 1])).help(help)))
+        };
+        let Ok(slots) = slots else {
+            self.recover();
+            return Ok(StatementKind::Label(name));
+        };
+        self.header_colon();
+        Ok(StatementKind::Script { name, slots })
+    }
+
+    fn header_colon(&mut self) {
+        if self.expect(Kind::Colon, "':'", "end the header with a colon").is_err() {
+            self.recover();
+        }
+    }
+
+    fn slots(&mut self) -> Parsed<Vec<Slots>> {
+        let listed = self.eat(Kind::OpenBracket);
+        let mut slots = Vec::new();
+        loop {
+            let start = self.ahead(0);
+            let first = self.slot()?;
+            let ranged = listed && self.eat(Kind::Operator(super::BinaryOp::Subtract));
+            let last = if ranged { self.slot()? } else { first };
+            slots.push(Slots { first, last, at: self.since(start) });
+            if !listed {
+                return Ok(slots);
+            }
+            if !self.eat(Kind::Comma) || self.peek() == Kind::CloseBracket {
+                self.expect(Kind::CloseBracket, "',' or ']'", "write a list of slots as '#[1, 4-6]'")?;
+                return Ok(slots);
+            }
+        }
+    }
+
+    fn slot(&mut self) -> Parsed<u32> {
+        if self.peek() != Kind::Number {
+            return Err(self.expected("a slot number", "write '#1', or '#[1, 4-6]' for several slots"));
+        }
+        Ok(u32::try_from(self.number()?.0).unwrap_or(u32::MAX))
+    }
+
+    fn action(&mut self) -> Parsed<Statement> {
+        let first = self.bump();
+        let name = self.name("write 'action Name:'; an inline 'action(...)' is an argument of a command")?;
+        self.header_colon();
+        let at = self.since(first);
+        let body = self.block(Structure::Action);
+        let closed = self.is_word("endmovement");
+        self.close(closed, first, "EndMovement");
+        Ok(Statement { kind: StatementKind::Action { name, body }, at })
+    }
+
+    /// Takes the word that closes the structure that `opener` began, or reports that it is missing.
+    fn close(&mut self, found: bool, opener: Token, closer: &str) {
+        if found {
+            self.bump();
+            if self.peek() == Kind::Open && self.ahead(1).kind == Kind::Close {
+                self.next += 2;
+            }
+        } else if self.tokens[self.next.saturating_sub(1)].kind != Kind::Invalid {
+            let word = self.text(opener);
+            let mut error = Diagnostic::error("unclosed-block", format!("This '{word}' has no '{closer}'"));
+            if self.peek() != Kind::EndOfFile {
+                error = error.also(self.span(self.ahead(0)), "still open here");
+            }
+            self.report(error.at(self.span(opener)).help(format!("add '{closer}' after its last line")));
+        }
+    }
+
+    /// The expression between an opening keyword and `then`, `do` or `with`.
+    fn head(&mut self, keyword: Keyword, word: &str) -> Expr {
+        let Ok(head) = self.expression() else {
+            self.recover();
+            return ExprKind::Bool(true).into();
+        };
+        if self.ahead(1).kind == Kind::Keyword(keyword) {
+            self.eat(Kind::Newline);
+        }
+        if !self.eat(Kind::Keyword(keyword)) {
+            self.expected(&format!("'{word}'"), &format!("end the line with '{word}'"));
+            self.recover();
+        }
+        head
+    }
+
+    fn conditional(&mut self) -> Statement {
+        let first = self.bump();
+        let (mut branches, mut otherwise, mut at) = (Vec::new(), None, None);
+        loop {
+            let condition = self.head(Keyword::Then, "then");
+            at.get_or_insert(self.since(first));
+            branches.push(Branch { condition, body: self.block(Structure::If) });
+            let belongs_to_match = self.ahead(1).kind == Kind::Colon && self.open.contains(&Structure::Match);
+            if belongs_to_match || !self.eat(Kind::Keyword(Keyword::Else)) {
+                break;
+            }
+            if !self.eat(Kind::Keyword(Keyword::If)) {
+                self.eat(Kind::Colon);
+                otherwise = Some(self.block(Structure::If));
+                break;
+            }
+        }
+        self.close(self.peek() == Kind::Keyword(Keyword::EndIf), first, "endif");
+        Statement { kind: StatementKind::If { branches, otherwise }, at: at.unwrap_or_default() }
+    }
+
+    fn repetition(&mut self) -> Statement {
+        let first = self.bump();
+        let condition = self.head(Keyword::Do, "do");
+        let at = self.since(first);
+        let body = self.block(Structure::While);
+        self.close(self.peek() == Kind::Keyword(Keyword::EndWhile), first, "endwhile");
+        Statement { kind: StatementKind::While(Branch { condition, body }), at }
+    }
+
+    fn choice(&mut self) -> Statement {
+        let first = self.bump();
+        let subject = self.head(Keyword::With, "with");
+        let at = self.since(first);
+        let mut choice = Match { subject, preface: self.block(Structure::Match), cases: Vec::new(), otherwise: None };
+        if let Some(span) = choice.preface.iter().find(|statement| !statement.kind.is_trivia()).and_then(|s| s.at.0) {
+            let error = Diagnostic::error("syntax", "This statement is in no case of the 'match'");
+            self.report(error.at(span).help("put 'case VALUE:' before it"));
+        }
+        while self.is_word("case") || self.peek() == Kind::Keyword(Keyword::Else) {
+            let word = self.bump();
+            if choice.otherwise.is_some() {
+                let error = Diagnostic::error("syntax", "Nothing can follow the 'else' of a 'match'");
+                self.report(error.at(self.span(word)).help("make 'else:' the last case"));
+            }
+            let values = (word.kind == Kind::Name).then(|| self.list());
+            match values {
+                Some(Err(Reported)) => self.recover(),
+                _ => self.header_colon(),
+            }
+            let body = self.block(Structure::Match);
+            match values {
+                Some(values) => choice.cases.push(Case { values: values.unwrap_or_default(), body }),
+                None => choice.otherwise = Some(body),
+            }
+        }
+        self.close(self.peek() == Kind::Keyword(Keyword::EndMatch), first, "endmatch");
+        Statement { kind: StatementKind::Match(Box::new(choice)), at }
+    }
+}
