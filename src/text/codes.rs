@@ -1,0 +1,105 @@
+//! A message as the game stores it.
+
+use serde::{Deserialize, Serialize};
+
+pub(super) const END: u16 = 0xFFFF;
+/// Followed by the command, the number of arguments, and the arguments.
+pub(super) const COMMAND: u16 = 0xFFFE;
+/// What follows is packed nine bits to a character.
+pub(super) const TRAINER_NAME: u16 = 0xF100;
+
+pub(super) const PACKED_BITS: u32 = 9;
+const BITS_PER_UNIT: u32 = 15;
+pub(super) const PACKED_END: u16 = (1 << PACKED_BITS) - 1;
+
+/// A message's code units, without the terminator. Two spellings of one message are equal here.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Text(pub(super) Vec<u16>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Break {
+    /// `\n`: go to the next line.
+    Line = 0xE000,
+    /// `\r`: wait for a button, then clear the box.
+    Clear = 0x25BC,
+    /// `\f`: wait for a button, then scroll by a line.
+    Scroll = 0x25BD,
+}
+
+impl Break {
+    pub(super) fn of(unit: u16) -> Option<Break> {
+        [Break::Line, Break::Clear, Break::Scroll].into_iter().find(|kind| *kind as u16 == unit)
+    }
+
+    pub fn escape(self) -> &'static str {
+        match self {
+            Break::Line => "\\n",
+            Break::Clear => "\\r",
+            Break::Scroll => "\\f",
+        }
+    }
+
+    pub(super) fn control(self) -> char {
+        match self {
+            Break::Line => '\n',
+            Break::Clear => '\r',
+            Break::Scroll => '\x0C',
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Piece<'a> {
+    Glyph(u16),
+    Break(Break),
+    Command { code: u16, arguments: &'a [u16] },
+    TrainerName(&'a [u16]),
+}
+
+/// Each piece with the units that it takes. A command that is cut short is read as glyphs.
+pub(super) fn pieces(units: &[u16]) -> impl Iterator<Item = (std::ops::Range<usize>, Piece<'_>)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let (piece, length) = match units[at..] {
+            [] => return None,
+            [COMMAND, code, count, ref rest @ ..] if usize::from(count) <= rest.len() => {
+                (Piece::Command { code, arguments: &rest[..count.into()] }, 3 + usize::from(count))
+            }
+            [TRAINER_NAME, ref packed @ ..] => (Piece::TrainerName(packed), 1 + packed.len()),
+            [unit, ..] => (Break::of(unit).map_or(Piece::Glyph(unit), Piece::Break), 1),
+        };
+        at += length;
+        Some((at - length..at, piece))
+    })
+}
+
+pub(super) fn pack_name(codes: &[u16]) -> Vec<u16> {
+    let (mut packed, mut pending, mut bits) = (Vec::new(), 0u32, 0);
+    for &code in codes {
+        pending |= u32::from(code & PACKED_END) << bits;
+        bits += PACKED_BITS;
+        if bits >= BITS_PER_UNIT {
+            packed.push(pending as u16 & 0x7FFF);
+            pending >>= BITS_PER_UNIT;
+            bits -= BITS_PER_UNIT;
+        }
+    }
+    if bits > 0 {
+        packed.push((pending | 0xFFFF << bits) as u16 & 0x7FFF);
+    }
+    packed
+}
+
+pub(super) fn unpack_name(packed: &[u16]) -> Vec<u16> {
+    let (mut codes, mut pending, mut bits) = (Vec::new(), 0u32, 0);
+    for &unit in packed {
+        pending |= u32::from(unit & 0x7FFF) << bits;
+        bits += BITS_PER_UNIT;
+        while bits >= PACKED_BITS {
+            codes.push(pending as u16 & PACKED_END);
+            pending >>= PACKED_BITS;
+            bits -= PACKED_BITS;
+        }
+    }
+    codes.into_iter().take_while(|code| *code != PACKED_END).collect()
+}
