@@ -1,1 +1,16 @@
-//! headers
+//! The C preprocessor, and the constants that headers declare.
+
+mod conditions;
+mod declaration;
+mod define;
+mod enums;
+mod expand;
+mod lexer;
+mod preprocessor;
+mod table;
+
+pub(crate) use conditions::Conditions;
+pub(crate) use declaration::Declaration;
+pub(crate) use lexer::{Lexer, relex};
+pub(crate) use preprocessor::{Event, OpenFile, Preprocessor, Snapshot};
+pub(crate) use table::{Frozen, Table};

@@ -1,0 +1,96 @@
+//! What each operator computes and how tightly it binds.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    C,
+    /// Shifts bind like `*`, `| & ^` tighter than `+`, and a true comparison is -1.
+    Gas,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Unary {
+    Negate,
+    Complement,
+    Not,
+}
+
+impl Unary {
+    pub fn apply(self, value: i64) -> i64 {
+        match self {
+            Unary::Negate => value.wrapping_neg(),
+            Unary::Complement => !value,
+            Unary::Not => i64::from(value == 0),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Binary {
+    Multiply,
+    Divide,
+    Remainder,
+    Add,
+    Subtract,
+    ShiftLeft,
+    ShiftRight,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    Equal,
+    NotEqual,
+    And,
+    Xor,
+    Or,
+    LogicalAnd,
+    LogicalOr,
+}
+
+impl Binary {
+    /// Higher binds tighter. All are left-associative.
+    pub fn precedence(self, syntax: Syntax) -> u8 {
+        use Binary::*;
+        match (syntax, self) {
+            (_, Multiply | Divide | Remainder) | (Syntax::Gas, ShiftLeft | ShiftRight) => 11,
+            (Syntax::Gas, And | Xor | Or) => 10,
+            (_, Add | Subtract) => 9,
+            (Syntax::C, ShiftLeft | ShiftRight) => 8,
+            (_, Less | LessEqual | Greater | GreaterEqual) | (Syntax::Gas, Equal | NotEqual) => 7,
+            (Syntax::C, Equal | NotEqual) => 6,
+            (Syntax::C, And) => 5,
+            (Syntax::C, Xor) => 4,
+            (Syntax::C, Or) => 3,
+            (_, LogicalAnd) => 2,
+            (_, LogicalOr) => 1,
+        }
+    }
+
+    /// Wraps at 64 bits. None for a division by zero.
+    pub fn apply(self, left: i64, right: i64, syntax: Syntax) -> Option<i64> {
+        use Binary::*;
+        let truth = |holds: bool| if syntax == Syntax::Gas { -i64::from(holds) } else { i64::from(holds) };
+        let count = u32::try_from(right).unwrap_or(u32::MAX);
+        Some(match self {
+            Divide | Remainder if right == 0 => return None,
+            Multiply => left.wrapping_mul(right),
+            Divide => left.wrapping_div(right),
+            Remainder => left.wrapping_rem(right),
+            Add => left.wrapping_add(right),
+            Subtract => left.wrapping_sub(right),
+            ShiftLeft => left.unbounded_shl(count),
+            ShiftRight if syntax == Syntax::Gas => left.cast_unsigned().unbounded_shr(count).cast_signed(),
+            ShiftRight => left.unbounded_shr(count),
+            Less => truth(left < right),
+            LessEqual => truth(left <= right),
+            Greater => truth(left > right),
+            GreaterEqual => truth(left >= right),
+            Equal => truth(left == right),
+            NotEqual => truth(left != right),
+            And => left & right,
+            Xor => left ^ right,
+            Or => left | right,
+            LogicalAnd => i64::from(left != 0 && right != 0),
+            LogicalOr => i64::from(left != 0 || right != 0),
+        })
+    }
+}
