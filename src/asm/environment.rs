@@ -1,0 +1,81 @@
+//! What all scripts of one family are assembled with, including the prelude that they share.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Macro;
+use super::values::Value;
+use crate::diagnostic::Diagnostic;
+use crate::expr::Syntax;
+use crate::headers::{Frozen, Snapshot};
+use crate::source::{FilePath, Files, Shared};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Dialect {
+    #[default]
+    Gnu,
+    Metrowerks,
+}
+
+impl Dialect {
+    pub(super) fn syntax(self) -> Syntax {
+        match self {
+            Dialect::Gnu => Syntax::Gas,
+            Dialect::Metrowerks => Syntax::C,
+        }
+    }
+
+    /// The character that starts a comment in an assembly file.
+    pub fn comment(self) -> u8 {
+        match self {
+            Dialect::Gnu => b'@',
+            Dialect::Metrowerks => b';',
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub dialect: Dialect,
+    pub include_path: Vec<FilePath>,
+    /// `NAME` or `NAME=VALUE`, as on a compiler's command line. A later one replaces an earlier.
+    pub defines: Vec<String>,
+    /// Files that most scripts include, in this order. The last is the macro file.
+    pub prelude: Vec<FilePath>,
+    /// Reads the prelude anew for every script, which must give the same result.
+    pub unshared: bool,
+}
+
+pub(crate) struct Environment {
+    pub settings: Settings,
+    /// Stage `n` is the state after the defines and the first `n` files of the prelude.
+    stages: Vec<Shared<Option<Stage>>>,
+}
+
+pub(super) struct Stage {
+    pub headers: Snapshot,
+    pub macros: Frozen<Arc<Macro>>,
+    pub symbols: Frozen<Value>,
+    pub problems: Vec<Diagnostic>,
+    pub incomplete: bool,
+    pub expansions: u32,
+}
+
+impl Environment {
+    pub fn new(settings: Settings) -> Environment {
+        let stages = (0..=settings.prelude.len()).map(|_| Shared::default()).collect();
+        Environment { settings, stages }
+    }
+
+    /// None where the file does more than define names, so that each script has to read it itself.
+    pub(super) fn stage(&self, number: usize, files: &dyn Files) -> Arc<Option<Stage>> {
+        self.stages[number].get(files, |files| super::Assembler::build_stage(self, number, files))
+    }
+
+    /// Reads the prelude now, so that other work can go on beside it.
+    pub fn prepare(&self, files: &dyn Files) {
+        self.stage(self.settings.prelude.len(), files);
+    }
+}
