@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::diagnostic::Diagnostic;
+use crate::source::FilePath;
 
 /// A fault in a file being read, or a record that the format cannot hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +38,13 @@ impl Error {
 
     pub(super) fn at(self, offset: usize) -> Error {
         Error { offset, ..self }
+    }
+
+    /// For a fault in reading the file at `path`.
+    pub(crate) fn in_file(&self, path: FilePath) -> Diagnostic {
+        let mut diagnostic = self.diagnostic("invalid-osb").in_file(path);
+        diagnostic.message = self.to_string();
+        if self.past_limit { diagnostic } else { diagnostic.help("the file is cut short or damaged: write it again") }
     }
 
     /// Without the offset.

@@ -19,14 +19,21 @@
 //! # Ok::<(), osb::Error>(())
 //! ```
 
+mod decode;
 mod dump;
+mod encode;
 mod error;
+mod mapping;
+mod position;
 mod read;
 mod record;
 mod write;
 
+pub(crate) use decode::parse;
 pub(crate) use dump::listing;
+pub(crate) use encode::encode;
 pub use error::Error;
+pub(crate) use position::locate;
 pub use read::read;
 pub use record::{
     Argument, Branch, Call, Chain, Comparison, IntegerFormat, Logic, Method, Parameter, Piece, Record, RecordKind, walk,
