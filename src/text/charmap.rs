@@ -10,6 +10,7 @@ use crate::source::Source;
 
 const LONGEST_ENTRY: usize = 32;
 
+#[derive(Clone)]
 pub(crate) struct Charmap {
     /// By code point, for entries of one character. Zero where there is none.
     single: Vec<u16>,

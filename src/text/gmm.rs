@@ -6,6 +6,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Source;
 
 pub(super) const FILLER: &str = "garbage";
+pub(super) const USED: &str = "used";
 
 pub(super) fn parse(source: &Source) -> Result<Parsed, Diagnostic> {
     let mut scanner = Scanner::new(source);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::charmap::{Charmap, hex_unit};
-use super::codes::{self, Break, COMMAND, END, PACKED_END, TRAINER_NAME};
+use super::codes::{self, Break, COMMAND, PACKED_END, TRAINER_NAME};
 use super::mistakes;
 use crate::diagnostic::Diagnostic;
 
@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
             return None;
         }
         if let Some(digits) = rest.strip_prefix("\\x") {
-            return Some((hex_unit(digits.get(..4)?).filter(|code| *code != END)?, 6));
+            return Some((hex_unit(digits.get(..4)?).filter(|_| !digits.starts_with("0x"))?, 6));
         }
         let quote = (self.dialect == Dialect::Literal).then_some(("\\\"", "“"));
         let both_ways = ALIASES.into_iter().flat_map(|(alias, glyph)| [(alias, glyph), (glyph, alias)]);

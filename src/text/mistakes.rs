@@ -59,7 +59,6 @@ fn unknown_escape(dialect: Dialect, rest: &str) -> (usize, Diagnostic) {
     let escape = &rest[..1 + next.map_or(0, char::len_utf8) + digits.unwrap_or(0)];
     let help = match (digits, next) {
         (Some(4), _) if dialect.is_msgenc() => format!("write a raw code as {{{}}}", &escape[2..]),
-        (Some(4), _) => "FFFF ends a message, and is added for you".into(),
         (Some(_), _) if !dialect.is_msgenc() => "\\x takes exactly four hexadecimal digits".into(),
         (_, Some('\\')) => "the game has no backslash".into(),
         (_, Some('p')) => "write \\r to wait for a button and clear the box".into(),

@@ -1,0 +1,190 @@
+//! Where the game puts each part of a message. It never wraps: what passes the box's edge is lost.
+
+use std::num::NonZeroU8;
+use std::ops::{Range, RangeInclusive};
+
+use serde::{Deserialize, Serialize};
+
+use super::charmap::Charmap;
+use super::codes::{self, Break, Piece, Text};
+use super::font::Font;
+use super::spell;
+
+pub(super) const LINE_HEIGHT: u32 = 16;
+const CURSOR_X: u16 = 0x0203;
+const CURSOR_Y: u16 = 0x0204;
+/// The first argument of a `STRVAR_*` code says what will stand there.
+const PLAYER_NAME: u8 = 3;
+const NUMBERS_BY_DIGITS: RangeInclusive<u8> = 50..=55;
+
+/// The size of the dialog box, and what a placeholder is taken to need. Widths are in pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Metrics {
+    pub box_width: u16,
+    pub box_lines: NonZeroU8,
+    pub player_name_width: u16,
+    pub digit_width: u16,
+    pub placeholder_width: u16,
+}
+
+impl Default for Metrics {
+    fn default() -> Metrics {
+        let box_lines = NonZeroU8::MIN.saturating_add(1);
+        Metrics { box_width: 216, box_lines, player_name_width: 42, digit_width: 6, placeholder_width: 60 }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct TextBox<'a> {
+    pub charmap: &'a Charmap,
+    pub font: &'a Font,
+    pub metrics: Metrics,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Line {
+    /// To the right edge of the last thing that shows, placeholders counted. Zero when nothing does.
+    pub width: u32,
+    /// From zero at the top of the box.
+    pub row: u32,
+    pub too_wide: bool,
+    /// Whether it has something to show and lies below the box.
+    pub too_low: bool,
+    pub has_placeholder: bool,
+    /// None for the last line.
+    pub end: Option<Break>,
+    pub(super) units: Range<usize>,
+    /// The first unit that is not wholly inside the box's width.
+    pub(super) first_lost: Option<usize>,
+}
+
+/// What a piece of a line does.
+pub(super) enum Effect {
+    Shows { width: u32 },
+    Blank { width: u32 },
+    MoveTo { x: u32 },
+    Nothing,
+}
+
+impl Effect {
+    pub fn after(&self, x: u32) -> u32 {
+        match *self {
+            Effect::Shows { width } | Effect::Blank { width } => x.saturating_add(width),
+            Effect::MoveTo { x } => x,
+            Effect::Nothing => x,
+        }
+    }
+}
+
+impl TextBox<'_> {
+    pub fn width(&self) -> u32 {
+        self.metrics.box_width.into()
+    }
+
+    pub fn rows(&self) -> u32 {
+        self.metrics.box_lines.get().into()
+    }
+
+    pub fn lines(&self, text: &Text) -> Vec<Line> {
+        let start = |at: usize, row: u32| Line {
+            width: 0,
+            row,
+            too_wide: false,
+            too_low: false,
+            has_placeholder: false,
+            end: None,
+            units: at..at,
+            first_lost: None,
+        };
+        let (mut lines, mut line, mut x) = (Vec::new(), start(0, 0), 0);
+        for (range, piece) in codes::pieces(&text.0) {
+            if let Piece::Break(kind) = piece {
+                let next = start(range.end, row_after(line.row, kind));
+                lines.push(Line { end: Some(kind), ..std::mem::replace(&mut line, next) });
+                x = 0;
+                continue;
+            }
+            if let Piece::Command { code: CURSOR_Y, arguments: [y, ..] } = piece {
+                line.row = u32::from(*y) / LINE_HEIGHT;
+            }
+            let effect = self.effect(piece);
+            x = effect.after(x);
+            line.units.end = range.end;
+            if let Effect::Shows { .. } = effect {
+                line.width = line.width.max(x);
+                line.has_placeholder |= matches!(piece, Piece::Command { .. });
+                line.too_low |= line.row >= self.rows();
+                if x > self.width() && !line.too_wide {
+                    (line.too_wide, line.first_lost) = (true, Some(range.start));
+                }
+            }
+        }
+        lines.push(line);
+        lines
+    }
+
+    /// What the box holds each time the game waits for a button, and at the end. A line that has
+    /// scrolled up comes again, in its new row.
+    pub fn pages(&self, text: &Text) -> Vec<Vec<Line>> {
+        let (mut pages, mut page) = (Vec::new(), Vec::<Line>::new());
+        for line in self.lines(text) {
+            let end = line.end;
+            if end.is_some() || line.width > 0 || (pages.is_empty() && page.is_empty()) {
+                page.push(line);
+            }
+            match end {
+                Some(Break::Line) => {}
+                Some(Break::Scroll) => {
+                    let stays = page.iter().filter(|line| (1..self.rows()).contains(&line.row));
+                    let scrolled = stays.map(|line| Line { row: line.row - 1, end: None, ..line.clone() });
+                    let scrolled = scrolled.take(self.rows() as usize).collect();
+                    pages.push(std::mem::replace(&mut page, scrolled));
+                }
+                Some(Break::Clear) | None => pages.extend((!page.is_empty()).then(|| std::mem::take(&mut page))),
+            }
+        }
+        pages
+    }
+
+    /// One line of `text`, without its break.
+    pub fn spelled(&self, text: &Text, line: &Line) -> String {
+        Text(text.0[line.units.clone()].to_vec()).spelled(self.charmap)
+    }
+
+    pub(super) fn effect(&self, piece: Piece) -> Effect {
+        match piece {
+            Piece::Glyph(code) if Some(code) == self.charmap.code(' ') => {
+                Effect::Blank { width: self.font.width(code) }
+            }
+            Piece::Glyph(code) => Effect::Shows { width: self.font.width(code) },
+            Piece::TrainerName(packed) => {
+                Effect::Shows { width: codes::unpack_name(packed).into_iter().map(|code| self.font.width(code)).sum() }
+            }
+            Piece::Command { code: CURSOR_X, arguments: [x, ..] } => Effect::MoveTo { x: u32::from(*x) },
+            Piece::Command { code, .. } => match spell::variable(code, self.charmap) {
+                Some((_, kind)) => Effect::Shows { width: self.placeholder_width(kind) },
+                None => Effect::Nothing,
+            },
+            Piece::Break(_) => Effect::Nothing,
+        }
+    }
+
+    fn placeholder_width(&self, kind: u8) -> u32 {
+        match kind {
+            PLAYER_NAME => self.metrics.player_name_width.into(),
+            _ if NUMBERS_BY_DIGITS.contains(&kind) => {
+                u32::from(self.metrics.digit_width) * u32::from(kind - NUMBERS_BY_DIGITS.start() + 1)
+            }
+            _ => self.metrics.placeholder_width.into(),
+        }
+    }
+}
+
+pub(super) fn row_after(row: u32, kind: Break) -> u32 {
+    match kind {
+        Break::Line => row + 1,
+        Break::Scroll => row,
+        Break::Clear => 0,
+    }
+}
