@@ -30,3 +30,6 @@ pub(crate) use glyphs::Glyphs;
 pub(crate) use layout::{Line, Metrics, TextBox};
 pub(crate) use literal::Literal;
 pub(crate) use numbering::{Numbered, Reach, Request};
+
+#[cfg(test)]
+mod tests;
