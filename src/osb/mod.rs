@@ -27,6 +27,8 @@ mod mapping;
 mod position;
 mod read;
 mod record;
+#[cfg(test)]
+mod tests;
 mod write;
 
 pub(crate) use decode::parse;
