@@ -24,8 +24,6 @@ pub(crate) const NO_HOVER: MessageId = MessageId(255);
 /// The results of a yes/no menu.
 pub(crate) const YES: u16 = 0;
 pub(crate) const NO: u16 = 1;
-/// Follows the jump table. Only tools read it.
-pub(crate) const TABLE_END: u16 = 0xFD13;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -42,6 +40,11 @@ impl Game {
             Game::Platinum => "Platinum",
             Game::HeartGold => "HeartGold/SoulSilver",
         }
+    }
+
+    /// How many shared scripts can run inside one another.
+    pub fn shared_depth(self) -> usize {
+        if self == Game::HeartGold { 2 } else { 1 }
     }
 
     /// The bank that global menus take their entries from, in the retail game.
