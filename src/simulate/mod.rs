@@ -1,1 +1,9 @@
-//! simulate
+//! Runs bytecode as the engine would, and asks a [`Host`] for all that the script does not decide.
+
+mod host;
+mod machine;
+mod memory;
+
+pub(crate) use host::{Choice, Entry, Event, Host, Menu, Message, Place, Question, ScriptFile, Shelf};
+pub(crate) use machine::{Halt, Machine, Stop};
+pub(crate) use memory::Changes;
