@@ -26,3 +26,6 @@ mod source;
 mod text;
 mod verify;
 mod watch;
+
+#[doc(hidden)]
+pub use cli::run_command_line;

@@ -109,6 +109,11 @@ impl<'a> Assembler<'a> {
         self.environment.settings.dialect
     }
 
+    /// The files that [`Assembler::include_prelude`] includes.
+    pub fn prelude(&self) -> &'a [FilePath] {
+        &self.environment.settings.prelude
+    }
+
     /// Assembles a whole `.s` file. Problems are kept for [`Assembler::finish`].
     pub fn assemble(&mut self, source: Arc<Source>) {
         self.read(source);

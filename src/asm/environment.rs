@@ -73,9 +73,4 @@ impl Environment {
     pub(super) fn stage(&self, number: usize, files: &dyn Files) -> Arc<Option<Stage>> {
         self.stages[number].get(files, |files| super::Assembler::build_stage(self, number, files))
     }
-
-    /// Reads the prelude now, so that other work can go on beside it.
-    pub fn prepare(&self, files: &dyn Files) {
-        self.stage(self.settings.prelude.len(), files);
-    }
 }

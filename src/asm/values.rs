@@ -59,7 +59,7 @@ impl Assembler<'_> {
         match self.symbols.get(name.text) {
             Some(old) if only_once || old.is_label => return Err(duplicate(name.text, name.span, old)),
             Some(old) if self.trial.is_none() => {
-                drop(self.first_values.entry(name.text).or_insert_with(|| old.clone()))
+                self.first_values.entry(name.text).or_insert_with(|| old.clone());
             }
             _ => {}
         }

@@ -1,1 +1,42 @@
-//! build
+//! Planning a build, deciding what is stale, making it in parallel and writing what changed.
+
+mod archives;
+mod cache;
+mod clean;
+mod disk;
+mod files;
+mod job;
+mod members;
+mod plan;
+mod publish;
+mod reason;
+mod run;
+mod snapshot;
+mod stamp;
+mod write;
+
+use std::num::NonZeroUsize;
+
+pub(crate) use archives::Packer;
+pub(crate) use cache::Lock;
+pub(crate) use clean::clean;
+pub(crate) use disk::Disk;
+pub(crate) use files::compile_files;
+pub(crate) use job::Progress;
+pub(crate) use members::{Detail, Members};
+pub(crate) use plan::{Archive, Part, Plan};
+pub(crate) use reason::Reason;
+pub(crate) use run::{Options, Outcome, Tally, build};
+pub(crate) use write::{Staged, unwritable};
+
+/// Room for input that nests as deep as the limits allow, whatever the system's default is.
+const STACK_BYTES: usize = 32 << 20;
+
+/// Runs `work` in a pool of this many threads, or of one for each core.
+pub(crate) fn with_threads<T: Send>(
+    threads: Option<NonZeroUsize>,
+    work: impl FnOnce() -> T + Send,
+) -> Result<T, rayon::ThreadPoolBuildError> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get));
+    Ok(pool.stack_size(STACK_BYTES).build()?.install(work))
+}

@@ -1,1 +1,63 @@
-//! cli
+//! Arguments, terminal output and the exit status. No other module prints.
+
+mod arguments;
+mod build;
+mod clean;
+mod compile;
+mod console;
+mod context;
+mod progress;
+mod slots;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::diagnostic::Diagnostic;
+use arguments::{Command, CommandLine};
+use context::{Context, Stop};
+use slots::Slots;
+
+/// The whole of the `rotom-build` program.
+pub fn run_command_line() -> ExitCode {
+    let CommandLine { command, build, common } = CommandLine::parse();
+    let command = match command {
+        None => Command::Build(build),
+        Some(command) if build == build::Arguments::default() => command,
+        Some(_) => CommandLine::command()
+            .error(
+                clap::error::ErrorKind::ArgumentConflict,
+                "a build's options go after 'build', or stand with no command",
+            )
+            .exit(),
+    };
+    let slots = Slots::take(common.jobs);
+    let outcome = Context::new(common).and_then(|context| {
+        crate::build::with_threads(slots.threads(), || dispatch(command, &context)).map_err(|error| {
+            let error = Diagnostic::error("no-threads", format!("Cannot start threads: {error}"));
+            context.usage(error.help("ask for fewer with -j"))
+        })??;
+        if context.console.has_errors() { Err(Stop::Input) } else { Ok(()) }
+    });
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Stop::Input) => ExitCode::from(1),
+        Err(Stop::Usage) => ExitCode::from(2),
+    }
+}
+
+fn dispatch(command: Command, context: &Context) -> Result<(), Stop> {
+    match command {
+        Command::Build(arguments) => build::run(&arguments, context),
+        Command::Verify => verify::run(context),
+        Command::Clean => clean::run(context),
+        Command::Compile(arguments) => compile::run(&arguments, context),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut CommandLine::command(), "rotom-build", &mut script);
+            context.console.print(&String::from_utf8_lossy(&script));
+            Ok(())
+        }
+    }
+}

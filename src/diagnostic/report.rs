@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Diagnostic, Level, Place};
-use crate::source::{FilePath, Files, Span};
+use super::{CONSEQUENCE, Diagnostic, Level, Place};
+use crate::source::{FilePath, Files, Source, Span};
 
 /// Longer lines are cut to this many bytes on each side of the place.
 const CONTEXT: usize = 400;
@@ -36,10 +36,24 @@ pub(crate) struct Excerpt {
 
 impl Report {
     pub fn new(diagnostic: &Diagnostic, files: &dyn Files) -> Report {
+        Report::located(diagnostic, |span, label| Some(Excerpt::new(span, label, files.text(span.file).ok()?.as_ref())))
+    }
+
+    /// For a diagnostic that is all in one text, which need not be a file of the project.
+    pub fn in_source(diagnostic: &Diagnostic, source: &Source) -> Report {
+        Report::located(diagnostic, |span, label| Some(Excerpt::new(span, label, source)))
+    }
+
+    /// For a diagnostic that points at no line.
+    pub fn unplaced(diagnostic: &Diagnostic) -> Report {
+        Report::located(diagnostic, |_, _| None)
+    }
+
+    fn located(diagnostic: &Diagnostic, excerpt_at: impl Fn(Span, &str) -> Option<Excerpt>) -> Report {
         let (file, excerpt) = match diagnostic.place {
             Place::Nowhere => (None, None),
             Place::File(file) => (Some(file), None),
-            Place::Text(span) => (Some(span.file), Excerpt::new(span, &diagnostic.label, files)),
+            Place::Text(span) => (Some(span.file), excerpt_at(span, &diagnostic.label)),
         };
         let mut notes = diagnostic.notes.clone();
         if excerpt.as_ref().is_some_and(|at| at.text[at.underline.0..at.underline.1].contains('\u{FFFD}')) {
@@ -51,7 +65,7 @@ impl Report {
             level: diagnostic.level,
             code: diagnostic.code.into(),
             message: diagnostic.message.clone(),
-            related: diagnostic.related.iter().filter_map(|(span, label)| Excerpt::new(*span, label, files)).collect(),
+            related: diagnostic.related.iter().filter_map(|(span, label)| excerpt_at(*span, label)).collect(),
             notes,
             help: diagnostic.help.clone(),
         }
@@ -61,14 +75,22 @@ impl Report {
         diagnostics.iter().map(|diagnostic| Report::new(diagnostic, files)).collect()
     }
 
+    /// Sorts, and drops repeats and whatever only follows from another error.
+    pub fn tidy(reports: &mut Vec<Report>) {
+        reports.sort();
+        reports.dedup();
+        if reports.iter().any(|report| report.is_error() && report.code != CONSEQUENCE) {
+            reports.retain(|report| report.code != CONSEQUENCE);
+        }
+    }
+
     pub fn is_error(&self) -> bool {
         self.level == Level::Error
     }
 }
 
 impl Excerpt {
-    fn new(span: Span, label: &str, files: &dyn Files) -> Option<Excerpt> {
-        let source = files.text(span.file).ok()?;
+    fn new(span: Span, label: &str, source: &Source) -> Excerpt {
         let text = source.text.as_str();
         let start = text.floor_char_boundary(span.range().start);
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
@@ -77,7 +99,7 @@ impl Excerpt {
         let column = text[line_start..start].chars().count() + 1;
         let from = text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(line_start);
         let to = text.ceil_char_boundary(start + CONTEXT).min(line_end);
-        Some(Excerpt {
+        Excerpt {
             file: span.file,
             line: text.as_bytes()[..line_start].iter().filter(|byte| **byte == b'\n').count() + 1,
             column,
@@ -85,6 +107,6 @@ impl Excerpt {
             text: text[from..to].to_owned(),
             underline: (start - from, end.min(to) - from),
             label: label.to_owned(),
-        })
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::expr::{Binary, Kind, Token};
-use crate::source::{FilePath, Span, Symbol};
+use crate::source::{FilePath, Source, Span, Symbol};
 
 /// Far above the longest real line, and it bounds the memory that one line takes.
 const MAX_LINE_TOKENS: usize = 1 << 20;
@@ -94,6 +94,13 @@ impl Lexer {
         let name = start + usize::from(kind == Kind::Parameter);
         Token { small, ..Token::new(kind, Symbol::new(&text[name..self.at]), Span::new(self.file, start..self.at)) }
     }
+}
+
+/// All of a file's tokens with no preprocessing, for reading a table out of it.
+pub(crate) fn tokens_of(source: &Source, comment: Option<u8>) -> Vec<Token> {
+    let (mut lexer, mut tokens) = (Lexer::new(source.path, comment), Vec::new());
+    while lexer.at < source.text.len() && lexer.line(&source.text, &mut tokens).is_ok() {}
+    tokens
 }
 
 /// Tokens for text that was pasted together, all blamed on `span`.

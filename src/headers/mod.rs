@@ -11,6 +11,6 @@ mod table;
 
 pub(crate) use conditions::Conditions;
 pub(crate) use declaration::Declaration;
-pub(crate) use lexer::{Lexer, relex};
+pub(crate) use lexer::{Lexer, relex, tokens_of};
 pub(crate) use preprocessor::{Event, OpenFile, Preprocessor, Snapshot};
 pub(crate) use table::{Frozen, Table};

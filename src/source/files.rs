@@ -1,5 +1,6 @@
 //! Reading files in a way that a build can record.
 
+use std::io::ErrorKind;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
@@ -34,6 +35,15 @@ pub(crate) enum ReadError {
     Io(String),
     /// The file is derived from another that has errors, which the build reports by itself.
     BrokenOrigin,
+}
+
+impl From<std::io::Error> for ReadError {
+    fn from(error: std::io::Error) -> ReadError {
+        match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => ReadError::Missing,
+            _ => ReadError::Io(error.to_string()),
+        }
+    }
 }
 
 /// The first half of a BLAKE3 hash.

@@ -11,5 +11,5 @@ pub(crate) use files::{Digest, Files, Input, MAX_FILE_BYTES, ReadError, ReadSet,
 #[cfg(test)]
 pub(crate) use memory::MemoryFiles;
 pub(crate) use path::FilePath;
-pub(crate) use symbol::Symbol;
+pub(crate) use symbol::{Symbol, is_identifier};
 pub(crate) use text::{Source, Span};

@@ -62,6 +62,11 @@ impl Symbol {
     }
 }
 
+/// Whether C and the assemblers would read `text` as one name.
+pub(crate) fn is_identifier(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_numeric()) && text.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
 impl From<&str> for Symbol {
     fn from(text: &str) -> Symbol {
         Symbol::new(text)

@@ -1,0 +1,103 @@
+//! What there is to make.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::diagnostic::{Diagnostic, Level};
+use crate::narc::IndexStyle;
+use crate::project::{BankEntry, Family, Project, ScriptEntry};
+use crate::source::{FilePath, Files};
+
+/// One half of a build, for a build system that has a rule for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Part {
+    Scripts,
+    Text,
+}
+
+pub(crate) struct Plan<'a> {
+    /// Each once. With [`Part::Text`], only those that can add to a bank.
+    pub scripts: Vec<(&'a Family, ScriptEntry)>,
+    /// In the order of their numbers.
+    pub banks: Arc<[BankEntry]>,
+    pub archives: Vec<Archive>,
+    pub problems: Vec<Diagnostic>,
+}
+
+pub(crate) struct Archive {
+    pub path: FilePath,
+    pub part: Part,
+    pub index: Option<FilePath>,
+    pub index_style: IndexStyle,
+    /// Its path in the tree's SHA-1 lists.
+    pub listed_as: Option<FilePath>,
+    /// Each one's name in the index, and its output.
+    pub members: Vec<(&'static str, FilePath)>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(project: &'a Project, only: Option<Part>, files: &dyn Files) -> Plan<'a> {
+        let banks = project.banks(files);
+        let mut plan =
+            Plan { scripts: Vec::new(), banks: banks.entries.clone(), archives: Vec::new(), problems: Vec::new() };
+        for family in project.families.iter().filter(|family| family.settings.enabled) {
+            match only {
+                Some(Part::Text) if family.is_field() => plan.add_literal_sources(family, files),
+                Some(Part::Text) => {}
+                Some(Part::Scripts) | None => plan.add_family(family, files),
+            }
+        }
+        if only != Some(Part::Scripts) {
+            plan.problems.extend_from_slice(&banks.problems);
+            plan.add_text_archive(project);
+        }
+        if only.is_none() && plan.scripts.is_empty() && plan.banks.is_empty() && plan.problems.is_empty() {
+            plan.problems.push(project.nothing_to_build());
+        }
+        plan
+    }
+
+    fn add_family(&mut self, family: &'a Family, files: &dyn Files) {
+        let settings = &family.settings;
+        if let Some(missing) = settings.requires.iter().find(|path| !files.exists(**path)) {
+            let message =
+                format!("Skipped the {} scripts: the tree's own build has not made '{missing}' yet", family.name);
+            return self.problems.push(Diagnostic::new(Level::Note, "family-skipped", message));
+        }
+        let members = family.scripts(files, &mut self.problems);
+        self.add_scripts(family, members.iter().copied());
+        self.archives.extend(settings.archive.filter(|_| !members.is_empty()).map(|path| Archive {
+            path,
+            part: Part::Scripts,
+            index: settings.index,
+            index_style: settings.index_style.unwrap_or_default(),
+            listed_as: settings.listed_as,
+            members: members.iter().map(|script| (family.member_name(script), script.output)).collect(),
+        }));
+    }
+
+    /// Warnings about the list of scripts are the other half's to give.
+    fn add_literal_sources(&mut self, family: &'a Family, files: &dyn Files) {
+        let members = family.scripts(files, &mut self.problems);
+        self.problems.retain(Diagnostic::is_error);
+        self.add_scripts(family, members.into_iter().filter(|script| script.language.has_literals()));
+    }
+
+    fn add_scripts(&mut self, family: &'a Family, members: impl Iterator<Item = ScriptEntry>) {
+        let mut seen = FxHashSet::default();
+        self.scripts.extend(members.filter(|script| seen.insert(script.output)).map(|script| (family, script)));
+    }
+
+    fn add_text_archive(&mut self, project: &Project) {
+        let text = &project.settings.text;
+        self.archives.extend(text.archive.filter(|_| !self.banks.is_empty()).map(|path| Archive {
+            path,
+            part: Part::Text,
+            index: text.index,
+            index_style: text.index_style.unwrap_or_default(),
+            listed_as: text.listed_as,
+            members: self.banks.iter().map(|bank| (bank.output.name(), bank.output)).collect(),
+        }));
+    }
+}

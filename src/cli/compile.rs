@@ -1,0 +1,58 @@
+//! `rotom-build compile`.
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::{Context, Stop};
+use crate::build::{Detail, Disk, Staged, compile_files, unwritable};
+use crate::diagnostic::{Diagnostic, Report, counted};
+use crate::project::Language;
+use crate::source::{FilePath, Files};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A .rotom, .s, .script, .json or .osb file, or a folder of them
+    file: PathBuf,
+    /// The binary to write; for a folder, the folder that gets STEM.bin for each
+    #[arg(short, long = "output", value_name = "OUT")]
+    output: PathBuf,
+    /// A JSON command database, which a file outside a project needs
+    #[arg(short, long)]
+    database: Option<PathBuf>,
+}
+
+pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
+    let (project, input) = context.project_around(&arguments.file, arguments.database.as_deref())?;
+    let (disk, console) = (Disk::new(&project), &context.console);
+    let output = FilePath::from_disk(&project.root, &context.path(&arguments.output));
+    let is_folder = input.on_disk(&project.root).is_dir();
+    let mut sources = if is_folder { disk.list(input).to_vec() } else { vec![input] };
+    sources.retain(|path| Language::of(*path).is_some());
+    if sources.is_empty() {
+        let error = Diagnostic::error("unknown-language", format!("'{input}' is not a script, and holds none"));
+        return Err(context.usage(error.help("a script's name ends in .rotom, .s, .script, .json or .osb")));
+    }
+    if !is_folder && Language::of(output).is_some() {
+        let error = Diagnostic::error("invalid-output", format!("'{output}' is named like a source"));
+        return Err(context.usage(error.help("give -o the name of a binary, such as one that ends in .bin")));
+    }
+
+    let compiled = compile_files(&disk, &sources, Detail::Bytes);
+    console.report(&project.root, &[project.warnings.as_slice(), &compiled.reports].concat());
+    let is_denied = |reports: &[Report]| console.denies_warnings && !reports.is_empty();
+    let good = compiled.wanted().filter(|script| !is_denied(&script.job.reports));
+    let good: Vec<_> = good.filter_map(|script| Some((script.entry.source, script.job.bytes.as_ref()?))).collect();
+    let failures = good.par_iter().filter_map(|(source, bytes)| {
+        let path = if is_folder { output.join(&format!("{}.bin", source.stem())) } else { output };
+        let written = Staged::new(path.on_disk(&project.root), bytes).and_then(Staged::commit);
+        written.err().map(|error| unwritable(path, &error))
+    });
+    if let Some(error) = failures.find_first(|_| true) {
+        return Err(context.fail(&project, error));
+    }
+    let summary = json!({"type": "summary", "success": !console.has_errors(), "written": good.len()});
+    console.status(&format!("Compiled {}{}", counted(good.len(), "script"), console.tally()), &summary);
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! What every command starts from: where it runs, and the project there.
+
+use std::path::{Path, PathBuf};
+
+use super::arguments::Common;
+use super::console::Console;
+use crate::diagnostic::{Diagnostic, Report};
+use crate::project::{Overrides, Project};
+use crate::source::FilePath;
+
+/// Why a command stopped early. It has been reported already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stop {
+    /// Exit status 1.
+    Input,
+    /// Exit status 2.
+    Usage,
+}
+
+pub(super) struct Context {
+    /// Absolute, after `-C`.
+    pub directory: PathBuf,
+    pub overrides: Overrides,
+    pub console: Console,
+}
+
+impl Context {
+    pub fn new(common: Common) -> Result<Context, Stop> {
+        let origin = std::env::current_dir();
+        let console = Console::new(&common, origin.as_ref().cloned().unwrap_or_default());
+        let overrides =
+            Overrides { defines: common.defines, all_families: common.all_families, ..Overrides::default() };
+        let mut context = Context { directory: PathBuf::new(), overrides, console };
+        let wanted = common.directory.unwrap_or_else(|| ".".into());
+        // As with make, `..` after a link means the folder above the link's target.
+        context.directory =
+            dunce::canonicalize(&wanted).and_then(|folder| folder.read_dir().map(|_| folder)).map_err(|error| {
+                context
+                    .usage(Diagnostic::error("no-such-folder", format!("Cannot enter '{}': {error}", wanted.display())))
+            })?;
+        context.overrides.out_dir = common.out_dir.map(|folder| context.path(&folder));
+        Ok(context)
+    }
+
+    /// A path from the command line, made absolute.
+    pub fn path(&self, path: &Path) -> PathBuf {
+        FilePath::new(&self.directory.join(path).to_string_lossy()).as_str().into()
+    }
+
+    /// The project that the command runs in.
+    pub fn project(&self) -> Result<Project, Stop> {
+        let project = self.find_project(&self.directory, &self.overrides)?;
+        project.ok_or_else(|| self.usage(Project::not_found(&self.directory)))
+    }
+
+    /// The project around a file from the command line, with the file's name in it. Failing that,
+    /// the file alone with the command database.
+    pub fn project_around(&self, file: &Path, database: Option<&Path>) -> Result<(Project, FilePath), Stop> {
+        let file = self.path(file);
+        let overrides = Overrides { database: database.map(|path| self.path(path)), ..self.overrides.clone() };
+        let project = match self.find_project(&file, &overrides)? {
+            Some(project) => project,
+            None => Project::single_file(&self.directory, &overrides).map_err(|reports| self.bad_config(&reports))?,
+        };
+        let path = FilePath::from_disk(&project.root, &file);
+        Ok((project, path))
+    }
+
+    fn find_project(&self, start: &Path, overrides: &Overrides) -> Result<Option<Project>, Stop> {
+        Project::find(start, overrides).map_err(|reports| self.bad_config(&reports))
+    }
+
+    fn bad_config(&self, reports: &[Report]) -> Stop {
+        self.console.report(&self.directory, reports);
+        Stop::Usage
+    }
+
+    /// Reports a mistake on the command line.
+    pub fn usage(&self, error: Diagnostic) -> Stop {
+        self.bad_config(&[Report::unplaced(&error)])
+    }
+
+    /// Reports an error that points at no line.
+    pub fn fail(&self, project: &Project, error: Diagnostic) -> Stop {
+        self.console.report(&project.root, &[Report::unplaced(&error)]);
+        Stop::Input
+    }
+}

@@ -1,0 +1,234 @@
+//! The text banks: where each comes from, its key, and its place in the archive.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::order::{is_plain, read_order};
+use super::{Pattern, Project};
+use crate::diagnostic::{Diagnostic, parse_json};
+use crate::expr::Token;
+use crate::source::{FilePath, Files, Shared, Symbol};
+use crate::text::{Bank, BankFormat, Charmap};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct BankEntry {
+    pub name: Symbol,
+    /// None for a generated bank that the tree's own build has not made yet.
+    pub source: Option<BankSource>,
+    pub output: FilePath,
+}
+
+pub(crate) struct BankList {
+    /// The members of the text archive, so a bank's position is its number.
+    pub entries: Arc<[BankEntry]>,
+    pub problems: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BankSource {
+    /// Checked in, and so the only kind that literals can be written back to.
+    Written(FilePath),
+    Generated(FilePath),
+    TrainerNames(FilePath),
+}
+
+impl BankSource {
+    pub fn path(self) -> FilePath {
+        let (BankSource::Written(path) | BankSource::Generated(path) | BankSource::TrainerNames(path)) = self;
+        path
+    }
+}
+
+type Parsed = Result<Arc<Bank>, Diagnostic>;
+
+#[derive(Default)]
+pub(super) struct Banks {
+    list: Shared<BankList>,
+    /// Both a bank's header and its binary need it parsed.
+    parsed: Mutex<FxHashMap<FilePath, Arc<Shared<Parsed>>>>,
+    charmap: Shared<Result<Arc<Charmap>, Vec<Diagnostic>>>,
+    keys: Shared<Result<FxHashMap<String, u16>, Diagnostic>>,
+}
+
+impl Project {
+    pub fn banks(&self, files: &dyn Files) -> Arc<BankList> {
+        self.banks.list.get(files, |files| {
+            let mut problems = Vec::new();
+            BankList { entries: self.find_banks(files, &mut problems).into(), problems }
+        })
+    }
+
+    fn bank_entry(&self, name: &str, source: Option<BankSource>) -> BankEntry {
+        BankEntry {
+            name: Symbol::new(name),
+            source,
+            output: self
+                .settings
+                .text
+                .output
+                .as_ref()
+                .map_or_else(|| FilePath::new(name).with_extension("bin"), |output| output.path(name)),
+        }
+    }
+
+    fn find_banks(&self, files: &dyn Files, problems: &mut Vec<Diagnostic>) -> Vec<BankEntry> {
+        let text = &self.settings.text;
+        let mut found: FxHashMap<&str, BankSource> = FxHashMap::default();
+        for pattern in text.sources.iter().rev() {
+            let named = |path: FilePath| Some((pattern.name_in(path.as_str())?, BankSource::Written(path)));
+            found.extend(pattern.candidates(files).into_iter().filter_map(named));
+        }
+        if let Some(names) = text.trainer_names.as_ref().filter(|names| files.exists(names.from)) {
+            found.insert(&names.bank, BankSource::TrainerNames(names.from));
+        }
+        match text.order.map(|order| self.banks_in_order(order, &found, files, problems)) {
+            Some(Ok(banks)) => return banks,
+            Some(Err(error)) => problems.push(error),
+            None => {}
+        }
+        let entry = |(name, source)| self.bank_entry(name, Some(source));
+        let mut banks: Vec<BankEntry> = found.into_iter().map(entry).collect();
+        banks.sort_unstable_by_key(|bank| bank.output);
+        banks
+    }
+
+    fn banks_in_order(
+        &self,
+        order: FilePath,
+        found: &FxHashMap<&str, BankSource>,
+        files: &dyn Files,
+        problems: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<BankEntry>, Diagnostic> {
+        let text = &self.settings.text;
+        let symbol = text.symbol.clone().unwrap_or_else(|| Pattern::from("{name}".to_owned()));
+        let build_files: Vec<_> = text.generated_by.iter().filter_map(|path| files.text(*path).ok()).collect();
+        let mut banks = Vec::new();
+        for (line, span) in read_order(order, "text.order", files)? {
+            let Some(name) = symbol.name_of(&line).filter(|name| is_plain(name)) else {
+                let error = Diagnostic::error("invalid-order", format!("'{line}' does not name a bank")).at(span);
+                problems.push(error.help(format!("write one name a line, like {}", symbol.spell("my_town"))));
+                continue;
+            };
+            let source = found.get(name.as_str()).copied().or_else(|| self.generated_bank(&name, files));
+            let is_declared = |file: &str| build_files.iter().any(|build| build.text.contains(&format!("'{file}'")));
+            if source.is_none() && !text.generated.iter().any(|pattern| is_declared(pattern.path(&name).name())) {
+                let file = text.sources.first().map(|pattern| pattern.spell(&name)).unwrap_or_default();
+                let error = Diagnostic::error("missing-source", format!("There is no bank for '{line}'")).at(span);
+                problems.push(
+                    error.help(format!("create {file}, or remove this line (which renumbers the banks after it)")),
+                );
+                continue;
+            }
+            banks.push(self.bank_entry(&name, source));
+        }
+        let listed: FxHashSet<&str> = banks.iter().map(|bank| bank.name.as_str()).collect();
+        for (name, source) in found.iter().filter(|(name, _)| !listed.contains(*name)) {
+            problems.push(
+                Diagnostic::warning("unlisted-bank", format!("This bank is not in '{order}', so it is not built"))
+                    .in_file(source.path())
+                    .help(format!("add this line at the end of {order}: {}", symbol.spell(name))),
+            );
+        }
+        Ok(banks)
+    }
+
+    fn generated_bank(&self, name: &str, files: &dyn Files) -> Option<BankSource> {
+        let mut paths = self.settings.text.generated.iter().map(|pattern| pattern.path(name));
+        paths.find(|path| files.exists(*path)).map(BankSource::Generated)
+    }
+
+    /// One bank by its name, without depending on which others there are.
+    pub fn bank_source(&self, name: &str, files: &dyn Files) -> Option<BankSource> {
+        let text = &self.settings.text;
+        if let Some(names) = text.trainer_names.as_ref().filter(|names| names.bank == name && files.exists(names.from))
+        {
+            return Some(BankSource::TrainerNames(names.from));
+        }
+        let written = text.sources.iter().map(|pattern| pattern.path(name)).find(|path| files.exists(*path));
+        written.map(BankSource::Written).or_else(|| self.generated_bank(name, files))
+    }
+
+    pub fn bank_header(&self, name: Symbol) -> Option<FilePath> {
+        Some(self.settings.text.header.as_ref()?.path(name.as_str()))
+    }
+
+    pub fn bank_format(&self, path: FilePath) -> BankFormat {
+        self.settings.text.format.unwrap_or_else(|| BankFormat::of(path))
+    }
+
+    /// The messages as written, without the literals that scripts add.
+    pub fn bank(&self, source: BankSource, files: &dyn Files) -> Parsed {
+        let path = source.path();
+        let shared = self.banks.parsed.lock().unwrap_or_else(PoisonError::into_inner).entry(path).or_default().clone();
+        let parsed = shared.get(files, |files| {
+            let text = files.text(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
+            match (source, &self.settings.text.trainer_names) {
+                (BankSource::TrainerNames(_), Some(names)) => trainer_names(&names.bank, &text),
+                _ => Bank::parse(&text, self.bank_format(path)),
+            }
+            .map(Arc::new)
+        });
+        (*parsed).clone()
+    }
+
+    pub fn charmap(&self, files: &dyn Files) -> Result<Arc<Charmap>, Vec<Diagnostic>> {
+        let charmap = self.banks.charmap.get(files, |files| {
+            let Some(path) = self.settings.text.charmap else { return Ok(Arc::new(Charmap::retail().clone())) };
+            let source = files.text(path).map_err(|error| {
+                Diagnostic::unreadable(path, &error).help("set 'text.charmap' in rotom.toml to the tree's charmap.txt")
+            })?;
+            Charmap::parse(&source).map(Arc::new)
+        });
+        (*charmap).clone()
+    }
+
+    /// The key that the makefile gives a bank, if it gives one.
+    pub fn bank_key(&self, name: Symbol, files: &dyn Files) -> Result<Option<u16>, Diagnostic> {
+        let Some(path) = self.settings.text.keys else { return Ok(None) };
+        let keys = self.banks.keys.get(files, |files| read_keys(path, files));
+        keys.as_ref().as_ref().map(|keys| keys.get(name.as_str()).copied()).map_err(Clone::clone)
+    }
+}
+
+/// Lines like `folder/bank.bin: FLAGS += -k 0x1234`.
+fn read_keys(path: FilePath, files: &dyn Files) -> Result<FxHashMap<String, u16>, Diagnostic> {
+    let source = files.text(path).map_err(|error| {
+        Diagnostic::unreadable(path, &error).help("set 'text.keys' in rotom.toml to the makefile with the banks' keys")
+    })?;
+    let mut keys = FxHashMap::default();
+    for line in source.text.lines().filter_map(|line| line.split('#').next()) {
+        let Some((targets, flags)) = line.split_once(':') else { continue };
+        let mut words = flags.split([' ', '\t', '=']).filter(|word| !word.is_empty());
+        let Some(written) = words.find(|word| *word == "-k").and(words.next()) else { continue };
+        let key = Token::parse_number(written).and_then(|key| u16::try_from(key).ok()).ok_or_else(|| {
+            let error = Diagnostic::error("invalid-key", format!("Invalid key: '{written}'"));
+            error.at(source.span_of(written)).help("write a number from 0 to 0xFFFF")
+        })?;
+        keys.extend(targets.split_whitespace().map(|target| (FilePath::new(target).stem().to_owned(), key)));
+    }
+    Ok(keys)
+}
+
+fn trainer_names(bank: &str, source: &crate::source::Source) -> Result<Bank, Diagnostic> {
+    #[derive(Deserialize)]
+    struct File<'a> {
+        #[serde(borrow, alias = "trdata")]
+        trainers: Vec<Trainer<'a>>,
+    }
+    #[derive(Deserialize)]
+    struct Trainer<'a> {
+        #[serde(borrow)]
+        name: &'a RawValue,
+    }
+    let file: File<'_> = parse_json(source)?;
+    let messages = file.trainers.iter().enumerate().map(|(index, trainer)| {
+        let span = source.span_of(trainer.name.get());
+        let name = serde_json::from_str(trainer.name.get())
+            .map_err(|_| Diagnostic::error("invalid-json", "A trainer's name must be a string").at(span))?;
+        Ok((format!("{bank}_{index:05}"), name, span))
+    });
+    Ok(Bank::from_messages(source.path, messages.collect::<Result<Vec<_>, Diagnostic>>()?))
+}

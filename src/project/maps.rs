@@ -1,0 +1,149 @@
+//! The game's own tables of which bank and which events go with which script.
+
+use std::sync::Arc;
+
+use super::{Pattern, Project};
+use crate::diagnostic::Diagnostic;
+use crate::expr::{self, Kind, Syntax, Token};
+use crate::game::ScriptId;
+use crate::headers::{Event, OpenFile, Preprocessor, tokens_of};
+use crate::source::{FilePath, Files, Span, Symbol};
+
+#[derive(Debug, Default)]
+pub(crate) struct MapTables {
+    pub maps: Vec<Map>,
+    /// In rising order of their first id.
+    pub shared: Vec<SharedRange>,
+}
+
+/// Scripts and banks are given by name.
+#[derive(Debug)]
+pub(crate) struct Map {
+    pub script: Symbol,
+    pub init: Option<Symbol>,
+    pub bank: Symbol,
+    pub events: Option<FilePath>,
+    /// Where the table names the bank.
+    pub span: Span,
+}
+
+/// The ids from `first` up to the next range are the slots of `script`.
+#[derive(Debug)]
+pub(crate) struct SharedRange {
+    pub first: ScriptId,
+    /// The constant that the table writes for `first`, if it writes one.
+    pub name: Option<Symbol>,
+    pub script: Symbol,
+    pub bank: Symbol,
+    pub span: Span,
+}
+
+impl MapTables {
+    /// Each bank that the game may have loaded while the script runs, with the row that says so.
+    pub fn banks_of(&self, script: &str) -> Vec<(Symbol, Span)> {
+        let maps = self.maps.iter().filter(|map| map.script == script).map(|map| (map.bank, map.span));
+        let shared = self.shared.iter().filter(|range| range.script == script).map(|range| (range.bank, range.span));
+        let mut banks: Vec<_> = maps.chain(shared).collect();
+        banks.sort();
+        banks.dedup_by_key(|(bank, _)| *bank);
+        banks
+    }
+
+    pub fn range_of(&self, id: ScriptId) -> Option<&SharedRange> {
+        self.shared.iter().rfind(|range| range.first <= id)
+    }
+}
+
+impl Project {
+    pub fn map_tables(&self, files: &dyn Files) -> Arc<MapTables> {
+        self.maps.get(files, |files| {
+            let settings = &self.settings.maps;
+            let read = |paths: &[FilePath]| -> Vec<Token> {
+                paths.iter().filter_map(|path| files.text(*path).ok()).flat_map(|file| tokens_of(&file, None)).collect()
+            };
+            let table = read(&settings.tables);
+            let maps = table.split(|token| token.text == "}").filter_map(|record| self.map_in(record)).collect();
+
+            let constants = defines_in(&settings.shared_constants, files);
+            let table = read(&settings.shared_tables);
+            let rows = table.split(|token| matches!(token.text.as_str(), "{" | "}" | "(" | ")"));
+            let mut shared: Vec<_> = rows.filter_map(|row| self.range_in(row, &constants)).collect();
+            shared.sort_by_key(|range| range.first);
+            MapTables { maps, shared }
+        })
+    }
+
+    /// The bank of a script's own messages, or why it has none.
+    pub fn bank_of(&self, script: &str, files: &dyn Files) -> Result<Symbol, Diagnostic> {
+        let settings = &self.settings.maps;
+        match self.map_tables(files).banks_of(script).as_slice() {
+            [(bank, _)] => Ok(*bank),
+            [] => {
+                let error = Diagnostic::error("no-bank", format!("No map names '{script}', so it has no text bank"));
+                Err(error.help(
+                    match (settings.tables.iter().find(|table| files.exists(**table)), &settings.script_symbol) {
+                        (Some(table), Some(symbol)) => format!(
+                            "in {table}, give its map '.{} = {},' and a '.{}'",
+                            settings.script_field,
+                            symbol.spell(script),
+                            settings.bank_field
+                        ),
+                        _ => "set 'maps.tables' in rotom.toml to the file with the map headers".into(),
+                    },
+                ))
+            }
+            several => Err(several.iter().take(4).fold(
+                Diagnostic::error("several-banks", format!("The maps that run '{script}' load different text banks"))
+                    .help("give them one bank, or give each its own script"),
+                |error, (bank, span)| error.also(*span, format!("loads '{bank}'")),
+            )),
+        }
+    }
+
+    fn map_in(&self, record: &[Token]) -> Option<Map> {
+        let settings = &self.settings.maps;
+        let field = |name: &str| {
+            let mut assignments = record.windows(3).filter(|tokens| tokens[1].kind == Kind::Assign);
+            assignments.find(|tokens| tokens[0].text.as_str().trim_start_matches('.') == name).map(|tokens| &tokens[2])
+        };
+        let bank = field(&settings.bank_field)?;
+        let events = field(&settings.events_field).and_then(|events| name_in(&settings.events_symbol, events));
+        Some(Map {
+            script: name_in(&settings.script_symbol, field(&settings.script_field)?)?,
+            init: field(&settings.init_field).and_then(|init| name_in(&settings.script_symbol, init)),
+            bank: name_in(&self.settings.text.symbol, bank)?,
+            events: events.zip(settings.events.as_ref()).map(|(name, pattern)| pattern.path(name.as_str())),
+            span: bank.span,
+        })
+    }
+
+    fn range_in(&self, row: &[Token], constants: &Preprocessor) -> Option<SharedRange> {
+        let cells: Vec<_> = row.split(|token| token.kind == Kind::Comma).filter(|cell| !cell.is_empty()).collect();
+        let [first, [script], [bank]] = cells.as_slice() else { return None };
+        let (mut expanded, mut terms) = (Vec::new(), Vec::new());
+        constants.expand(first, &mut expanded).ok()?;
+        expr::parse(&expanded, Syntax::C, script.span, &mut terms).ok()?;
+        Some(SharedRange {
+            first: ScriptId(expr::evaluate(&terms, Syntax::C, |_| None).ok()?.try_into().ok()?),
+            name: first.first().filter(|name| name.kind == Kind::Name).map(|name| name.text),
+            script: name_in(&self.settings.maps.script_symbol, script)?,
+            bank: name_in(&self.settings.text.symbol, bank)?,
+            span: bank.span,
+        })
+    }
+}
+
+fn name_in(symbol: &Option<Pattern>, token: &Token) -> Option<Symbol> {
+    let name = symbol.as_ref().filter(|_| token.kind == Kind::Name)?.name_of(token.text.as_str())?;
+    Some(Symbol::new(&name))
+}
+
+/// The defines of these files alone: what they include is the game's C, which needs its SDK.
+fn defines_in(paths: &[FilePath], files: &dyn Files) -> Preprocessor {
+    let (mut preprocessor, mut line) = (Preprocessor::default(), Vec::new());
+    for source in paths.iter().filter_map(|path| files.text(*path).ok()) {
+        let mut file = OpenFile::new(source, None);
+        while !matches!(preprocessor.next(&mut file, &mut line), Event::End) {}
+    }
+    preprocessor
+}

@@ -1,0 +1,138 @@
+//! The scripts of a family, in the order of their archive.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::order::read_order;
+use super::{Family, Language, Pattern};
+use crate::diagnostic::Diagnostic;
+use crate::rotom::syntax::converted_from;
+use crate::source::{FilePath, Files};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ScriptEntry {
+    pub name: &'static str,
+    pub source: FilePath,
+    pub language: Language,
+    pub output: FilePath,
+    /// The `.s` that `source` was converted from and stands in for.
+    pub kept: Option<FilePath>,
+}
+
+impl Family {
+    /// The members of the archive. A script may stand in it twice.
+    pub fn scripts(&self, files: &dyn Files, problems: &mut Vec<Diagnostic>) -> Vec<ScriptEntry> {
+        let mut found = self.find_sources(files, problems);
+        let Some(order) = self.settings.order else {
+            found.sort_by_key(|script| self.member_name(script));
+            return found;
+        };
+        let listed = match read_order(order, &format!("families.{}.order", self.name), files) {
+            Ok(listed) => listed,
+            Err(error) => {
+                problems.push(error);
+                return found;
+            }
+        };
+        let by_member: FxHashMap<&str, &ScriptEntry> =
+            found.iter().map(|script| (self.member_name(script), script)).collect();
+        let mut members = Vec::with_capacity(listed.len());
+        for (name, span) in &listed {
+            match by_member.get(name.as_str()) {
+                Some(script) => members.push(**script),
+                None => problems.push(
+                    Diagnostic::error("missing-source", format!("There is no script for '{name}'"))
+                        .at(*span)
+                        .help("add its source, or remove this line (which renumbers the members after it)")
+                        .suggest(name, by_member.keys().copied()),
+                ),
+            }
+        }
+        let listed: FxHashSet<&str> = listed.iter().map(|(name, _)| name.as_str()).collect();
+        for script in found.iter().filter(|script| !listed.contains(self.member_name(script))) {
+            problems.push(
+                Diagnostic::warning("unlisted-script", format!("This script is not in '{order}', so it is not built"))
+                    .in_file(script.source)
+                    .help(format!("add this line at the end of {order}: {}", self.member_name(script))),
+            );
+        }
+        members
+    }
+
+    /// The output's path below the folder of outputs, as order files and indexes name it.
+    pub fn member_name(&self, script: &ScriptEntry) -> &'static str {
+        let folders = self.settings.outputs.iter().filter(|output| output.names_folder());
+        folders.filter_map(|output| script.output.inside(output.folder())).next().unwrap_or(script.output.name())
+    }
+
+    fn find_sources(&self, files: &dyn Files, problems: &mut Vec<Diagnostic>) -> Vec<ScriptEntry> {
+        let mut found: Vec<ScriptEntry> = Vec::new();
+        let mut by_output: FxHashMap<FilePath, usize> = FxHashMap::default();
+        for (position, pattern) in self.settings.sources.iter().enumerate() {
+            for script in pattern.candidates(files).into_iter().filter_map(|path| self.entry(position, path)) {
+                match by_output.get(&script.output) {
+                    Some(&first) => found[first] = choose(found[first], script, files, problems),
+                    None => {
+                        by_output.insert(script.output, found.len());
+                        found.push(script);
+                    }
+                }
+            }
+        }
+        for pattern in &self.settings.binaries {
+            for source in pattern.candidates(files) {
+                let Some(name) = pattern.name_in(source.as_str()) else { continue };
+                let output = self.output(0).path(name);
+                if !by_output.contains_key(&output) {
+                    found.push(ScriptEntry { name, source, language: Language::Binary, output, kept: None });
+                }
+            }
+        }
+        found
+    }
+
+    fn entry(&self, position: usize, source: FilePath) -> Option<ScriptEntry> {
+        let language = Language::of(source).filter(|language| self.is_field() || *language == Language::Assembly)?;
+        let name = self.settings.sources[position].name_in(source.as_str().rsplit_once('.')?.0)?;
+        Some(ScriptEntry { name, source, language, output: self.output(position).path(name), kept: None })
+    }
+
+    fn output(&self, position: usize) -> &Pattern {
+        let outputs = &self.settings.outputs;
+        &outputs[if outputs.len() == self.settings.sources.len() { position } else { 0 }]
+    }
+
+    /// The script that a file would be, were it among this family's sources.
+    pub fn script_at(&self, source: FilePath) -> Option<ScriptEntry> {
+        (0..self.settings.sources.len()).find_map(|position| self.entry(position, source))
+    }
+
+    /// One script by its name, without depending on which others there are.
+    pub fn script_named(&self, name: &str, files: &dyn Files) -> Option<ScriptEntry> {
+        let sources = self.settings.sources.iter().flat_map(|pattern| {
+            Language::EXTENSIONS.map(|(extension, _)| FilePath::new(&format!("{}.{extension}", pattern.spell(name))))
+        });
+        let written = sources.filter(|source| files.exists(*source)).find_map(|source| self.script_at(source));
+        written.or_else(|| {
+            let mut binaries = self.settings.binaries.iter().map(|pattern| (pattern, pattern.path(name)));
+            let (pattern, source) = binaries.find(|(_, source)| files.exists(*source))?;
+            let (name, output) = (pattern.name_in(source.as_str())?, self.output(0).path(name));
+            Some(ScriptEntry { name, source, language: Language::Binary, output, kept: None })
+        })
+    }
+}
+
+/// Of two sources for one output, a Rotom file wins over the `.s` that it was converted from.
+fn choose(first: ScriptEntry, second: ScriptEntry, files: &dyn Files, problems: &mut Vec<Diagnostic>) -> ScriptEntry {
+    for (rotom, other) in [(first, second), (second, first)] {
+        let origin = (rotom.language == Language::Rotom).then(|| files.text(rotom.source).ok()).flatten();
+        if origin.and_then(|source| converted_from(&source)).is_some_and(|(file, _)| file == other.source.name()) {
+            return ScriptEntry { kept: Some(other.source), ..rotom };
+        }
+    }
+    problems.push(
+        Diagnostic::error("duplicate-source", format!("'{}' would be built from '{}' too", first.output, first.source))
+            .in_file(second.source)
+            .help("delete one of the two; 'rotom-build convert --keep' lets a .rotom stand beside its .s"),
+    );
+    first
+}
