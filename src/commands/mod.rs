@@ -28,6 +28,7 @@ use crate::source::{FilePath, Files, Span, Symbol};
 
 pub(crate) use callee::{Callee, Context, Use};
 pub(crate) use command::{Command, Kind, Layout, Operand, Origin, Text, TextBank, TextPlace};
+pub(crate) use expand::Expansion;
 pub(crate) use piece::Piece;
 pub(crate) use role::Role;
 pub(crate) use settings::Settings;

@@ -7,6 +7,11 @@ use super::codes::{self, Piece, Text};
 use super::markup::{Dialect, VARIABLE_PREFIX};
 
 impl Text {
+    /// Its length in code units.
+    pub fn units(&self) -> usize {
+        self.0.len()
+    }
+
     /// One line, in the decomps' spelling: breaks are `\n`, `\r` and `\f`.
     pub fn spelled(&self, charmap: &Charmap) -> String {
         spell(&self.0, charmap, Dialect::Gmm)

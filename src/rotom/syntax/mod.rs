@@ -14,6 +14,6 @@ mod tree;
 
 pub(crate) use directive::{allows, converted_from};
 pub(crate) use lexer::is_name;
-pub(crate) use parser::{MAX_NESTING, parse};
+pub(crate) use parser::{MAX_NESTING, parse, parse_expression};
 pub(crate) use print::print;
 pub(crate) use tree::*;

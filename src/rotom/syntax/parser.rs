@@ -5,7 +5,7 @@ use std::iter::Peekable;
 use super::lexer::{Keyword, Kind, Token, is_name, lex};
 use super::{At, Block, Branch, Call, Case, Expr, ExprKind, Match, Name, Slots, Statement, StatementKind};
 use crate::diagnostic::Diagnostic;
-use crate::source::{Source, Span, Symbol};
+use crate::source::{FilePath, Source, Span, Symbol};
 
 /// How deep blocks, parentheses and operators may stand inside one another.
 pub(crate) const MAX_NESTING: usize = 128;
@@ -13,21 +13,17 @@ pub(super) const MAX_ERRORS: usize = 200;
 
 /// The tree holds what could be read, so that a file with errors can still be checked for more.
 pub(crate) fn parse(source: &Source) -> (Block, Vec<Diagnostic>) {
-    let lexed = lex(source);
-    let mut parser = Parser {
-        source,
-        tokens: lexed.tokens,
-        next: 0,
-        trivia: lexed.trivia.into_iter().peekable(),
-        errors: lexed.errors,
-        open: Vec::new(),
-        depth: 0,
-        parentheses: 0,
-        stopped: false,
-    };
+    let mut parser = Parser::new(source, true);
     let block = parser.statements();
     parser.errors.sort_by_key(Diagnostic::span);
     (block, parser.errors)
+}
+
+/// An expression that was written inside something else, so its parts have no positions.
+pub(crate) fn parse_expression(text: &str) -> Option<Expr> {
+    let source = Source::new(FilePath::root(), text.as_bytes());
+    let mut parser = Parser::new(&source, false);
+    parser.expression().ok().filter(|_| parser.peek() == Kind::EndOfFile && parser.errors.is_empty())
 }
 
 /// An error that has been recorded.
@@ -55,9 +51,26 @@ pub(super) struct Parser<'a> {
     /// Line ends mean nothing while a parenthesis is open.
     pub parentheses: usize,
     stopped: bool,
+    keeps_positions: bool,
 }
 
 impl<'a> Parser<'a> {
+    fn new(source: &'a Source, keeps_positions: bool) -> Parser<'a> {
+        let lexed = lex(source);
+        Parser {
+            source,
+            tokens: lexed.tokens,
+            next: 0,
+            trivia: lexed.trivia.into_iter().peekable(),
+            errors: lexed.errors,
+            open: Vec::new(),
+            depth: 0,
+            parentheses: 0,
+            stopped: false,
+            keeps_positions,
+        }
+    }
+
     pub fn ahead(&self, count: usize) -> Token {
         self.tokens[(self.next + count).min(self.tokens.len() - 1)]
     }
@@ -93,7 +106,7 @@ impl<'a> Parser<'a> {
     /// From `first` to the last token taken.
     pub fn since(&self, first: Token) -> At {
         let last = self.tokens[..self.next].iter().rfind(|token| token.kind != Kind::Newline);
-        self.span(first).to(self.span(*last.unwrap_or(&first))).into()
+        At(self.keeps_positions.then(|| self.span(first).to(self.span(*last.unwrap_or(&first)))))
     }
 
     pub fn is_word(&self, word: &str) -> bool {
@@ -165,7 +178,7 @@ impl<'a> Parser<'a> {
 
     pub fn take_name(&mut self) -> Name {
         let token = self.bump();
-        Name { symbol: Symbol::new(self.text(token)), at: self.span(token).into() }
+        Name { symbol: Symbol::new(self.text(token)), at: self.since(token) }
     }
 
     fn line_has(&self, kind: Kind) -> bool {

@@ -1,5 +1,6 @@
 //! The syntax tree. Two trees are equal when they differ only in where their parts were written.
 
+use crate::game::Condition;
 use crate::source::{Span, Symbol};
 
 /// Where a part of the tree was written; nowhere, by default, for a part that was built in code.
@@ -263,6 +264,25 @@ impl From<ExprKind> for Expr {
 }
 
 impl Expr {
+    /// Whether `test` holds for this expression or for an operand or argument inside it.
+    pub fn any(&self, test: &dyn Fn(&Expr) -> bool) -> bool {
+        test(self)
+            || match &self.kind {
+                ExprKind::Unary(_, operand) => operand.any(test),
+                ExprKind::Binary(_, left, right) => left.any(test) || right.any(test),
+                ExprKind::Call(call) => call.arguments.iter().any(|argument| argument.any(test)),
+                _ => false,
+            }
+    }
+
+    /// The name that is all there is to this expression.
+    pub fn as_name(&self) -> Option<Name> {
+        match self.kind {
+            ExprKind::Name(symbol) => Some(Name { symbol, at: self.at }),
+            _ => None,
+        }
+    }
+
     pub fn number(value: i64, radix: Radix) -> Expr {
         let magnitude = ExprKind::Number(value.saturating_abs(), radix).into();
         if value < 0 { Expr::unary(UnaryOp::Negate, magnitude) } else { magnitude }
@@ -360,6 +380,11 @@ impl BinaryOp {
 
     pub fn symbol(self) -> &'static str {
         BinaryOp::ALL[self as usize].1
+    }
+
+    /// For a comparison: when it holds.
+    pub fn condition(self) -> Option<Condition> {
+        Condition::ALL.into_iter().find(|condition| condition.operator() == self.symbol())
     }
 
     pub(super) fn precedence(self) -> u8 {
