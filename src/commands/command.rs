@@ -13,6 +13,8 @@ pub(crate) struct Command {
     /// The macro or database entry that emits it and nothing else.
     pub name: Symbol,
     pub role: Option<Role>,
+    /// A retail game has it, or `rotom.toml` describes it. Else its kinds are only guesses.
+    pub is_known: bool,
     /// It may give up the rest of the frame. Assumed of a command that no retail game has.
     pub waits: bool,
     /// It prints in the dialog box, opening it if need be.
@@ -26,7 +28,7 @@ pub(crate) struct Command {
 impl Command {
     /// One of which nothing is known but its operands.
     pub(super) fn new(opcode: Opcode, name: Symbol, layouts: Vec<Layout>) -> Command {
-        Command { opcode, name, role: None, waits: true, opens_message: false, ends: false, layouts }
+        Command { opcode, name, role: None, is_known: false, waits: true, opens_message: false, ends: false, layouts }
     }
 
     /// The operands that follow a first operand of this value.

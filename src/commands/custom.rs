@@ -31,7 +31,10 @@ impl Commands {
         let unknown = invalid(key, &format!("no command is named '{name}'"))
             .help("name the macro that emits the opcode itself, not one that calls it")
             .suggest(name, self.table.values().map(|command| command.name.as_str()));
-        self.table.values_mut().find(|command| command.name.as_str().eq_ignore_ascii_case(name)).ok_or(unknown)
+        self.command_named(name)
+            .map(|command| command.opcode)
+            .and_then(|opcode| self.table.get_mut(&opcode))
+            .ok_or(unknown)
     }
 
     fn give_role(&mut self, role: Role, name: &str) -> Result<(), Diagnostic> {
@@ -75,6 +78,7 @@ impl Custom {
         mark("text", &self.text, &text)?;
         mark("bank", &self.bank, &|_| Some(Kind::Bank))?;
         mark("action", &self.action, &|width| (width == Width::U32).then_some(Kind::Action))?;
+        command.is_known = true;
         command.opens_message |= command.shows_dialog();
         command.ends = self.ends.unwrap_or(command.ends);
         command.waits = self.waits.unwrap_or(command.waits);

@@ -89,7 +89,7 @@ impl Fact {
 
     /// Gives a command that [fits](Fact::fits) all that this row knows.
     pub fn describe(&self, command: &mut Command) {
-        (command.role, command.waits) = (self.role, self.waits);
+        (command.role, command.is_known, command.waits) = (self.role, true, self.waits);
         command.ends = matches!(self.role, Some(Role::End | Role::Return | Role::Jump));
         for mode in self.modes() {
             if let Some(general) = command.layout(Some(mode)).filter(|layout| layout.mode.is_none()) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::callee::Body;
 use super::settings::Prefer;
 use super::tree::Probe;
-use super::{Callee, Commands, Context, built_in};
+use super::{Callee, Commands, Context, Origin, built_in};
 use crate::asm::{Assembler, Macro};
 use crate::diagnostic::Diagnostic;
 use crate::game::Game;
@@ -58,16 +58,13 @@ impl Commands {
         u16::from_str_radix(digits, radix).ok()
     }
 
-    /// What Rotom calls the command that DSPRE writes as `word`: a name in any case, or a number.
-    pub fn current_name(&self, word: &str, context: Context) -> Option<Symbol> {
-        let number = match word.get(..2) {
-            Some("0x" | "0X") => u16::from_str_radix(&word[2..], 16),
-            _ => word.parse(),
-        };
-        match number {
-            Ok(number) => Some(built_in::numbered(number)),
-            Err(_) => self.database.in_dspre(Symbol::new(word), context),
-        }
+    /// The opcode or movement that DSPRE's `word` names in the database, in any case.
+    pub fn number_in_dspre(&self, word: &str, context: Context) -> Option<u16> {
+        let callee = self.database.current(self.database.in_dspre(Symbol::new(word), context)?, context)?;
+        callee.shapes.iter().find_map(|shape| match &shape.body {
+            Body::Numbers { template, .. } if let Origin::Fixed(number) = template[0].origin => number.try_into().ok(),
+            _ => None,
+        })
     }
 
     pub fn has_command(&self, name: Symbol) -> bool {

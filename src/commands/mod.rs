@@ -10,6 +10,8 @@ mod expand;
 mod facts;
 mod lookup;
 mod piece;
+#[cfg(test)]
+pub(crate) mod real;
 mod retail;
 mod role;
 mod settings;
@@ -117,6 +119,11 @@ impl Commands {
 
     pub fn command(&self, opcode: Opcode) -> Option<&Command> {
         self.table.get(&opcode)
+    }
+
+    /// By the name that [`Command::name`] gives, in any case.
+    pub fn command_named(&self, name: &str) -> Option<&Command> {
+        self.table.values().find(|command| command.name.as_str().eq_ignore_ascii_case(name))
     }
 
     /// Its macro or entry, else a name that Rotom has for any movement.

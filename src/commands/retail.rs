@@ -28,7 +28,7 @@ impl Commands {
         for (retail, here) in &renumbering {
             let Some(command) = self.table.get_mut(here) else { continue };
             match facts.binary_search_by_key(retail, |fact| fact.opcode).map(|row| &facts[row]) {
-                Err(_) => command.waits = false,
+                Err(_) => (command.is_known, command.waits) = (true, false),
                 Ok(fact) if fact.fits(&command.layouts) => {
                     fact.describe(command);
                     if let Some(role) = fact.role {

@@ -6,6 +6,8 @@ mod init;
 mod instruction;
 mod script;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use action::{Action, Step};
 pub(crate) use fault::{Fault, Problem};

@@ -265,7 +265,13 @@ impl<'a> Machine<'a> {
             }
             self.host.event(place, Event::Command { instruction, values: &values });
         }
-        for (index, kind) in kinds().filter(|(_, kind)| kind.is_written()) {
+        // An unknown command may write any variable that it is given.
+        let variables = self.commands.variables();
+        let may_write =
+            |index: usize| !instruction.command.is_known && variables.get(instruction.values[index].into()).is_some();
+        for (index, kind) in
+            kinds().filter(|&(index, kind)| kind.is_written() || kind == Kind::Plain && may_write(index))
+        {
             let id = self.variable(instruction.values[index])?;
             let command = instruction.command.name;
             self.memory

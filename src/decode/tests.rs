@@ -1,0 +1,106 @@
+use super::*;
+use crate::asm::{self, Environment};
+use crate::commands::{Commands, Settings, real};
+use crate::game::{Opcode, ScriptId, Slot};
+use crate::source::{FilePath, MemoryFiles};
+
+fn commands() -> Commands {
+    let files = MemoryFiles::default().with("commands.json", include_str!("../../fixtures/database.json"));
+    let environment = Environment::new(asm::Settings::default());
+    Commands::new(None, &Settings::default(), Some(FilePath::new("commands.json")), &environment, &files).unwrap()
+}
+
+#[rustfmt::skip]
+const SAMPLE: [u8; 36] = [
+    2, 0, 0, 0, 0x13, 0xFD,
+    28, 0, 1, 8, 0, 0, 0,       // GoToIf EQUAL, the End
+    94, 0, 255, 0, 7, 0, 0, 0,  // ApplyMovement
+    2, 0,
+    27, 0, 0, 0, 0,             // nothing reaches this Return
+    12, 0, 3, 0, 0xFE, 0, 0, 0,
+];
+
+#[test]
+fn finds_blocks_and_actions() {
+    let commands = commands();
+    let script = Script::read(&commands, &SAMPLE).unwrap();
+    let blocks: Vec<_> = script.blocks().values().map(|block| (block.start.0, block.flow)).collect();
+    assert_eq!(blocks, [(6, Flow::Branch(Offset(21))), (13, Flow::Next), (21, Flow::End)]);
+    let steps: Vec<_> = script.actions[&Offset(28)].steps(&SAMPLE).map(|step| (step.movement.0, step.count)).collect();
+    assert_eq!(steps, [(12, 3), (0xFE, 0)]);
+    assert!(script.faults.is_empty() && InitScript::read(&SAMPLE).is_none());
+}
+
+#[test]
+fn gives_each_fault_its_offset() {
+    let commands = commands();
+    let first_fault = |bytes: &[u8]| {
+        let fault =
+            Script::read(&commands, bytes).map_or_else(|fault| fault, |script| *script.faults.values().next().unwrap());
+        (fault.offset.0, fault.problem)
+    };
+    let changed = |at: usize, byte| {
+        let mut bytes = SAMPLE;
+        bytes[at] = byte;
+        first_fault(&bytes)
+    };
+    assert_eq!(first_fault(&SAMPLE[..3]), (0, Problem::TableCutOff));
+    assert_eq!(changed(1, 9), (0, Problem::SlotOutside(Slot(1))));
+    assert_eq!(changed(14, 9), (13, Problem::UnknownOpcode(Opcode(0x095E))));
+    assert_eq!(changed(12, 0xFF), (6, Problem::TargetOutside("GoToIf".into())));
+    assert_eq!(first_fault(&SAMPLE[..10]), (6, Problem::CutOff("GoToIf".into())));
+    assert_eq!(first_fault(&SAMPLE[..34]), (28, Problem::UnterminatedAction));
+}
+
+#[test]
+fn reads_an_init_script() {
+    let script = InitScript::read(&[2, 1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 0, 0x40, 7, 0, 3, 0, 0, 0, 0]).unwrap();
+    let triggers: Vec<_> = script.entries.iter().map(|entry| entry.trigger).collect();
+    assert_eq!(triggers, [Trigger::Transition(ScriptId(1)), Trigger::FrameTable]);
+    let rows: Vec<_> = script.rows.iter().map(|row| (row.variable.0, row.value, row.script.0)).collect();
+    assert_eq!(rows, [(0x4000, 7, 3)]);
+}
+
+#[test]
+fn blocks_hold_each_instruction_of_a_damaged_file_once() {
+    let (commands, mut random) = (commands(), fastrand::Rng::with_seed(1));
+    for _ in 0..2000 {
+        let mut bytes = SAMPLE[..random.usize(20..=SAMPLE.len())].to_vec();
+        for _ in 0..3 {
+            let at = random.usize(..bytes.len());
+            bytes[at] = random.choice([0, 2, 22, 26, 28, 0xFF, random.clone().u8(..)]).unwrap();
+        }
+        let Ok(script) = Script::read(&commands, &bytes) else { continue };
+        let blocks = script.blocks();
+        let mut held: Vec<_> =
+            blocks.values().flat_map(|block| script.instructions_of(*block)).map(|one| one.offset).collect();
+        held.sort();
+        assert!(held.iter().eq(script.instructions.keys()), "{bytes:?}");
+    }
+}
+
+/// How many of the files are code. All others have to be init scripts.
+fn count_code(commands: &Commands, files: Vec<(String, Vec<u8>)>) -> usize {
+    let code = files.iter().filter(|(_, bytes)| !bytes.is_empty() && InitScript::read(bytes).is_none());
+    let faults = code.clone().filter_map(|(name, bytes)| match Script::read(commands, bytes) {
+        Ok(script) => Some((name, *script.faults.values().next()?)),
+        Err(fault) => Some((name, fault)),
+    });
+    assert_eq!(faults.collect::<Vec<_>>(), []);
+    code.count()
+}
+
+#[test]
+#[ignore = "needs ROTOM_DECOMPS"]
+fn decodes_every_real_script() {
+    let folder = real::decomp("pokediamond").join("files/fielddata/script/scr_seq_release");
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let binaries = paths.filter(|path| path.extension().is_some_and(|extension| extension == "bin"));
+    let binaries = binaries.map(|path| (path.display().to_string(), std::fs::read(path).unwrap()));
+    assert_eq!(count_code(&real::database("diamond_pearl_v2.json"), binaries.collect()), 538);
+    for (name, database, count) in [("pokeplatinum", "platinum_v2.json", 575), ("pokeheartgold", "hgss_v2.json", 497)] {
+        let (commands, scripts) = real::tree(name);
+        assert_eq!(count_code(&commands, scripts.clone()), count, "{name}");
+        assert_eq!(count_code(&real::database(database), scripts), count, "{database}");
+    }
+}
