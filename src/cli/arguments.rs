@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
 use super::console::Format;
-use super::{build, compile};
+use super::{build, compile, osb};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,6 +41,9 @@ pub(super) enum Command {
     Clean,
     /// Compile one script, or a folder of them
     Compile(compile::Arguments),
+    /// Write or read Open Spiral Bitcode
+    #[command(subcommand)]
+    Osb(osb::Command),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

@@ -6,6 +6,7 @@ mod clean;
 mod compile;
 mod console;
 mod context;
+mod osb;
 mod progress;
 mod slots;
 mod verify;
@@ -53,6 +54,7 @@ fn dispatch(command: Command, context: &Context) -> Result<(), Stop> {
         Command::Verify => verify::run(context),
         Command::Clean => clean::run(context),
         Command::Compile(arguments) => compile::run(&arguments, context),
+        Command::Osb(command) => osb::run(&command, context),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut CommandLine::command(), "rotom-build", &mut script);
