@@ -33,7 +33,7 @@ struct Fixup {
 
 impl Output {
     pub fn is_untouched(&self) -> bool {
-        self.program.bytes.is_empty() && self.program.labels.is_empty() && self.section.is_none() && self.alignment == 0
+        self.program.bytes.is_empty() && self.section.is_none() && self.alignment == 0
     }
 }
 

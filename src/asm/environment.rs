@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Macro;
 use super::values::Value;
+use crate::bytecode::Label;
 use crate::diagnostic::Diagnostic;
 use crate::expr::Syntax;
 use crate::headers::{Frozen, Snapshot};
@@ -58,6 +59,8 @@ pub(super) struct Stage {
     pub headers: Snapshot,
     pub macros: Frozen<Arc<Macro>>,
     pub symbols: Frozen<Value>,
+    /// All at offset 0.
+    pub labels: Vec<Label>,
     pub problems: Vec<Diagnostic>,
     pub incomplete: bool,
     pub expansions: u32,

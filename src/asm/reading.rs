@@ -28,10 +28,11 @@ impl<'a> Assembler<'a> {
             }
         }
         let only_defines = assembler.output.is_untouched() && assembler.is_between_statements() && !assembler.stopped;
-        (only_defines && assembler.conditions.depth() == 0).then(|| Stage {
+        (only_defines && assembler.conditions.depth() == 0 && assembler.numeric_labels.is_empty()).then(|| Stage {
             headers: assembler.preprocessor.freeze(),
             macros: assembler.macros.freeze(),
             symbols: assembler.symbols.freeze(),
+            labels: assembler.output.program.labels,
             problems: assembler.problems,
             incomplete: assembler.incomplete,
             expansions: assembler.expansions,
@@ -55,16 +56,18 @@ impl<'a> Assembler<'a> {
         self.recording.is_none() && self.declaration.is_none() && self.conditions.is_active()
     }
 
-    /// False when this script has given another meaning to a name that the stage depends on.
+    /// False when this script has emitted something, or given another meaning to a name that the stage depends on.
     pub(super) fn adopt_stage(&mut self, number: usize) -> bool {
         let stage = self.environment.stage(number, self.files);
         let Some(stage) = stage.as_ref() else { return false };
-        let fits = self.preprocessor.can_adopt(&stage.headers)
+        let fits = self.output.is_untouched()
+            && self.preprocessor.can_adopt(&stage.headers)
             && self.macros.can_adopt(&stage.macros)
             && self.symbols.can_adopt(&stage.symbols);
         if fits {
             self.take_tables(stage);
             self.stage = number;
+            self.output.program.labels.extend_from_slice(&stage.labels);
             self.problems.extend_from_slice(&stage.problems);
             self.expansions += stage.expansions;
         }
