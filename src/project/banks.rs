@@ -1,6 +1,6 @@
 //! The text banks: where each comes from, its key, and its place in the archive.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
@@ -10,8 +10,9 @@ use super::order::{is_plain, read_order};
 use super::{Pattern, Project};
 use crate::diagnostic::{Diagnostic, parse_json};
 use crate::expr::Token;
-use crate::source::{FilePath, Files, Shared, Symbol};
-use crate::text::{Bank, BankFormat, Charmap};
+use crate::game::BankId;
+use crate::source::{FilePath, Files, Shared, SharedByPath, Symbol};
+use crate::text::{Bank, BankFormat, Charmap, Font};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BankEntry {
@@ -48,8 +49,9 @@ type Parsed = Result<Arc<Bank>, Diagnostic>;
 pub(super) struct Banks {
     list: Shared<BankList>,
     /// Both a bank's header and its binary need it parsed.
-    parsed: Mutex<FxHashMap<FilePath, Arc<Shared<Parsed>>>>,
+    parsed: SharedByPath<Parsed>,
     charmap: Shared<Result<Arc<Charmap>, Vec<Diagnostic>>>,
+    font: Shared<Result<Arc<Font>, Diagnostic>>,
     keys: Shared<Result<FxHashMap<String, u16>, Diagnostic>>,
 }
 
@@ -162,8 +164,7 @@ impl Project {
     /// The messages as written, without the literals that scripts add.
     pub fn bank(&self, source: BankSource, files: &dyn Files) -> Parsed {
         let path = source.path();
-        let shared = self.banks.parsed.lock().unwrap_or_else(PoisonError::into_inner).entry(path).or_default().clone();
-        let parsed = shared.get(files, |files| {
+        let parsed = self.banks.parsed.get(path, files, |files| {
             let text = files.text(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
             match (source, &self.settings.text.trainer_names) {
                 (BankSource::TrainerNames(_), Some(names)) => trainer_names(&names.bank, &text),
@@ -183,6 +184,42 @@ impl Project {
             Charmap::parse(&source).map(Arc::new)
         });
         (*charmap).clone()
+    }
+
+    pub fn font(&self, files: &dyn Files) -> Result<Arc<Font>, Diagnostic> {
+        let font = self.banks.font.get(files, |files| match self.settings.text.font {
+            Some(path) => Font::load(files, path).map(Arc::new).map_err(|error| match error.code {
+                "missing-file" => {
+                    error.help("set 'text.font' in rotom.toml to the dialog font, or to \"\" for the retail widths")
+                }
+                _ => error,
+            }),
+            None => Ok(Arc::new(Font::retail().clone())),
+        });
+        (*font).clone()
+    }
+
+    /// The number of a bank that literals are to join.
+    pub fn bank_id(&self, name: Symbol, files: &dyn Files) -> Result<BankId, Diagnostic> {
+        let (banks, text) = (self.banks(files), &self.settings.text);
+        match banks.entries.iter().zip(0..=u16::MAX).find(|(bank, _)| bank.name == name) {
+            Some((BankEntry { source: Some(_), .. }, number)) => Ok(BankId(number)),
+            Some(_) => Err(Diagnostic::error("no-bank", format!("The bank '{name}' has not been generated yet"))
+                .help("run the tree's own build first")),
+            None => {
+                let file =
+                    text.sources.first().map_or_else(|| name.to_string(), |pattern| pattern.spell(name.as_str()));
+                let line = text.order.zip(text.symbol.as_ref());
+                let line = line.map(|(order, symbol)| {
+                    format!(", and add this line at the end of {order}: {}", symbol.spell(name.as_str()))
+                });
+                Err(Diagnostic::error(
+                    "no-bank",
+                    format!("This script's text goes to the bank '{name}', which does not exist"),
+                )
+                .help(format!("create {file}, which needs no messages{}", line.unwrap_or_default())))
+            }
+        }
     }
 
     /// The key that the makefile gives a bank, if it gives one.

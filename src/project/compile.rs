@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use super::host::ScriptHost;
 use super::{Family, Project, ScriptEntry};
 use crate::asm::Assembler;
 use crate::bytecode::Program;
 use crate::diagnostic::Diagnostic;
-use crate::game::{BankId, MessageId};
+use crate::game::MessageId;
+use crate::osb;
+use crate::rotom::syntax::converted_from;
+use crate::rotom::{Compiled, Host, Job, NoProject};
 use crate::source::{FilePath, Files, Source};
-use crate::text::Request;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -52,17 +55,12 @@ pub(crate) struct Want<'a> {
     pub text: Option<Arc<Source>>,
 }
 
-#[derive(Default)]
-pub(crate) struct Compiled {
-    pub program: Program,
-    pub literals: Vec<(BankId, Request)>,
-    pub diagnostics: Vec<Diagnostic>,
-}
-
 impl Project {
     pub fn compile(&self, family: &Family, script: &ScriptEntry, want: &Want<'_>, files: &dyn Files) -> Compiled {
         let compiled = self.try_compile(family, script, want, files);
-        compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() })
+        let mut compiled = compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() });
+        compiled.diagnostics.extend(script.kept.and_then(|kept| drift_of_original(script.source, kept, files)));
+        compiled
     }
 
     fn try_compile(
@@ -74,17 +72,65 @@ impl Project {
     ) -> Result<Compiled, Vec<Diagnostic>> {
         let path = script.source;
         let unreadable = |error| Diagnostic::unreadable(path, &error);
-        if script.language == Language::Binary {
-            let program = Program { bytes: files.bytes(path).map_err(unreadable)?.to_vec(), ..Program::default() };
-            return Ok(Compiled { program, ..Compiled::default() });
+        let text = || want.text.clone().map_or_else(|| files.text(path).map_err(unreadable), Ok);
+        let assembler = || {
+            let mut assembler = Assembler::new(&family.environment, files);
+            if want.maps_source {
+                assembler.map_source();
+            }
+            assembler
+        };
+        let as_rotom = |compile: &dyn Fn(Job<'_>) -> Compiled| {
+            let (commands, host) = (self.commands(files)?, ScriptHost::new(self, script, want.message_ids, files));
+            let host: &dyn Host = if self.is_single_file { &NoProject } else { &host };
+            Ok::<_, Vec<Diagnostic>>(compile(Job { path, assembler: assembler(), commands: &commands, host }))
+        };
+        match script.language {
+            Language::Binary => {
+                let program = Program { bytes: files.bytes(path).map_err(unreadable)?.to_vec(), ..Program::default() };
+                Ok(Compiled { program, ..Compiled::default() })
+            }
+            Language::Assembly => {
+                let mut assembler = assembler();
+                assembler.assemble(text()?);
+                let (program, diagnostics) = assembler.finish();
+                Ok(Compiled { program, literals: Vec::new(), diagnostics })
+            }
+            Language::Rotom | Language::Dspre => {
+                let source = text()?;
+                as_rotom(&|job| job.source(&source))
+            }
+            Language::Json => {
+                let source = text()?;
+                as_rotom(&|job| job.init_script(&source))
+            }
+            Language::Osb => {
+                let tree = osb::parse(path, &files.bytes(path).map_err(unreadable)?)?;
+                let mut compiled = as_rotom(&|job| job.tree(&tree))?;
+                osb::locate(&mut compiled.diagnostics, files);
+                Ok(compiled)
+            }
         }
-        let source = want.text.clone().map_or_else(|| files.text(path).map_err(unreadable), Ok)?;
-        let mut assembler = Assembler::new(&family.environment, files);
-        if want.maps_source {
-            assembler.map_source();
-        }
-        assembler.assemble(source);
-        let (program, diagnostics) = assembler.finish();
-        Ok(Compiled { program, literals: Vec::new(), diagnostics })
     }
+}
+
+/// What `#pragma converted_from` records of a `.s` file. Line ends and a byte-order mark do not count.
+pub(crate) fn fingerprint(original: &Source) -> String {
+    blake3::hash(original.text.trim_end().as_bytes()).to_hex()[..16].into()
+}
+
+fn drift_of_original(rotom: FilePath, original: FilePath, files: &dyn Files) -> Option<Diagnostic> {
+    let (source, now) = (files.text(rotom).ok()?, fingerprint(&*files.text(original).ok()?));
+    let (_, recorded) = converted_from(&source).filter(|(_, recorded)| *recorded != now)?;
+    let at = source.text.find(&format!("\"{recorded}\"")).map_or(0..0, |start| start..start + recorded.len() + 2);
+    let warning = Diagnostic::warning(
+        "original-changed",
+        format!("'{original}' has changed since it was converted to this file"),
+    );
+    Some(
+        warning
+            .at(source.span(at))
+            .note("only the .rotom is built")
+            .help(format!("carry the change over by hand, then write \"{now}\" here")),
+    )
 }

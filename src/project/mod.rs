@@ -5,8 +5,10 @@ mod compile;
 mod config;
 mod derive;
 mod encode;
+mod host;
 mod layout;
 mod maps;
+mod modules;
 mod order;
 mod outputs;
 mod pattern;
@@ -14,13 +16,15 @@ mod scripts;
 pub(crate) mod settings;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::asm::{self, Environment};
+use crate::commands::Commands;
 use crate::diagnostic::{Diagnostic, Report};
-use crate::source::{Digest, FilePath, Shared, Source};
+use crate::source::{Digest, FilePath, Files, Shared, Source};
 
 pub(crate) use banks::{BankEntry, BankSource};
-pub(crate) use compile::{Compiled, Language, Want};
+pub(crate) use compile::{Language, Want, fingerprint};
 pub(crate) use config::{CONFIG_NAME, Overrides};
 pub(crate) use derive::Underived;
 pub(crate) use maps::{Map, MapTables, SharedRange};
@@ -43,6 +47,8 @@ pub(crate) struct Project {
     header_in_tree: Option<Pattern>,
     banks: banks::Banks,
     maps: Shared<MapTables>,
+    modules: modules::Modules,
+    commands: Shared<Result<Arc<Commands>, Vec<Diagnostic>>>,
 }
 
 /// Scripts that share macros and an archive.
@@ -76,7 +82,7 @@ impl Project {
             .map(|(name, family)| Family::new(name, family.clone(), &settings, overrides))
             .collect();
         families.sort_by_key(|family| !family.is_field());
-        let (banks, maps) = Default::default();
+        let (banks, maps, modules, commands) = Default::default();
         let header_in_tree = (settings.text.header.as_ref().zip(settings.paths.out_dir))
             .and_then(|(header, out_dir)| Some(header.path("{name}").inside(out_dir)?.to_owned().into()));
         Project {
@@ -90,11 +96,23 @@ impl Project {
             header_in_tree,
             banks,
             maps,
+            modules,
+            commands,
         }
     }
 
     pub fn field(&self) -> &Family {
         &self.families[0]
+    }
+
+    /// The commands of the field scripts.
+    pub fn commands(&self, files: &dyn Files) -> Result<Arc<Commands>, Vec<Diagnostic>> {
+        let Settings { workspace, commands, database, .. } = &self.settings;
+        let environment = &self.field().environment;
+        let find = |files: &dyn Files| {
+            Commands::new(workspace.game_family, commands, database.default_file, environment, files)
+        };
+        (*self.commands.get(files, |files| find(files).map(Arc::new))).clone()
     }
 
     pub fn out_dir(&self) -> FilePath {

@@ -11,7 +11,7 @@ use crate::asm::Dialect;
 use crate::game::Game;
 use crate::narc::IndexStyle;
 use crate::source::FilePath;
-use crate::text::BankFormat;
+use crate::text::{BankFormat, Metrics};
 
 /// The family whose scripts are the games' event scripts, and the only one that Rotom compiles to.
 pub(crate) const FIELD: &str = "field";
@@ -25,6 +25,7 @@ pub(crate) struct Settings {
     pub workspace: Workspace,
     pub paths: Paths,
     pub database: Database,
+    pub commands: crate::commands::Settings,
     pub assembler: Assembler,
     pub families: BTreeMap<String, Family>,
     pub text: Text,
@@ -71,7 +72,8 @@ pub(crate) struct Paths {
     pub source_roots: Vec<Pattern>,
     pub binary_roots: Vec<Pattern>,
     pub include_roots: Vec<FilePath>,
-    pub database_dir: Option<FilePath>,
+    #[serde(rename = "database_dir")]
+    _database_dir: Option<IgnoredAny>,
     #[serde(rename = "cache_dir")]
     _cache_dir: Option<IgnoredAny>,
     #[serde(rename = "status_dir")]
@@ -143,6 +145,8 @@ pub(crate) struct Text {
     pub keys: Option<FilePath>,
     pub charmap: Option<FilePath>,
     pub font: Option<FilePath>,
+    #[serde(rename = "box")]
+    pub metrics: Metrics,
     pub menu_bank: Option<String>,
     /// Folders of code that names messages. A literal never takes the place of filler named there.
     pub used_in: Vec<FilePath>,

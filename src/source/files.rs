@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{FilePath, Source};
@@ -109,5 +110,21 @@ impl<T> Shared<T> {
         files.adopt(&reads);
         *slot = Some((value.clone(), reads));
         value
+    }
+}
+
+/// A [`Shared`] value for each file.
+pub(crate) struct SharedByPath<T>(Mutex<FxHashMap<FilePath, Arc<Shared<T>>>>);
+
+impl<T> Default for SharedByPath<T> {
+    fn default() -> Self {
+        SharedByPath(Mutex::default())
+    }
+}
+
+impl<T> SharedByPath<T> {
+    pub fn get(&self, path: FilePath, files: &dyn Files, compute: impl FnOnce(&dyn Files) -> T) -> Arc<T> {
+        let shared = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(path).or_default().clone();
+        shared.get(files, compute)
     }
 }

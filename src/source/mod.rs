@@ -7,7 +7,7 @@ mod path;
 mod symbol;
 mod text;
 
-pub(crate) use files::{Digest, Files, Input, MAX_FILE_BYTES, ReadError, ReadSet, Shared};
+pub(crate) use files::{Digest, Files, Input, MAX_FILE_BYTES, ReadError, ReadSet, Shared, SharedByPath};
 #[cfg(test)]
 pub(crate) use memory::MemoryFiles;
 pub(crate) use path::FilePath;
