@@ -34,8 +34,8 @@ pub(super) fn unknown_character(charmap: &Charmap, dialect: Dialect, text: &str,
         '\n' | '\r' | '\x0C' => error("A message cannot hold a real line break here".into())
             .help("keep the text on one line, and write \\n, \\r or \\f where the game should break it"),
         '}' => error("This '}' closes nothing".into()).help("remove it, or add the '{' that opens the control code"),
-        char::REPLACEMENT_CHARACTER => Diagnostic::error("invalid-encoding", "This character is not valid UTF-8")
-            .help("save the file as UTF-8: it may be in Windows-1252 now"),
+        // Any report that underlines this character gets the fix as a note.
+        char::REPLACEMENT_CHARACTER => Diagnostic::error("invalid-encoding", "This character cannot be read"),
         _ => {
             let point = format!("U+{:04X}", u32::from(character));
             let visible = character.escape_debug().len() == 1 && !character.is_whitespace();
