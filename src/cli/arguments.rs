@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
 use super::console::Format;
-use super::{build, compile, osb};
+use super::{build, compile, osb, run};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,6 +41,8 @@ pub(super) enum Command {
     Clean,
     /// Compile one script, or a folder of them
     Compile(compile::Arguments),
+    /// Play a script in the terminal
+    Run(run::Arguments),
     /// Write or read Open Spiral Bitcode
     #[command(subcommand)]
     Osb(osb::Command),

@@ -6,8 +6,10 @@ mod clean;
 mod compile;
 mod console;
 mod context;
+mod library;
 mod osb;
 mod progress;
+mod run;
 mod slots;
 mod verify;
 
@@ -54,6 +56,7 @@ fn dispatch(command: Command, context: &Context) -> Result<(), Stop> {
         Command::Verify => verify::run(context),
         Command::Clean => clean::run(context),
         Command::Compile(arguments) => compile::run(&arguments, context),
+        Command::Run(arguments) => run::run(&arguments, context),
         Command::Osb(command) => osb::run(&command, context),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,1 +1,182 @@
-//! run
+//! `rotom-build run`, and the commands of a hack.
+
+mod hacks;
+
+use std::io::Write;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::support::{Run, Tree, repository};
+
+const CAFE: &str = "res/field/scripts/scripts_saltmarsh_cafe.s";
+const LIGHTHOUSE: &str = "res/field/scripts/scripts_lighthouse.s";
+const TOWN: &str = "res/field/scripts/scripts_saltmarsh_town.s";
+const ROTOM: &str = "res/field/scripts/scripts_saltmarsh_cafe.rotom";
+
+/// The Platinum fixture with this in place of the café's script.
+fn with_rotom(source: &str) -> Tree {
+    let tree = Tree::fixture("platinum");
+    tree.remove(CAFE).write(ROTOM, source);
+    tree
+}
+
+fn arguments<'a>(file: &'a str, rest: &'a str) -> Vec<&'a str> {
+    ["run", file].into_iter().chain(rest.split_whitespace()).collect()
+}
+
+fn play(tree: &Tree, file: &str, rest: &str) -> Run {
+    tree.run(&arguments(file, rest))
+}
+
+/// The objects of a run that has to reach its end.
+#[track_caller]
+fn events(tree: &Tree, file: &str, rest: &str) -> Vec<Value> {
+    let run = play(tree, file, &format!("{rest} --message-format json")).expect(0);
+    run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn field<'a>(events: &'a [Value], kind: &str, key: &str) -> Vec<&'a Value> {
+    events.iter().filter(|event| event["type"] == kind).map(|event| &event[key]).collect()
+}
+
+#[test]
+fn shows_dialogue_menus_commands_and_changes() {
+    let tree = Tree::fixture("platinum");
+    let before = tree.contents();
+    let run = play(&tree, CAFE, "--slot 1 --choose lemonade --set VAR_CAFE_VISITS=4 --set VAR_RESULT=true").expect(0);
+    insta::assert_snapshot!(run.stdout);
+    assert_eq!(run.stderr, "");
+    assert!(tree.contents() == before);
+}
+
+#[test]
+fn follows_a_shared_script_with_its_own_bank() {
+    let tree = Tree::fixture("platinum");
+    let events = events(&tree, TOWN, "--slot SaltmarshTown_Arrival --set AddItem=1");
+    assert_eq!(field(&events, "message", "bank"), ["saltmarsh_town", "saltmarsh_town", "common_strings"]);
+    assert_eq!(field(&events, "call", "script"), ["scripts_common"]);
+    assert!(field(&events, "message", "text")[2].as_str().unwrap().contains("<ITEM_POTION>"));
+    assert_eq!(field(&events, "summary", "flags"), [&json!({"FLAG_MET_HARBOR_MASTER": true})]);
+    assert_eq!(field(&events, "summary", "variables"), [&json!({"VAR_SALTMARSH_STATE": 1})]);
+}
+
+#[test]
+fn never_invents_a_result() {
+    let tree = Tree::fixture("platinum");
+    let run = play(&tree, LIGHTHOUSE, "--slot 2 -q").expect(1);
+    insta::assert_snapshot!(run.stdout + &run.stderr);
+    play(&tree, LIGHTHOUSE, "--slot 2 --set checkwonbattle=0").expect(0).says("BlackOutFromBattle");
+    play(&tree, LIGHTHOUSE, "--slot 2 --set CheckWonBattle=1").expect(0).says("FLAG_LIGHTHOUSE_LAMP_LIT set");
+}
+
+#[test]
+fn asks_on_standard_input() {
+    let tree = Tree::fixture("platinum");
+    let mut command = tree.command(&arguments(LIGHTHOUSE, "--slot 1"));
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(b"perhaps\r\nY\r\nDIR_NORTH\r\n").unwrap();
+    let output = child.wait_with_output().unwrap();
+    let (stdout, stderr) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+    assert!(output.status.success(), "{stderr}");
+    assert!(stdout.contains("> Yes") && stdout.contains("Lighthouse_Movement_StepAside"), "{stdout}");
+    assert_eq!(stderr.matches("Choose 0 to 1").count(), 2);
+}
+
+#[test]
+fn takes_repeated_results_in_turn() {
+    let tree = with_rotom(
+        "alias VAR_UNUSED_0x4043 as ROLLS\nalias FLAG_UNUSED_0x0045 as LUCKY\nscript Dice #1:\n\
+         while GetRandom(6) != 5 do\nAddVar ROLLS, 1\nendwhile\n\
+         if LUCKY then\nBufferNumber 0, ROLLS\nMessage \"After {STRVAR_1 51, 0, 0}!\"\nendif\nEnd\n",
+    );
+    let events =
+        events(&tree, ROTOM, "--set GetRandom=0 --set GetRandom=3 --set GetRandom=5 --set ROLLS=10 --set LUCKY=1");
+    assert_eq!(field(&events, "message", "text"), ["After 12!"]);
+    assert_eq!(field(&events, "message", "line"), [9]);
+    play(&tree, ROTOM, "--set GetRandom=0 --steps 50").expect(1).says("still running after 50 commands");
+}
+
+#[test]
+fn a_starting_value_is_not_a_result_too() {
+    let tree = with_rotom(
+        "script Main #1:\nif VAR_CAFE_VISITS == 3 then\nGetRandom VAR_CAFE_VISITS, 9\nendif\n\
+         AddVar VAR_CAFE_VISITS, 1\nEnd\n",
+    );
+    play(&tree, ROTOM, "--set VAR_CAFE_VISITS=3").expect(1).says("unknown-result");
+    play(&tree, ROTOM, "--set VAR_CAFE_VISITS=3 --set VAR_CAFE_VISITS=7").expect(0).says("VAR_CAFE_VISITS = 8");
+}
+
+#[test]
+fn b_cancels_a_menu_and_picks_a_touch_menus_last_entry() {
+    play(&Tree::fixture("platinum"), CAFE, "--slot 1 --choose b -v").expect(0).says("VAR_RESULT = 65534");
+    let (tree, press) = (Tree::fixture("heartgold"), "files/fielddata/script/scr_seq/scr_seq_0002_T01R0101.s");
+    let cancelled = events(&tree, press, "--choose B");
+    assert_eq!(field(&cancelled, "message", "id"), [0, 6]);
+    assert_eq!(field(&cancelled, "summary", "assumed"), [&json!(["FLAG_GOT_PRESS_SAMPLE"])]);
+    assert_eq!(field(&events(&tree, press, "--set FLAG_GOT_PRESS_SAMPLE=1"), "message", "id"), [5]);
+}
+
+#[test]
+fn explains_bad_arguments() {
+    let tree = Tree::fixture("platinum");
+    let cases = [
+        ("", 2),
+        ("--slot 0", 2),
+        ("--slot 1 --set FLAG_MET_HARBOUR_MASTER=1", 2),
+        ("--slot 1 --set FLAG_MET_HARBOR_MASTER", 2),
+        ("--slot 1 --set FLAG_MET_HARBOR_MASTER=2", 2),
+        ("--slot 1 --set 0x4000=65536", 2),
+        ("--slot 1 --choose 3", 1),
+        ("--slot 1", 1),
+        ("--slot 1 --choose 2 --choose 0", 0),
+    ];
+    let errors = cases.map(|(rest, status)| format!("$ {rest}\n{}", play(&tree, CAFE, rest).expect(status).stderr));
+    insta::assert_snapshot!(errors.concat());
+    play(&tree, "res/field/scripts/scripts_init_lighthouse.s", "--slot 1").expect(1).says("no code to run");
+    play(&tree, "missing.s", "--slot 1").expect(1).says("does not exist");
+}
+
+#[test]
+fn stops_where_the_game_would_go_wrong() {
+    let tree = Tree::fixture("platinum");
+    for (code, error) in [
+        ("Call Main", "call-depth"),
+        ("GoTo Main", "step-limit"),
+        ("LockAll", "invalid-bytecode"),
+        ("AddVar 5, 1", "not-a-variable"),
+        ("ShowMenu", "invalid-menu"),
+        ("CallCommonScript 2400", "missing-slot"),
+        ("Message 200\nEnd", "message-out-of-range"),
+        ("Mesage 1", "unknown-command"),
+    ] {
+        tree.write(CAFE, format!("#include \"macros/scrcmd.inc\"\nScriptEntry Main\nScriptEntryEnd\nMain:\n{code}\n"));
+        play(&tree, CAFE, "--message-format short").expect(1).says("cafe.s:5:").says(&format!("error[{error}]"));
+    }
+}
+
+#[test]
+fn plays_a_binary_with_only_a_database() {
+    let tree = Tree::empty();
+    tree.write("db.json", std::fs::read(repository().join("fixtures/database.json")).unwrap());
+    tree.write("a.rotom", "script A #1:\nCheckFlag 7\nGoToIf 1, B\nEnd\nB:\nMessage 3\nSetFlag 8\nEnd\n");
+    tree.ok(&["compile", "a.rotom", "-o", "a.bin", "-d", "db.json"]);
+    play(&tree, "a.bin", "-d db.json --set flag:7=1").expect(0).says("| <message 3>").says("flag:8 set");
+}
+
+#[test]
+#[ignore = "needs ROTOM_DECOMPS"]
+fn real_guitarist_takes_each_of_his_four_branches() {
+    let tree = Tree::real("pokeplatinum");
+    let bank: Value = serde_json::from_str(&tree.text("res/text/twinleaf_town.json")).unwrap();
+    for (state, message) in [
+        ("", "RivalWasLookingForYou2"),
+        ("--set FLAG_RIVAL_LEFT_HOME=1", "RivalWentTearingOff"),
+        ("--set VAR_VISITED_LAKE_VERITY_WITH_RIVAL=1", "RivalWentTearingOffOuch"),
+        ("--set FLAG_HAS_POKEDEX=1", "EveryoneGoesOnAdventures"),
+    ] {
+        let events = events(&tree, "res/field/scripts/scripts_twinleaf_town.s", &format!("--slot 3 {state}"));
+        let [id] = field(&events, "message", "id")[..] else { panic!("{events:?}") };
+        assert_eq!(bank["messages"][id.as_u64().unwrap() as usize]["id"], format!("TwinleafTown_Text_{message}"));
+    }
+}

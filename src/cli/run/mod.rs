@@ -1,0 +1,102 @@
+//! `rotom-build run`.
+
+mod given;
+mod halt;
+mod names;
+mod player;
+mod transcript;
+
+use std::path::PathBuf;
+
+use super::library::{Library, Loaded};
+use super::{Context, Stop};
+use crate::build::Disk;
+use crate::decode::{InitScript, Table};
+use crate::diagnostic::{Diagnostic, Report, counted};
+use crate::game::Slot;
+use crate::simulate::Machine;
+use given::Given;
+use names::Names;
+use player::Player;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A script in any language, or a binary
+    file: PathBuf,
+    /// The script to play: its slot, counted from 1, or its name
+    #[arg(long, value_name = "N")]
+    slot: Option<String>,
+    /// The value of a flag or a variable at the start, or the result of a command
+    #[arg(long = "set", value_name = "NAME=VALUE")]
+    settings: Vec<String>,
+    /// The answer to the next menu: an entry's number from 0 or its text, yes, no, or b to cancel
+    #[arg(long = "choose", value_name = "N")]
+    choices: Vec<String>,
+    /// Stop after this many commands
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u64).range(1..=10_000_000))]
+    steps: u64,
+    /// A JSON command database, which a file outside a project needs
+    #[arg(short, long)]
+    database: Option<PathBuf>,
+}
+
+pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
+    let (project, path) = context.project_around(&arguments.file, arguments.database.as_deref())?;
+    let (disk, console) = (Disk::new(&project), &context.console);
+    console.report(&project.root, &project.warnings);
+    let fail = |problems: &[Diagnostic]| {
+        console.report(&project.root, &Report::all(problems, &disk));
+        Stop::Input
+    };
+    let library = Library::open(&disk, console, path).ok_or(Stop::Input)?;
+    let commands = &*project.commands(&disk).map_err(|problems| fail(&problems))?;
+    let table = jump_table(library.main()).map_err(|error| fail(&[error]))?;
+    let slot = find_slot(arguments.slot.as_deref(), &table, library.main()).map_err(|error| context.usage(error))?;
+    let names = Names::of(library.main(), commands, &disk);
+    let given = Given::parse(&arguments.settings, &arguments.choices, &names).map_err(|error| context.usage(error))?;
+
+    let file = library.main().file.clone();
+    let mut player = Player::new(library, &names, given, console);
+    let mut machine = Machine::new(commands, &mut player, arguments.steps);
+    let outcome = machine.run(&file, slot);
+    let changes = machine.changes();
+    player.finish(outcome, &changes, arguments.steps);
+    Ok(())
+}
+
+fn jump_table(script: &Loaded) -> Result<Table, Diagnostic> {
+    let (path, bytes) = (script.entry.source, &script.file.bytes);
+    if bytes.is_empty() || InitScript::read(bytes).is_some() {
+        let error = Diagnostic::error("no-code", "This file has no code to run").in_file(path);
+        return Err(error.help("an init script only says when to run which slot: run that slot of the map's script"));
+    }
+    Table::read(bytes).map_err(|fault| fault.diagnostic(path))
+}
+
+fn find_slot(wanted: Option<&str>, table: &Table, script: &Loaded) -> Result<Slot, Diagnostic> {
+    const MOST_LISTED: usize = 30;
+    let labels = |offset| {
+        script.program.labels.iter().filter(move |label| label.offset == offset).map(|label| label.name.as_str())
+    };
+    let found = match wanted.map(|word| (word, word.trim_start_matches('#').parse())) {
+        None => (table.entries.len() == 1).then_some(Slot(1)),
+        Some((_, Ok(number))) => table.entry(Slot(number)).map(|_| Slot(number)),
+        Some((name, Err(_))) => {
+            table.slots().find(|(_, offset)| labels(*offset).any(|label| label == name)).map(|(slot, _)| slot)
+        }
+    };
+    found.ok_or_else(|| {
+        let (name, slots) = (script.entry.source.name(), counted(table.entries.len(), "slot"));
+        let message = match wanted {
+            Some(wanted) => format!("'{name}' has no slot '{wanted}'"),
+            None => format!("Which script of '{name}' should run?"),
+        };
+        let named = table
+            .slots()
+            .take(MOST_LISTED)
+            .filter_map(|(slot, offset)| Some(format!("{slot}: {}", labels(offset).next()?)));
+        named
+            .fold(Diagnostic::error("missing-slot", message), Diagnostic::note)
+            .help(format!("it has {slots}, counted from 1: pass --slot with a number or a script's name"))
+    })
+}

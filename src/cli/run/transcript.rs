@@ -1,0 +1,161 @@
+//! How messages, commands and changes are written out.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value, json};
+
+use super::given::Given;
+use super::names::{Class, Names};
+use crate::bytecode::Offset;
+use crate::cli::library::Loaded;
+use crate::commands::{Kind, Role};
+use crate::decode::Instruction;
+use crate::game::VarId;
+use crate::simulate::Changes;
+
+/// What the script has put in the slots that a message's placeholders name.
+#[derive(Default)]
+pub(super) struct Buffers(BTreeMap<u32, String>);
+
+impl Buffers {
+    pub fn note(&mut self, instruction: &Instruction, values: &[u32], names: &Names) {
+        let content = match (instruction.role(), values) {
+            (Some(Role::BufferPlayerName), _) => Some("<player>".into()),
+            (Some(Role::BufferRivalName), _) => Some("<rival>".into()),
+            // A variable's number is left where its value is unknown.
+            (_, &[_, value]) if value == instruction.values[1] && value >= VarId::FIRST.0.into() => None,
+            (Some(Role::BufferNumber), [_, value]) => Some(value.to_string()),
+            (Some(Role::BufferItemName), &[_, item]) => Some(format!("<{}>", names.spell(Class::Item, item as u16))),
+            _ => None,
+        };
+        match (values.first(), content) {
+            (Some(slot), Some(content)) => _ = self.0.insert(*slot, content),
+            (Some(slot), None) if instruction.command.name.folded().as_str().starts_with("buffer") => {
+                _ = self.0.remove(slot)
+            }
+            _ => {}
+        }
+    }
+
+    /// Replaces each `{STRVAR_n kind, slot, ...}` whose content is known.
+    pub fn fill(&self, text: &str) -> String {
+        let content = |inside: &str| self.0.get(&inside.strip_prefix("STRVAR_")?.split(", ").nth(1)?.parse().ok()?);
+        let mut parts = text.split('{');
+        let mut filled = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            match part.split_once('}').and_then(|(inside, rest)| Some((content(inside)?, rest))) {
+                Some((content, rest)) => filled.extend([content, rest]),
+                None => filled.extend(["{", part]),
+            }
+        }
+        filled
+    }
+}
+
+/// A bar before each line, and a bare one where the box is cleared.
+pub(super) fn dialogue(text: &str) -> String {
+    let pages = text.split("\\r").filter(|page| !page.is_empty()).map(|page| {
+        let lines = page.split("\\n").flat_map(|line| line.split("\\f")).filter(|line| !line.is_empty());
+        lines.map(|line| format!("| {line}\n")).collect::<String>()
+    });
+    pages.collect::<Vec<_>>().join("|\n")
+}
+
+/// The command's name and its arguments, as the source has them where it can tell.
+pub(super) fn command(
+    instruction: &Instruction,
+    values: &[u32],
+    script: &Loaded,
+    names: &Names,
+) -> (String, Vec<String>) {
+    let argument = |index: usize| {
+        let (kind, stored) = (instruction.layout.operands[index].kind, instruction.values[index]);
+        let field = script.program.field_at(instruction.offset_of(index)).filter(|field| field.span != field.statement);
+        let written = field.zip(script.source.as_ref()).filter(|(field, source)| field.span.file == source.path);
+        let written = written
+            .map(|(field, source)| source.slice(field.span))
+            .filter(|text| !text.is_empty() && !text.contains('\n'));
+        let variable =
+            names.commands.variables().get(stored.into()).filter(|_| kind.is_flexible() || kind.needs_variable());
+        let text = match (written, variable) {
+            (Some(written), _) => written.to_owned(),
+            (None, Some(variable)) => names.spell(Class::Variable, variable.0),
+            (None, None) if matches!(kind, Kind::Action | Kind::Code) => {
+                let label = script
+                    .program
+                    .label_at(Offset(stored))
+                    .filter(|label| crate::source::is_identifier(label.name.as_str()));
+                label.map_or_else(|| Offset(stored).to_string(), |label| label.name.to_string())
+            }
+            (None, None) => stored.to_string(),
+        };
+        if values[index] == stored { text } else { format!("{text} ({})", values[index]) }
+    };
+    let (_, order) = instruction.command.spell(&instruction.values);
+    (instruction.command.name.to_string(), order.into_iter().map(argument).collect())
+}
+
+/// What differs from before the run.
+pub(super) struct Summary {
+    lines: Vec<String>,
+    assumed: Vec<String>,
+    pub json: Map<String, Value>,
+}
+
+impl Summary {
+    pub fn new(changes: &Changes, given: &Given, names: &Names, with_locals: bool) -> Summary {
+        let assumed: Vec<_> = given.assumed().map(|(class, number)| names.spell(class, number)).collect();
+        let (mut lines, mut json) = (Vec::new(), Map::new());
+        let flags: Vec<_> = changes.flags.iter().map(|(flag, is_set)| (flag.0, *is_set)).collect();
+        let trainers = changes.trainer_flags.iter().map(|(trainer, is_set)| (trainer.0, *is_set)).collect();
+        for (key, class, written, words) in [
+            ("flags", Class::Flag, flags, ["cleared", "set"]),
+            ("trainers", Class::Trainer, trainers, ["not defeated", "defeated"]),
+        ] {
+            let mut object = Map::new();
+            for (number, is_set) in
+                written.into_iter().filter(|(number, is_set)| differs(given, class, *number, Some((*is_set).into())))
+            {
+                lines.push(format!("{} {}", names.spell(class, number), words[usize::from(is_set)]));
+                object.insert(names.spell(class, number), is_set.into());
+            }
+            json.insert(key.into(), object.into());
+        }
+        let (mut saved, mut locals) = (Map::new(), Map::new());
+        for (&VarId(number), &value) in &changes.variables {
+            let (name, is_saved) =
+                (names.spell(Class::Variable, number), names.commands.variables().saved.contains(&number));
+            if is_saved && !differs(given, Class::Variable, number, value) {
+                continue;
+            }
+            if is_saved || with_locals {
+                lines.push(format!(
+                    "{name} = {}",
+                    value.map_or("a result that only the game knows".into(), |value| value.to_string())
+                ));
+            }
+            (if is_saved { &mut saved } else { &mut locals }).insert(name, json!(value));
+        }
+        json.extend([
+            ("variables".into(), saved.into()),
+            ("locals".into(), locals.into()),
+            ("assumed".into(), json!(assumed)),
+        ]);
+        Summary { lines, assumed, json }
+    }
+
+    pub fn text(&self) -> String {
+        let list = |title: &str, lines: &[String]| {
+            lines.iter().fold(format!("{title}\n"), |text, line| format!("{text}  {line}\n"))
+        };
+        let changed =
+            list(if self.lines.is_empty() { "No flag or saved variable changed." } else { "Changed:" }, &self.lines);
+        if self.assumed.is_empty() { changed } else { changed + &list("Taken as 0, with no --set:", &self.assumed) }
+    }
+}
+
+/// Where the value before is not known to be the same, a write counts.
+fn differs(given: &Given, class: Class, number: u16, value: Option<u16>) -> bool {
+    let assumed = given.assumed().any(|subject| subject == (class, number)).then_some(0);
+    value.is_none() || given.initial(class, number).or(assumed) != value
+}
