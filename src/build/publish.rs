@@ -54,7 +54,11 @@ pub(super) fn write_members(members: &Members<'_>, only: Option<Part>, disk: &Di
     let banks = members.banks.iter().flatten().filter(|bank| only != Some(Part::Scripts) && !bank.job.failed());
     let mut outputs: Vec<_> =
         scripts.map(|script| Output::Member { job: &script.job, is_tracked: script.family.settings.tracked }).collect();
-    outputs.extend(banks.clone().map(|bank| Output::Member { job: &bank.job, is_tracked: false }));
+    outputs.extend(
+        banks
+            .clone()
+            .map(|bank| Output::Member { job: &bank.job, is_tracked: disk.project.settings.text.binaries.is_some() }),
+    );
     outputs.extend(banks.filter_map(|bank| disk.project.bank_header(bank.entry.name)).map(Output::Header));
 
     let on_disk = |path: FilePath| path.on_disk(&disk.project.root);

@@ -127,6 +127,14 @@ impl Diagnostic {
         self
     }
 
+    /// As [`Diagnostic::also`], or a note where the place is in no text.
+    pub fn also_if_placed(self, span: Option<Span>, label: impl Into<String>) -> Diagnostic {
+        match span {
+            Some(span) => self.also(span, label),
+            None => self.note(label),
+        }
+    }
+
     pub fn note(mut self, note: impl Into<String>) -> Diagnostic {
         self.notes.push(note.into());
         self

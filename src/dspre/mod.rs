@@ -4,12 +4,15 @@ mod blocks;
 mod command;
 mod layout;
 mod lines;
+mod rom;
 mod words;
 
 use crate::commands::Commands;
 use crate::diagnostic::Diagnostic;
 use crate::rotom::syntax::Block;
 use crate::source::Source;
+
+pub(crate) use rom::{constant_name, map_table};
 
 const MAX_ERRORS: usize = 100;
 

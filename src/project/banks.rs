@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::order::{is_plain, read_order};
+use super::order::{is_plain, number_of, numbered, read_order};
 use super::{Pattern, Project};
 use crate::diagnostic::{Diagnostic, parse_json};
 use crate::expr::Token;
@@ -86,6 +86,9 @@ impl Project {
         if let Some(names) = text.trainer_names.as_ref().filter(|names| files.exists(names.from)) {
             found.insert(&names.bank, BankSource::TrainerNames(names.from));
         }
+        if text.binaries.is_some() {
+            return self.banks_by_number(&found, problems);
+        }
         match text.order.map(|order| self.banks_in_order(order, &found, files, problems)) {
             Some(Ok(banks)) => return banks,
             Some(Err(error)) => problems.push(error),
@@ -95,6 +98,14 @@ impl Project {
         let mut banks: Vec<BankEntry> = found.into_iter().map(entry).collect();
         banks.sort_unstable_by_key(|bank| bank.output);
         banks
+    }
+
+    /// A number with no source keeps its place, and its binary is left alone.
+    fn banks_by_number(&self, found: &FxHashMap<&str, BankSource>, problems: &mut Vec<Diagnostic>) -> Vec<BankEntry> {
+        let numbers = found.iter().map(|(name, source)| number_of(name, source.path(), "unlisted-bank"));
+        let last = numbers.filter_map(|number| number.map_err(|warning| problems.push(warning)).ok()).max();
+        let names = (0..last.map_or(0, |last| last + 1)).map(|number| numbered(number).as_str());
+        names.map(|name| self.bank_entry(name, found.get(name).copied())).collect()
     }
 
     fn banks_in_order(
@@ -204,9 +215,16 @@ impl Project {
         let (banks, text) = (self.banks(files), &self.settings.text);
         match banks.entries.iter().zip(0..=u16::MAX).find(|(bank, _)| bank.name == name) {
             Some((BankEntry { source: Some(_), .. }, number)) => Ok(BankId(number)),
-            Some(_) => Err(Diagnostic::error("no-bank", format!("The bank '{name}' has not been generated yet"))
-                .help("run the tree's own build first")),
-            None => {
+            // An empty source would replace the messages in the binary.
+            _ if text.binaries.as_ref().is_some_and(|binary| files.exists(binary.path(name.as_str()))) => {
+                Err(Diagnostic::error("no-bank", format!("The bank '{name}' has no source for this text to join"))
+                    .help("open it once in DSPRE's text editor, or decode it with chatot, to get its JSON"))
+            }
+            Some(_) if text.binaries.is_none() => {
+                Err(Diagnostic::error("no-bank", format!("The bank '{name}' has not been generated yet"))
+                    .help("run the tree's own build first"))
+            }
+            _ => {
                 let file =
                     text.sources.first().map_or_else(|| name.to_string(), |pattern| pattern.spell(name.as_str()));
                 let line = text.order.zip(text.symbol.as_ref());

@@ -6,7 +6,8 @@ use super::host::ScriptHost;
 use super::{Family, Project, ScriptEntry};
 use crate::asm::Assembler;
 use crate::bytecode::Program;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, has_errors};
+use crate::dspre;
 use crate::game::MessageId;
 use crate::osb;
 use crate::rotom::syntax::converted_from;
@@ -96,7 +97,18 @@ impl Project {
                 let (program, diagnostics) = assembler.finish();
                 Ok(Compiled { program, literals: Vec::new(), diagnostics })
             }
-            Language::Rotom | Language::Dspre => {
+            Language::Dspre => {
+                let (tree, mut diagnostics) = dspre::parse(&*text()?, &*self.commands(files)?);
+                if has_errors(&diagnostics) {
+                    return Err(diagnostics);
+                }
+                let mut compiled = as_rotom(&|job| job.tree(&tree))?;
+                // The compiler would say again that a block runs on.
+                compiled.diagnostics.retain(|problem| problem.is_error() || diagnostics.is_empty());
+                diagnostics.append(&mut compiled.diagnostics);
+                Ok(Compiled { diagnostics, ..compiled })
+            }
+            Language::Rotom => {
                 let source = text()?;
                 as_rotom(&|job| job.source(&source))
             }

@@ -83,7 +83,9 @@ fn read(
     if !root.is_dir() {
         return Err(invalid(source, &["project", "root"], &format!("'{}' is not a folder", root.display())));
     }
+    let kind = written.get("workspace").and_then(|workspace| workspace.get("project_type")?.as_str());
     let layout = match about("layout") {
+        None if kind.is_some_and(|kind| kind.eq_ignore_ascii_case("dspre")) => Layout::named("dspre"),
         None => Layout::detect(&root).or_else(|| Layout::named("none")),
         Some(name) => Layout::named(&name.to_ascii_lowercase()),
     };
@@ -94,7 +96,7 @@ fn read(
     })?;
 
     let name = layout.name;
-    let mut table = layout.settings(&root);
+    let mut table = layout.settings(&root, &written);
     merge(&mut table, written);
     merge(&mut table, toml::toml! { project.layout = name });
     apply(&mut table, &root, overrides);

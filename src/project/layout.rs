@@ -5,14 +5,16 @@ use std::path::Path;
 use serde::Deserialize;
 use toml::{Table, Value};
 
+use crate::game::Game;
 use crate::source::FilePath;
 
 const BASE: &str = include_str!("presets/base.toml");
 
 /// In the order in which they are tried.
-const PRESETS: [(&str, &str); 2] = [
+const PRESETS: [(&str, &str); 3] = [
     ("pokeplatinum", include_str!("presets/pokeplatinum.toml")),
     ("pokeheartgold", include_str!("presets/pokeheartgold.toml")),
+    ("dspre", include_str!("presets/dspre.toml")),
 ];
 
 #[derive(Deserialize)]
@@ -35,6 +37,8 @@ struct Variant {
     lacks: Option<FilePath>,
     /// Text in the file named by `has`.
     containing: Option<String>,
+    /// The game that `rotom.toml` names, else the one that the settings so far do.
+    game: Option<Game>,
     #[serde(flatten)]
     settings: Table,
 }
@@ -54,14 +58,20 @@ impl Layout {
         layouts.find(|layout| layout.recognise.iter().all(|path| path.on_disk(root).exists()))
     }
 
-    pub fn settings(self, root: &Path) -> Table {
+    pub fn settings(self, root: &Path, written: &Table) -> Table {
         let mut settings: Table = toml::from_str(BASE).expect("presets are valid");
         merge(&mut settings, self.settings);
         for variant in self.variant.into_iter().filter(|variant| variant.applies(root)) {
-            merge(&mut settings, variant.settings);
+            if variant.game.is_none() || variant.game == game_in(written).or_else(|| game_in(&settings)) {
+                merge(&mut settings, variant.settings);
+            }
         }
         settings
     }
+}
+
+fn game_in(settings: &Table) -> Option<Game> {
+    settings.get("workspace")?.get("game_family")?.as_str()?.parse().ok()
 }
 
 impl Variant {

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::order::numbered;
 use super::{Pattern, Project};
 use crate::diagnostic::Diagnostic;
+use crate::dspre;
 use crate::expr::{self, Kind, Syntax, Token};
 use crate::game::ScriptId;
 use crate::headers::{Event, OpenFile, Preprocessor, tokens_of};
@@ -23,8 +25,8 @@ pub(crate) struct Map {
     pub init: Option<Symbol>,
     pub bank: Symbol,
     pub events: Option<FilePath>,
-    /// Where the table names the bank.
-    pub span: Span,
+    /// Where the table names the bank, unless it is a binary.
+    pub span: Option<Span>,
 }
 
 /// The ids from `first` up to the next range are the slots of `script`.
@@ -35,12 +37,12 @@ pub(crate) struct SharedRange {
     pub name: Option<Symbol>,
     pub script: Symbol,
     pub bank: Symbol,
-    pub span: Span,
+    pub span: Option<Span>,
 }
 
 impl MapTables {
     /// Each bank that the game may have loaded while the script runs, with the row that says so.
-    pub fn banks_of(&self, script: &str) -> Vec<(Symbol, Span)> {
+    pub fn banks_of(&self, script: &str) -> Vec<(Symbol, Option<Span>)> {
         let maps = self.maps.iter().filter(|map| map.script == script).map(|map| (map.bank, map.span));
         let shared = self.shared.iter().filter(|range| range.script == script).map(|range| (range.bank, range.span));
         let mut banks: Vec<_> = maps.chain(shared).collect();
@@ -62,12 +64,21 @@ impl Project {
                 paths.iter().filter_map(|path| files.text(*path).ok()).flat_map(|file| tokens_of(&file, None)).collect()
             };
             let table = read(&settings.tables);
-            let maps = table.split(|token| token.text == "}").filter_map(|record| self.map_in(record)).collect();
+            let mut maps: Vec<_> =
+                table.split(|token| token.text == "}").filter_map(|record| self.map_in(record)).collect();
+            maps.extend(self.maps_in_rom(files));
 
             let constants = defines_in(&settings.shared_constants, files);
             let table = read(&settings.shared_tables);
             let rows = table.split(|token| matches!(token.text.as_str(), "{" | "}" | "(" | ")"));
             let mut shared: Vec<_> = rows.filter_map(|row| self.range_in(row, &constants)).collect();
+            shared.extend(settings.shared.iter().map(|&[first, script, bank]| SharedRange {
+                first: ScriptId(first),
+                name: None,
+                script: numbered(script),
+                bank: numbered(bank),
+                span: None,
+            }));
             shared.sort_by_key(|range| range.first);
             MapTables { maps, shared }
         })
@@ -76,6 +87,9 @@ impl Project {
     /// The bank of a script's own messages, or why it has none.
     pub fn bank_of(&self, script: &str, files: &dyn Files) -> Result<Symbol, Diagnostic> {
         let settings = &self.settings.maps;
+        if let Some(bank) = settings.banks.get(script) {
+            return Ok(Symbol::new(bank));
+        }
         match self.map_tables(files).banks_of(script).as_slice() {
             [(bank, _)] => Ok(*bank),
             [] => {
@@ -88,16 +102,24 @@ impl Project {
                             symbol.spell(script),
                             settings.bank_field
                         ),
-                        _ => "set 'maps.tables' in rotom.toml to the file with the map headers".into(),
+                        _ => format!("name its bank in rotom.toml, under [maps.banks]: {script} = \"BANK\""),
                     },
                 ))
             }
             several => Err(several.iter().take(4).fold(
                 Diagnostic::error("several-banks", format!("The maps that run '{script}' load different text banks"))
                     .help("give them one bank, or give each its own script"),
-                |error, (bank, span)| error.also(*span, format!("loads '{bank}'")),
+                |error, (bank, span)| error.also_if_placed(*span, format!("one loads '{bank}'")),
             )),
         }
+    }
+
+    fn maps_in_rom(&self, files: &dyn Files) -> Vec<Map> {
+        let offsets = &self.settings.maps.rom_offsets;
+        let game = self.settings.workspace.game_family.filter(|_| !offsets.is_empty());
+        let rows = game.and_then(|game| dspre::map_table(game, offsets, files)).unwrap_or_default();
+        let map = |[script, init, bank]: [Symbol; 3]| Map { script, init: Some(init), bank, events: None, span: None };
+        rows.into_iter().map(|row| map(row.map(numbered))).collect()
     }
 
     fn map_in(&self, record: &[Token]) -> Option<Map> {
@@ -113,7 +135,7 @@ impl Project {
             init: field(&settings.init_field).and_then(|init| name_in(&settings.script_symbol, init)),
             bank: name_in(&self.settings.text.symbol, bank)?,
             events: events.zip(settings.events.as_ref()).map(|(name, pattern)| pattern.path(name.as_str())),
-            span: bank.span,
+            span: Some(bank.span),
         })
     }
 
@@ -128,7 +150,7 @@ impl Project {
             name: first.first().filter(|name| name.kind == Kind::Name).map(|name| name.text),
             script: name_in(&self.settings.maps.script_symbol, script)?,
             bank: name_in(&self.settings.text.symbol, bank)?,
-            span: bank.span,
+            span: Some(bank.span),
         })
     }
 }

@@ -9,6 +9,7 @@ mod host;
 mod layout;
 mod maps;
 mod modules;
+mod names;
 mod order;
 mod outputs;
 mod pattern;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 use crate::asm::{self, Environment};
 use crate::commands::Commands;
 use crate::diagnostic::{Diagnostic, Report};
-use crate::source::{Digest, FilePath, Files, Shared, Source};
+use crate::source::{Digest, FilePath, Files, ReadError, Shared, Source};
 
 pub(crate) use banks::{BankEntry, BankSource};
 pub(crate) use compile::{Language, Want, fingerprint};
@@ -110,7 +111,15 @@ impl Project {
         let Settings { workspace, commands, database, .. } = &self.settings;
         let environment = &self.field().environment;
         let find = |files: &dyn Files| {
-            Commands::new(workspace.game_family, commands, database.default_file, environment, files)
+            if let Some(path) = database.default_file.filter(|path| !files.exists(*path)) {
+                let help =
+                    "put a *_v2.json file of scrcmd-database there, or name one with -d or 'database.default_file'";
+                return Err(Diagnostic::unreadable(path, &ReadError::Missing).help(help).into());
+            }
+            let mut commands =
+                Commands::new(workspace.game_family, commands, database.default_file, environment, files)?;
+            commands.add_constants(self.extra_constants(files));
+            Ok(commands)
         };
         (*self.commands.get(files, |files| find(files).map(Arc::new))).clone()
     }

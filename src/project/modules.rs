@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, counted};
 use crate::game::{ScriptId, Slot};
 use crate::rotom::{self, syntax};
 use crate::source::{Files, SharedByPath, Symbol};
-use crate::{diagnostic, osb};
+use crate::{diagnostic, dspre, osb};
 
 /// Each label that has a slot, or None when the file has errors, which it reports by itself.
 type Slots = Option<Vec<(Symbol, Slot)>>;
@@ -45,7 +45,7 @@ impl Project {
                         "slot-out-of-range",
                         format!("Slot {slot} is past the end of the ids of '{module}'"),
                     )
-                    .also(range.span, format!("they start at {}", range.first))
+                    .also_if_placed(range.span, format!("they start at {}", range.first))
                     .help(format!("move '{label}' to an earlier slot, or move the next range up"))
                 })
             }
@@ -126,7 +126,10 @@ impl Project {
                 };
                 Some(table.slots().flat_map(labels_of).collect())
             }
-            Language::Dspre | Language::Json | Language::Binary => Some(Vec::new()),
+            Language::Dspre => {
+                Some(rotom::slots(&dspre::parse(&*files.text(script.source).ok()?, &*self.commands(files).ok()?).0))
+            }
+            Language::Json | Language::Binary => Some(Vec::new()),
         })
     }
 }

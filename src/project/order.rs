@@ -1,7 +1,7 @@
 //! Files that list an archive's members, one a line.
 
 use crate::diagnostic::Diagnostic;
-use crate::source::{FilePath, Files, Span};
+use crate::source::{FilePath, Files, Span, Symbol};
 
 /// Each name with its place. Blank lines and `#` comments are skipped.
 pub(super) fn read_order(path: FilePath, setting: &str, files: &dyn Files) -> Result<Vec<(String, Span)>, Diagnostic> {
@@ -16,4 +16,17 @@ pub(super) fn read_order(path: FilePath, setting: &str, files: &dyn Files) -> Re
 /// Whether `name` is one step of a path, so that joining it to a folder stays in that folder.
 pub(super) fn is_plain(name: &str) -> bool {
     !name.is_empty() && !name.starts_with('.') && !name.contains(['/', '\\', ':', '\0'])
+}
+
+/// The name of a member that is known only by its number.
+pub(super) fn numbered(number: u16) -> Symbol {
+    Symbol::new(&format!("{number:04}"))
+}
+
+/// The error is a warning about `path`, whose name is no such number.
+pub(super) fn number_of(name: &str, path: FilePath, code: &'static str) -> Result<u16, Diagnostic> {
+    name.parse().ok().filter(|number| name.len() == 4 && numbered(*number) == name).ok_or_else(|| {
+        let warning = Diagnostic::warning(code, "This file's name is not a number of four digits, so it is not built");
+        warning.in_file(path).help("name it after the member that it is to be, or move it out of this folder")
+    })
 }

@@ -8,7 +8,7 @@ impl Project {
     pub fn is_disposable_output(&self, path: FilePath) -> bool {
         let text = &self.settings.text;
         let mut disposable = self.families.iter().filter(|family| !family.settings.tracked);
-        self.is_text_output(path)
+        self.is_text_output(path) && text.binaries.is_none()
             || disposable.any(|family| family.is_member(path))
             || [text.archive, text.index].contains(&Some(path))
             || self.families.iter().any(|family| [family.settings.archive, family.settings.index].contains(&Some(path)))

@@ -2,9 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::order::read_order;
+use super::order::{number_of, read_order};
 use super::{Family, Language, Pattern};
 use crate::diagnostic::Diagnostic;
+use crate::dspre;
 use crate::rotom::syntax::converted_from;
 use crate::source::{FilePath, Files};
 
@@ -69,6 +70,15 @@ impl Family {
         let mut by_output: FxHashMap<FilePath, usize> = FxHashMap::default();
         for (position, pattern) in self.settings.sources.iter().enumerate() {
             for script in pattern.candidates(files).into_iter().filter_map(|path| self.entry(position, path)) {
+                if self.is_placeholder(&script, files) {
+                    continue;
+                }
+                if self.settings.numbered
+                    && let Err(warning) = number_of(script.name, script.source, "unlisted-script")
+                {
+                    problems.push(warning);
+                    continue;
+                }
                 match by_output.get(&script.output) {
                     Some(&first) => found[first] = choose(found[first], script, files, problems),
                     None => {
@@ -96,6 +106,12 @@ impl Family {
         Some(ScriptEntry { name, source, language, output: self.output(position).path(name), kept: None })
     }
 
+    fn is_placeholder(&self, script: &ScriptEntry, files: &dyn Files) -> bool {
+        script.language == Language::Dspre
+            && !self.settings.binaries.is_empty()
+            && files.text(script.source).is_ok_and(|source| dspre::is_placeholder(&source))
+    }
+
     fn output(&self, position: usize) -> &Pattern {
         let outputs = &self.settings.outputs;
         &outputs[if outputs.len() == self.settings.sources.len() { position } else { 0 }]
@@ -111,8 +127,8 @@ impl Family {
         let sources = self.settings.sources.iter().flat_map(|pattern| {
             Language::EXTENSIONS.map(|(extension, _)| FilePath::new(&format!("{}.{extension}", pattern.spell(name))))
         });
-        let written = sources.filter(|source| files.exists(*source)).find_map(|source| self.script_at(source));
-        written.or_else(|| {
+        let mut written = sources.filter(|source| files.exists(*source)).filter_map(|source| self.script_at(source));
+        written.find(|script| !self.is_placeholder(script, files)).or_else(|| {
             let mut binaries = self.settings.binaries.iter().map(|pattern| (pattern, pattern.path(name)));
             let (pattern, source) = binaries.find(|(_, source)| files.exists(*source))?;
             let (name, output) = (pattern.name_in(source.as_str())?, self.output(0).path(name));

@@ -72,8 +72,8 @@ pub(crate) struct Paths {
     pub source_roots: Vec<Pattern>,
     pub binary_roots: Vec<Pattern>,
     pub include_roots: Vec<FilePath>,
-    #[serde(rename = "database_dir")]
-    _database_dir: Option<IgnoredAny>,
+    /// Its files of the form `{"1": "NAME"}` define constants.
+    pub database_dir: Option<FilePath>,
     #[serde(rename = "cache_dir")]
     _cache_dir: Option<IgnoredAny>,
     #[serde(rename = "status_dir")]
@@ -119,6 +119,8 @@ pub(crate) struct Family {
     pub outputs: Vec<Pattern>,
     /// The outputs are under version control: replaced atomically and never removed.
     pub tracked: bool,
+    /// A member's name is its number, in four digits. A source of another name is not built.
+    pub numbered: bool,
     pub archive: Option<FilePath>,
     pub index: Option<FilePath>,
     pub index_style: Option<IndexStyle>,
@@ -130,6 +132,11 @@ pub(crate) struct Family {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Text {
     pub sources: Vec<Pattern>,
+    /// Where a bank that has no source is, already built. With this, a bank's name is its number
+    /// in four digits, and an output is never removed.
+    pub binaries: Option<Pattern>,
+    /// From a prefix to the bank whose messages, spelled as DSPRE does, are constants with it.
+    pub names: BTreeMap<String, String>,
     /// By the source's extension when not given.
     pub format: Option<BankFormat>,
     /// Where the tree's own generators put the banks that are not checked in.
@@ -181,6 +188,12 @@ pub(crate) struct Maps {
     /// C files with rows of (first id, script, bank).
     pub shared_tables: Vec<FilePath>,
     pub shared_constants: Vec<FilePath>,
+    /// For an unpacked ROM: where the map table is in the ARM9 binary, by game code.
+    pub rom_offsets: BTreeMap<String, usize>,
+    /// Rows of (first id, script, bank), for numbered scripts and banks.
+    pub shared: Vec<[u16; 3]>,
+    /// From a script to its bank, whatever the tables say.
+    pub banks: BTreeMap<String, String>,
 }
 
 /// A file that the tree's build would generate, made in memory.

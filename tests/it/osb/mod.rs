@@ -1,5 +1,7 @@
 //! Open Spiral Bitcode.
 
+mod commands;
+mod foreign;
 mod format;
 
 use rotom_build::osb::{Argument, Record, RecordKind};
