@@ -2,8 +2,8 @@
 //!
 //! A row is `opcode names (operands) traits role`. The names are those that the command's macro
 //! has had, and serve only to find it in a tree. Operands are in binary order; `|` separates the
-//! layouts of a command whose first operand is a mode, and `=` lists the modes. A command that only
-//! takes plain numbers and returns at once has no row.
+//! layouts of a command whose first operand is a mode, and `=` lists the modes (none: all others).
+//! A command that only takes plain numbers and returns at once has no row.
 
 use super::{Command, Kind, Layout, Role, Text, TextBank, TextPlace};
 use crate::bytecode::Width;

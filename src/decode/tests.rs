@@ -87,6 +87,16 @@ fn count_code(commands: &Commands, files: Vec<(String, Vec<u8>)>) -> usize {
         Err(fault) => Some((name, fault)),
     });
     assert_eq!(faults.collect::<Vec<_>>(), []);
+    let mut strays = Vec::new();
+    for (name, bytes) in code.clone() {
+        for instruction in Script::read(commands, bytes).unwrap().instructions.values() {
+            let mut variables = instruction.operands().filter(|(operand, _)| operand.kind.needs_variable());
+            if variables.any(|(_, value)| commands.variables().get(value.into()).is_none()) {
+                strays.push(format!("{name}: {} {:?}", instruction.command.name, instruction.values));
+            }
+        }
+    }
+    assert!(strays.is_empty(), "operands that the facts take for variables: {strays:#?}");
     code.count()
 }
 

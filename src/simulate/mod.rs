@@ -3,6 +3,8 @@
 mod host;
 mod machine;
 mod memory;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use host::{Choice, Entry, Event, Host, Menu, Message, Place, Question, ScriptFile, Shelf};
 pub(crate) use machine::{Halt, Machine, Stop};
