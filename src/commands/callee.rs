@@ -122,7 +122,8 @@ impl Shape {
                 .filter(|result| required().any(|(index, _)| index == *result) && written.len() < required().count()),
         };
         let room = self.parameters.len() - usize::from(implied.is_some());
-        if let Some(surplus) = written.get(room) {
+        let is_variadic = matches!(&self.body, Body::Macro { definition, .. } if definition.is_variadic());
+        if let Some(surplus) = written.get(room).filter(|_| !is_variadic) {
             let message = format!("Too many arguments: '{name}' takes {}", counted(room, "argument"));
             let error = Diagnostic::error("too-many-arguments", message).at(span_of(*surplus, span));
             return Err(error.help(match implied {
@@ -148,7 +149,7 @@ impl Shape {
                 error.at(span).help(self.usage(name))
             }),
         });
-        bound.collect()
+        bound.chain(written.iter().skip(room).copied().map(Ok)).collect()
     }
 
     fn usage(&self, name: Symbol) -> String {

@@ -68,14 +68,18 @@ impl Commands {
     ) -> Result<Commands, Vec<Diagnostic>> {
         let file = database.map(|path| database::File::read(path, game, files)).transpose()?;
         let game = file.as_ref().map(|file| file.game).or(game).ok_or_else(no_commands)?;
-        let mut assembler = Assembler::new(environment, files);
-        assembler.include_prelude();
+        let fresh = || {
+            let mut assembler = Assembler::new(environment, files);
+            assembler.include_prelude();
+            assembler
+        };
+        let assembler = fresh();
         let nowhere = Span::new(FilePath::root(), 0..0);
         let variables = Variables::read(game, |name| {
             let name = Symbol::new(name);
             assembler.constant(name, nowhere).and_then(Result::ok)
         });
-        let probes = tree::probe_all(&mut assembler);
+        let probes = tree::probe_all(fresh);
         let (table, movements) = match &file {
             _ if !probes.is_empty() => tree::tables(&probes),
             Some(file) => file.tables(),

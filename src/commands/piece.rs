@@ -39,7 +39,9 @@ pub(super) struct Value {
 
 impl Opaque {
     pub(super) fn call(name: Symbol, kinds: &[Kind], arguments: Vec<Argument>) -> Opaque {
-        Opaque { emitter: Emitter::Macro(name), kinds: kinds.to_vec(), arguments }
+        let mut kinds = kinds.to_vec();
+        kinds.resize(arguments.len(), kinds.last().copied().unwrap_or(Kind::Plain));
+        Opaque { emitter: Emitter::Macro(name), kinds, arguments }
     }
 
     pub(super) fn numbers(values: &[Value]) -> Opaque {

@@ -3,6 +3,22 @@ use crate::asm::{self, Argument};
 use crate::source::MemoryFiles;
 
 const MACROS: &str = r#"
+    .macro Say times, text
+    .rept \times
+    Message \text
+    .endr
+    .endm
+    .macro SayAll texts:vararg
+    .irp text, \texts
+    Message \text
+    .endr
+    .endm
+    .macro Roll into, text
+    GetRandom \into, 6
+    .ifnb \text
+    Message \text
+    .endif
+    .endm
     .macro End
     .short 2 + SHIFT
     .endm
@@ -152,6 +168,9 @@ fn flattens_the_trees_macros() {
         ("GoToIfEq 16384 5 next", "1100004005001c000100000000"),
         ("GoToIfEq 16384 16385 next", "1200004001401c000100000000"),
         ("goto 7", "160007000000"),
+        ("Say 2 9", "2c00092c0009"),
+        ("SayAll 1 2 3", "2c00012c00022c0003"),
+        ("Roll 16384", "b70100400600"),
         ("Skip 9", "1600030000002c0009"),
         ("InitLocalTextMenu 1 2 3 16384", "4100010203010040"),
         ("action Hop", "02000100"),

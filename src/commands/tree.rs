@@ -37,14 +37,23 @@ pub(super) struct Probe {
 #[derive(Default)]
 struct Survey {
     has_conditions: bool,
+    tests_blanks: bool,
     has_effects: bool,
     calls_macros: bool,
     moves: bool,
 }
 
+impl Macro {
+    pub(super) fn is_variadic(&self) -> bool {
+        self.parameters.last().is_some_and(|last| last.variadic)
+    }
+}
+
 impl Survey {
     fn of(definition: &Arc<Macro>, assembler: &Assembler) -> Survey {
-        let mut survey = Survey::default();
+        // The assembler cannot trace more arguments than this.
+        let is_untraceable = definition.parameters.len() > u32::BITS as usize || definition.is_variadic();
+        let mut survey = Survey { has_effects: is_untraceable, ..Survey::default() };
         let (mut waiting, mut seen) = (Vec::new(), FxHashSet::default());
         let mut next = Some(definition);
         while let Some(definition) = next {
@@ -53,6 +62,7 @@ impl Survey {
                 match word.folded().as_str() {
                     ".short" | ".hword" | ".2byte" | ".byte" | ".long" | ".word" | ".int" | ".4byte" => {}
                     ".else" | ".elseif" | ".endif" | ".error" | ".err" | ".exitm" => {}
+                    ".ifb" | ".ifnb" | ".ifc" | ".ifnc" => (survey.has_conditions, survey.tests_blanks) = (true, true),
                     word if word.starts_with(".if") => survey.has_conditions = true,
                     _ => match assembler.find_macro(word) {
                         Some(callee) => waiting.extend(seen.insert(callee.name).then_some(callee)),
@@ -67,16 +77,28 @@ impl Survey {
 }
 
 /// In the order of their definitions.
-pub(super) fn probe_all(assembler: &mut Assembler) -> Vec<Probe> {
+pub(super) fn probe_all<'a>(fresh: impl Fn() -> Assembler<'a>) -> Vec<Probe> {
+    let mut assembler = fresh();
     let mut definitions: Vec<_> = assembler.macros().cloned().collect();
     definitions.sort_by_key(|definition| (definition.span.start, definition.name));
-    definitions.into_iter().map(|definition| Probe::new(definition, assembler)).collect()
+    let probe = |definition| {
+        let probe = Probe::new(definition, &mut assembler);
+        // A macro that ran away has used up the assembler's budget.
+        if probe.emitted.is_empty() {
+            assembler = fresh();
+        }
+        probe
+    };
+    definitions.into_iter().map(probe).collect()
 }
 
 impl Probe {
     pub fn new(definition: Arc<Macro>, assembler: &mut Assembler) -> Probe {
         let survey = Survey::of(&definition, assembler);
-        let markers: Vec<_> = (0..definition.parameters.len()).map(marker).collect();
+        // An argument of such a macro may be a count to repeat or a size to fill.
+        let count = definition.parameters.len();
+        let stand_in = |index| if survey.has_effects { (count - index + 1) as i64 } else { marker(index) };
+        let markers: Vec<_> = (0..count).map(stand_in).collect();
         let mut run = |values: &[i64]| run(&definition, values, assembler).unwrap_or_default();
         let emitted = run(&markers);
         let mut alternatives = Vec::new();
@@ -152,8 +174,11 @@ impl Probe {
             let pieces = pieces_of(emitted, definition, context, commands);
             let parameters = definition.parameters.iter().enumerate().map(|(index, parameter)| {
                 // A macro with modes has defaults only for the sake of the modes that take less.
-                let is_needed = when != When::Always && emitted.iter().any(|one| one.argument() == Some(index));
-                let is_optional = !parameter.default.is_empty() || parameter.variadic;
+                let is_emitted = emitted.iter().any(|one| one.argument() == Some(index));
+                let is_needed = when != When::Always && is_emitted;
+                let is_unused = is_template && !is_emitted;
+                let is_optional =
+                    !parameter.default.is_empty() || parameter.variadic || is_unused || self.survey.tests_blanks;
                 Parameter { name: parameter.name, default: (is_optional && !is_needed).then(String::new) }
             });
             let role = match pieces.as_slice() {
