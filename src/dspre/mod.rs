@@ -8,8 +8,9 @@ mod rom;
 mod words;
 
 use crate::commands::Commands;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, has_errors};
 use crate::rotom::syntax::Block;
+use crate::rotom::{Compiled, Job};
 use crate::source::Source;
 
 pub(crate) use rom::{constant_name, map_table};
@@ -25,6 +26,35 @@ pub(crate) fn parse(source: &Source, commands: &Commands) -> (Block, Vec<Diagnos
     let (script, mut problems) = layout::arrange(file);
     problems.sort_by_key(Diagnostic::span);
     (script, problems)
+}
+
+pub(crate) fn compile(job: Job<'_>, source: &Source) -> Compiled {
+    let (script, mut diagnostics) = parse(source, job.commands);
+    if has_errors(&diagnostics) {
+        return Compiled { diagnostics, ..Compiled::default() };
+    }
+    let mut compiled = job.tree(&script);
+    diagnostics.extend(compiled.diagnostics.drain(..).filter_map(in_dspres_terms));
+    Compiled { diagnostics, ..compiled }
+}
+
+/// The compiler's advice is about Rotom, which has forms that a `.script` lacks.
+fn in_dspres_terms(problem: Diagnostic) -> Option<Diagnostic> {
+    let has_suggestion = problem.help.as_ref().is_some_and(|help| help.starts_with("did you mean"));
+    Some(match problem.code {
+        // `missing-end` has said so.
+        "runs-off-end" | "runs-into-action" => return None,
+        "undefined-symbol" if !has_suggestion => {
+            problem.help("write the number; species, items and moves have names only inside a project")
+        }
+        "unknown-command" if !has_suggestion => {
+            problem.help("DSPRE's names and numbers come from the command database: is it the one for this ROM?")
+        }
+        "slot-gap" => {
+            problem.note("DSPRE would close the gap, moving each later script down").help("renumber the scripts")
+        }
+        _ => problem,
+    })
 }
 
 /// DSPRE writes a `.script` with nothing but comments for each level script, and for each file

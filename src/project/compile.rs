@@ -6,7 +6,7 @@ use super::host::ScriptHost;
 use super::{Family, Project, ScriptEntry};
 use crate::asm::Assembler;
 use crate::bytecode::Program;
-use crate::diagnostic::{Diagnostic, has_errors};
+use crate::diagnostic::Diagnostic;
 use crate::dspre;
 use crate::game::MessageId;
 use crate::osb;
@@ -98,15 +98,8 @@ impl Project {
                 Ok(Compiled { program, literals: Vec::new(), diagnostics })
             }
             Language::Dspre => {
-                let (tree, mut diagnostics) = dspre::parse(&*text()?, &*self.commands(files)?);
-                if has_errors(&diagnostics) {
-                    return Err(diagnostics);
-                }
-                let mut compiled = as_rotom(&|job| job.tree(&tree))?;
-                // The compiler would say again that a block runs on.
-                compiled.diagnostics.retain(|problem| problem.is_error() || diagnostics.is_empty());
-                diagnostics.append(&mut compiled.diagnostics);
-                Ok(Compiled { diagnostics, ..compiled })
+                let source = text()?;
+                as_rotom(&|job| dspre::compile(job, &source))
             }
             Language::Rotom => {
                 let source = text()?;

@@ -96,6 +96,30 @@ fn a_level_script_in_json_takes_over_from_its_placeholder() {
 }
 
 #[test]
+fn a_placeholder_that_gains_a_script_is_built() {
+    let tree = project();
+    tree.ok(&["build"]);
+    tree.append("expanded/scripts/0004.script", "Script 1:\nEnd\n").ok(&["build"]);
+    assert_eq!(tree.bytes("unpacked/scripts/0004"), [2, 0, 0, 0, 0x13, 0xFD, 2, 0]);
+}
+
+#[test]
+fn heartgold_has_its_own_table_and_header_layout() {
+    let tree = project();
+    let database = String::from_utf8(database()).unwrap().replacen("\"Platinum\"", "\"HeartGold/SoulSilver\"", 1);
+    let mut header = map_header(6, 7);
+    header.rotate_right(2);
+    tree.remove("data/msgdata")
+        .write("data/a/0/1/2", "")
+        .write("header.bin", "POKEMON SS\0\0IPGS01")
+        .write("arm9.bin", [&vec![0xEE; 0xF6BD0][..], &header, &header].concat())
+        .write(".rotom/command_database/hgss_v2.json", database);
+    tree.write("expanded/scripts/0006.rotom", lines("script Main #1:; CMD_44 \"Found\"; End"));
+    code(&tree);
+    assert_eq!(messages(&tree, BANK)[1..], ["Found"]);
+}
+
+#[test]
 fn a_stray_copy_does_not_join_the_archives() {
     let tree = project();
     tree.write("expanded/scripts/0003 - Copy.script", tree.bytes("expanded/scripts/0003.script"));

@@ -21,10 +21,16 @@ fn destination(bytes: &[u8], at: usize) -> usize {
     (at as u32 + 4).wrapping_add(number(bytes, at, 4)) as usize
 }
 
-/// None for what DSPRE takes to be a level script.
+/// None for a level script. A table that lacks its marker ends where the first code starts.
 fn entries(bytes: &[u8]) -> Option<Vec<usize>> {
-    let end = (0..bytes.len().saturating_sub(1)).step_by(4).find(|at| number(bytes, *at, 2) == 0xFD13)?;
-    Some((0..end).step_by(4).map(|at| destination(bytes, at)).collect())
+    let mut entries = Vec::new();
+    for at in (0..bytes.len().saturating_sub(3)).step_by(4) {
+        if number(bytes, at, 2) == 0xFD13 || entries.contains(&at) {
+            return Some(entries);
+        }
+        entries.push(Some(destination(bytes, at)).filter(|start| *start < bytes.len())?);
+    }
+    None
 }
 
 /// Movements with their counts, without the ending.
@@ -189,10 +195,9 @@ fn real_diamond_behaves_the_same_through_dspre_text() {
     let folder = decomp("pokediamond").join("files/fielddata/script/scr_seq_release");
     let member = |index| (format!("{index:04}"), fs::read(folder.join(format!("narc_{index:04}.bin"))).unwrap());
     let members: Vec<_> = (0..1051).map(member).collect();
-    let has_scripts = |bytes: &[u8]| entries(bytes).is_some_and(|entries| !entries.is_empty());
     for (name, retail) in &members {
         tree.write(&format!("expanded/scripts/{name}.script"), dspre.text(retail));
-        if !has_scripts(retail) {
+        if entries(retail).is_none() {
             tree.write(&format!("unpacked/scripts/{name}"), retail);
         }
     }
@@ -201,7 +206,7 @@ fn real_diamond_behaves_the_same_through_dspre_text() {
     let (mut scripts, mut commands) = (0, 0);
     for (name, retail) in &members {
         let built = tree.bytes(&format!("unpacked/scripts/{name}"));
-        if has_scripts(retail) {
+        if entries(retail).is_some() {
             scripts += 1;
             commands += dspre.assert_same_behaviour(name, retail, &built);
         } else {
@@ -209,5 +214,5 @@ fn real_diamond_behaves_the_same_through_dspre_text() {
         }
     }
     println!("{scripts} files, {commands} commands");
-    assert!(scripts > 400 && commands > 40_000);
+    assert_eq!(scripts, 538);
 }
