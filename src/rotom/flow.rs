@@ -171,6 +171,11 @@ pub(super) fn share_touch_screen(lowered: &mut Lowered, entries: &[Name]) {
 /// Warns of code that a script can reach, and that goes on into movements or past the last byte.
 pub(super) fn check_ends(lowered: &Lowered, entries: &[Name], scope: &mut Scope) {
     let steps = &lowered.steps[..];
+    let is_code = |step: &&Step| matches!(step.op, Op::Piece(Piece::Command(..)));
+    if let Some(first) = steps.iter().find(is_code).filter(|_| entries.is_empty() && lowered.table.is_none()) {
+        let warning = Diagnostic::warning("no-scripts", "This file has no script, so nothing can run its code");
+        scope.report(warning.at(first.span).help("put 'script Name #1:' above the first command"));
+    }
     let action_at = |at: usize| match steps.get(at)?.op {
         Op::Action(name) => Some(name),
         _ => None,

@@ -76,10 +76,8 @@ impl<'a> Lowering<'_, 'a> {
         if given.len() < call.arguments.len() {
             return Err(Reported);
         }
-        let mut expanded = self.expand(callee, &given, usage);
-        if self.prefer_constants(&mut given, expanded.as_ref().ok()) {
-            expanded = self.expand(callee, &given, usage);
-        }
+        self.prefer_constants(callee, &mut given, usage);
+        let expanded = self.expand(callee, &given, usage);
         let expansion = expanded.map_err(|error| self.explain(error, call.name.symbol, &given))?;
         if let Some(warning) = expansion.warning {
             _ = self.scope.check::<()>(Err(warning), self.scope.here);
@@ -108,18 +106,24 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// A label may share its name with a constant, which is what it means where no label can stand.
-    fn prefer_constants(&mut self, given: &mut [(Given, Span)], expansion: Option<&Expansion>) -> bool {
-        let mut changed = false;
-        for (argument, span) in given {
-            let Given::Label(name) = *argument else { continue };
-            let mut operands = expansion.into_iter().flat_map(|all| &all.pieces).flat_map(Piece::operands);
-            if !operands.any(|(kind, operand)| kind.is_relative() && operand == Argument::Name(name, *span))
+    fn prefer_constants(&mut self, callee: &Callee, given: &mut [(Given, Span)], usage: Use) {
+        let mut shared = Vec::new();
+        for (index, (argument, span)) in given.iter_mut().enumerate() {
+            if let Given::Label(name) = *argument
                 && let Some(Ok(value)) = self.scope.constant(name, *span)
             {
-                (*argument, changed) = (Given::Constant(value, name), true);
+                *argument = Given::Constant(value, name);
+                shared.push((index, name));
             }
         }
-        changed
+        for (index, name) in shared {
+            let constant = std::mem::replace(&mut given[index].0, Given::Label(self.new_label()));
+            let probe = given[index].0.argument(given[index].1);
+            let pieces = self.expand(callee, given, usage).map_or(Vec::new(), |expansion| expansion.pieces);
+            let is_target = |(kind, operand): (Kind, _)| kind.is_relative() && operand == probe;
+            given[index].0 =
+                if pieces.iter().flat_map(Piece::operands).any(is_target) { Given::Label(name) } else { constant };
+        }
     }
 
     /// A macro that tests an argument stumbles over a name with no value, and cannot say why it has none.
@@ -159,7 +163,8 @@ impl<'a> Lowering<'_, 'a> {
                 operands.map(move |(position, (kind, _))| (step, position, kind))
             })
         };
-        let target = reached().map(|(.., kind)| kind).find(|kind| kind.is_relative());
+        let target = reached().map(|(.., kind)| kind).min_by_key(|kind| kind.is_relative());
+        let target = target.filter(|kind| kind.is_relative());
         match (given, target) {
             (Given::Label(symbol) | Given::Undefined(symbol) | Given::Constant(_, symbol), Some(kind)) => {
                 self.labels.target(Name { symbol, at }, kind, scope).map(drop)

@@ -1,0 +1,167 @@
+//! What an author sees after a mistake. Each file holds many, since one run reports them all.
+
+use super::Script;
+
+#[track_caller]
+fn report(script: Script, source: &str, status: i32) -> String {
+    script.compile(source.trim_start_matches('\n')).expect(status).stderr
+}
+
+#[test]
+fn syntax() {
+    insta::assert_snapshot!(report(
+        Script::platinum(),
+        r#"
+script NoSlot:
+    SetVar VAR_RESULT 1
+    Message “Curly”
+    Message 'single'
+    if VAR_RESULT = 1 then
+        PlaySE 12ab
+    endif
+    while VAR_RESULT
+    endwhile
+    endmatch
+#ifdef DEBUG
+script Open #2:
+    if VAR_RESULT then
+        Mesage 1
+script Last #3:
+    End
+/* never closed
+"#,
+        1
+    ));
+}
+
+#[test]
+fn names() {
+    insta::assert_snapshot!(report(
+        Script::platinum(),
+        r#"
+alias 0x8000 as COUNT
+script Main #1:
+    SetVar VAR_RESLT, LATER
+    SetVar COUNT, Helper
+    Jump Helpr
+    Jump COUNT
+    Call Walk
+    ApplyMovement 0, Helper
+    Helper
+    CallCommonScript CommonScripts::Common_GiveIten
+    alias 1 as LATER
+script Other #[0, 1]:
+Helper:
+Helper:
+    Return
+action Walk:
+    WalkUp
+EndMovement
+"#,
+        1
+    ));
+}
+
+#[test]
+fn calls() {
+    insta::assert_snapshot!(report(
+        Script::platinum(),
+        r#"
+script Main #1:
+    Warp 1, 2
+    LockAll 1
+    BufferPlayerName 256
+    PlaySE 1 / 0
+    PlaySE GetRandom(4)
+    WalkUp 2
+    Call action(WalkUp)
+    break
+action Walk:
+    LockAll
+    alias 1 as ONE
+EndMovement
+"#,
+        1
+    ));
+}
+
+#[test]
+fn conditions() {
+    insta::assert_snapshot!(report(
+        Script::platinum(),
+        r#"
+script Main #1:
+    if VAR_0x8000 + 1 == 5 then
+    else if FLAG_LIGHTHOUSE_LAMP_LIT > 0 then
+    else if GetRandom(2) == GetRandom(3) then
+    else if LockAll() then
+    else if GetRandom(VAR_0x8000, 2) then
+    endif
+    match 3 with
+    endmatch
+"#,
+        1
+    ));
+}
+
+#[test]
+fn strings() {
+    insta::assert_snapshot!(report(
+        Script::platinum(),
+        r#"
+script Main #1:
+    Message "A <sign>"
+    Message "{COLOUR 1}"
+    PlaySE "beep"
+    SetVar VAR_RESULT, "one"
+    Message format(1)
+    Message format("Aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaah!")
+    MessageFromBank VAR_RESULT, "Where?"
+    AddMenuEntryImm "Lost", 0
+    End
+"#,
+        1
+    ));
+}
+
+#[test]
+fn warnings() {
+    insta::assert_snapshot!(report(
+        Script::heartgold(),
+        r#"
+alias 1 as UNUSED
+alias 0x8000 as COUNT
+alias 0x8001 as COUNT
+script Main #3:
+    SetVar COUNT, VAR_RESULT
+    AddVar COUNT, -1
+    NPCMsgVar 258
+    Message "This line goes on and on,
+             far past the edge of the box."
+    if ShowYesNoMenu() or 1 == 2 or COUNT < -1 then
+        Menu(0 -> Main, 1 -> Last).cursor(1)
+    endif
+    match COUNT with
+        case 1, 1:
+            ApplyMovement 0, Walk
+    endmatch
+action Walk:
+    WalkUp
+EndMovement
+Last:
+    ReleaseAll
+"#,
+        0
+    ));
+}
+
+#[test]
+fn code_that_nothing_reaches_may_end_anywhere() {
+    let script = Script::platinum();
+    for ending in ["End; LockAll", "Call Never; Never:; End; Unused:", "Jump B; A:; End; B:; Call A", "Menu(0 -> Main)"]
+    {
+        assert_eq!(script.codes(&super::main_script(ending)), [""; 0], "{ending}");
+    }
+    assert_eq!(script.codes(&super::main_script("Jump B; A:; Return; B:; Call A")), ["runs-off-end"]);
+    assert_eq!(script.codes("Main:; End"), ["no-scripts"]);
+}

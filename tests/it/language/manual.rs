@@ -1,0 +1,44 @@
+//! The manual's examples compile, and it explains every warning.
+
+use super::{PLATINUM_PREAMBLE, Script};
+use crate::support::{Tree, repository};
+
+fn manual() -> String {
+    std::fs::read_to_string(repository().join("docs/language.md")).unwrap().replace("\r\n", "\n")
+}
+
+fn examples(language: &str) -> Vec<String> {
+    let blocks: Vec<_> = manual().split(&format!("```{language}\n")).skip(1).map(str::to_owned).collect();
+    assert!(!blocks.is_empty());
+    blocks.iter().map(|rest| rest.split_once("```").unwrap().0.to_owned()).collect()
+}
+
+#[test]
+fn every_example_compiles_with_no_warning() {
+    let (platinum, heartgold) = (Script::platinum(), Script::heartgold());
+    for example in examples("rotom") {
+        platinum.bytes(&example);
+        if !example.starts_with("// Platinum") {
+            heartgold.bytes(&example);
+        }
+    }
+    let init =
+        Script::replacing(Tree::fixture("platinum"), "res/field/scripts/scripts_init_lighthouse", PLATINUM_PREAMBLE);
+    for example in examples("json") {
+        init.bytes_of("json", example.as_bytes());
+    }
+}
+
+#[test]
+fn every_warning_is_listed() {
+    let (manual, mut count) = (manual(), 0);
+    let files = walkdir::WalkDir::new(repository().join("src/rotom")).into_iter().map(Result::unwrap);
+    for file in files.filter(|file| file.file_type().is_file()) {
+        for call in std::fs::read_to_string(file.path()).unwrap().split("Diagnostic::warning(").skip(1) {
+            let code = call.split('"').nth(1).unwrap();
+            assert!(manual.contains(&format!("`{code}`")), "{code}");
+            count += 1;
+        }
+    }
+    assert!(count > 10);
+}
