@@ -147,9 +147,10 @@ fn a_shared_script_is_named_by_its_label_and_followed_when_it_moves() {
     };
     assert_eq!(called(), 2002);
     let common = "res/field/scripts/scripts_common";
-    tree.replace(&format!("{common}.s"), "    ScriptEntry Common_GiveItem\n", "");
+    tree.replace(&format!("{common}.s"), "    ScriptEntry Common_Signpost\n", "");
     assert_eq!(called(), 2001);
-    tree.remove(&format!("{common}.s")).write(&format!("{common}.rotom"), lines("script Common_BagIsFull #1:; End"));
+    tree.remove(&format!("{common}.s"))
+        .write(&format!("{common}.rotom"), lines("script Common_BagIsFull #1:; script Common_GiveItem #2:; End"));
     assert_eq!(called(), 2000);
 }
 

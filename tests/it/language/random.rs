@@ -322,8 +322,8 @@ fn random_programs_behave_as_their_source_says() {
             ]);
             let events = run.stdout.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
             let marks: Vec<_> = events
-                .filter(|event| event["command"] == "PlaySE")
-                .map(|event| event["values"][0].as_u64().unwrap())
+                .filter(|event| event["name"] == "PlaySE")
+                .map(|event| event["operands"][0].as_u64().unwrap())
                 .collect();
             assert!(marks == expected, "seed {seed}:\n{source}\n{marks:?}\n{expected:?}");
         }
