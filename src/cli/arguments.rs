@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
 use super::console::Format;
-use super::{build, compile, osb, run};
+use super::{build, compile, osb, preview, run};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,6 +43,8 @@ pub(super) enum Command {
     Compile(compile::Arguments),
     /// Play a script in the terminal
     Run(run::Arguments),
+    /// Show the messages of a script or a bank as the game's pages
+    Preview(preview::Arguments),
     /// Write or read Open Spiral Bitcode
     #[command(subcommand)]
     Osb(osb::Command),

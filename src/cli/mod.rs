@@ -8,6 +8,7 @@ mod console;
 mod context;
 mod library;
 mod osb;
+mod preview;
 mod progress;
 mod run;
 mod slots;
@@ -58,6 +59,7 @@ fn dispatch(command: Command, context: &Context) -> Result<(), Stop> {
         Command::Compile(arguments) => compile::run(&arguments, context),
         Command::Run(arguments) => run::run(&arguments, context),
         Command::Osb(command) => osb::run(&command, context),
+        Command::Preview(arguments) => preview::run(&arguments, context),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut CommandLine::command(), "rotom-build", &mut script);

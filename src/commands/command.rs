@@ -183,6 +183,13 @@ pub(crate) struct Text {
     pub place: TextPlace,
 }
 
+impl Text {
+    /// The message that the engine shows when the operand has this value.
+    pub fn id_of(self, value: u16) -> MessageId {
+        MessageId(if self.reach <= MessageId(u8::MAX.into()) { value & 0xFF } else { value })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TextBank {
     /// The one that the game loads with the script.

@@ -302,8 +302,7 @@ impl<'a> Machine<'a> {
             _ => Shelf::Local(place.file),
         };
         let id = self.value(instruction, index)?;
-        let is_cut = text.reach <= MessageId(u8::MAX.into());
-        Ok(Some((Message { shelf, id: MessageId(if is_cut { id & 0xFF } else { id }) }, text)))
+        Ok(Some((Message { shelf, id: text.id_of(id) }, text)))
     }
 
     fn add_entry(&mut self, instruction: &Instruction, place: Place) -> Result<(), Stop> {

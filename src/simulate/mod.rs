@@ -3,9 +3,11 @@
 mod host;
 mod machine;
 mod memory;
+mod mentions;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use host::{Choice, Entry, Event, Host, Menu, Message, Place, Question, ScriptFile, Shelf};
 pub(crate) use machine::{Halt, Machine, Stop};
 pub(crate) use memory::Changes;
+pub(crate) use mentions::{Mention, mentions};

@@ -11,6 +11,7 @@ use super::font::Font;
 use super::spell;
 
 pub(super) const LINE_HEIGHT: u32 = 16;
+const SIGNPOST_PICTURE: u16 = 56;
 const CURSOR_X: u16 = 0x0203;
 const CURSOR_Y: u16 = 0x0204;
 /// The first argument of a `STRVAR_*` code says what will stand there.
@@ -21,7 +22,9 @@ const NUMBERS_BY_DIGITS: RangeInclusive<u8> = 50..=55;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Metrics {
+    #[serde(rename = "width")]
     pub box_width: u16,
+    #[serde(rename = "lines")]
     pub box_lines: NonZeroU8,
     pub player_name_width: u16,
     pub digit_width: u16,
@@ -147,9 +150,16 @@ impl TextBox<'_> {
         pages
     }
 
-    /// One line of `text`, without its break.
-    pub fn spelled(&self, text: &Text, line: &Line) -> String {
-        Text(text.0[line.units.clone()].to_vec()).spelled(self.charmap)
+    /// One line of `text` without its break: what the box's width holds, and what it cuts off.
+    pub fn spelled(&self, text: &Text, line: &Line) -> [String; 2] {
+        let cut = line.first_lost.unwrap_or(line.units.end);
+        [line.units.start..cut, cut..line.units.end].map(|part| Text(text.0[part].to_vec()).spelled(self.charmap))
+    }
+
+    /// The box of a signpost that has a map or an arrow in it.
+    pub fn beside_picture(mut self) -> Self {
+        self.metrics.box_width = self.metrics.box_width.saturating_sub(SIGNPOST_PICTURE);
+        self
     }
 
     pub(super) fn effect(&self, piece: Piece) -> Effect {

@@ -46,6 +46,13 @@ pub(super) fn can_be_replaced(message: &Message, format: BankFormat) -> bool {
 }
 
 impl Bank {
+    /// The id of a message that the author wrote. None for filler, and for a number that a literal may have.
+    pub fn id_of(&self, number: usize) -> Option<&str> {
+        let own =
+            self.messages.get(number).filter(|message| !message.filler && Owner::of(&message.id) == Owner::Author);
+        own.map(|message| message.id.as_str())
+    }
+
     /// The bank as it would be had nothing been written back. An entry of ours that comes before one
     /// of the author's stays, empty, so that theirs keeps its number.
     pub(super) fn without_literals(&self) -> Cow<'_, Bank> {

@@ -8,7 +8,9 @@ use super::glyphs::{CELL, Glyphs, Shade};
 use super::layout::{Effect, LINE_HEIGHT, Line, TextBox};
 use crate::diagnostic::Diagnostic;
 
-const MOST_PIXELS: u64 = 1 << 28;
+/// A dot is one pixel of the game's screen.
+const MOST_DOTS: u64 = 1 << 28;
+const LONGEST_CAPTION: usize = 120;
 const SCALE: usize = 2;
 const PAGES_ACROSS: usize = 3;
 const GAP: u32 = 6;
@@ -53,51 +55,56 @@ struct Style {
 struct Band<'a> {
     caption: Vec<u16>,
     text: &'a Text,
+    text_box: TextBox<'a>,
     pages: Vec<Vec<Line>>,
     /// Of a page, with what lies below its box.
     page_height: u32,
 }
 
-impl Band<'_> {
+impl<'a> Band<'a> {
+    fn new(caption: &str, text: &'a Text, text_box: TextBox<'a>) -> Band<'a> {
+        let (pages, charmap) = (text_box.pages(text), text_box.charmap);
+        let rows = pages.iter().flatten().filter(|line| line.too_low).map(|line| line.row + 1).max();
+        let rows = rows.unwrap_or_default().clamp(text_box.rows(), text_box.rows() + MOST_LOST_ROWS);
+        let caption =
+            caption.chars().take(LONGEST_CAPTION).filter_map(|glyph| charmap.code(glyph).or(charmap.code(' ')));
+        Band { caption: caption.collect(), text, text_box, pages, page_height: rows * LINE_HEIGHT + 2 * PADDING }
+    }
+
+    /// With what lies right of the box.
+    fn page_width(&self) -> u32 {
+        let (widest, edge) = (self.pages.iter().flatten().map(|line| line.width).max(), self.text_box.width());
+        widest.unwrap_or_default().clamp(edge + ARROW_ROOM, edge + MOST_LOST_WIDTH) + 2 * PADDING
+    }
+
+    fn width(&self) -> u32 {
+        let caption = self.caption.iter().map(|code| self.text_box.font.width(*code)).sum::<u32>() + GAP;
+        GAP + caption.max(self.pages.len().min(PAGES_ACROSS) as u32 * (self.page_width() + GAP))
+    }
+
     fn height(&self) -> u32 {
-        LINE_HEIGHT + self.pages.len().div_ceil(PAGES_ACROSS) as u32 * (self.page_height + GAP)
+        let rows = self.pages.len().div_ceil(PAGES_ACROSS) as u32;
+        rows.saturating_mul(self.page_height + GAP).saturating_add(LINE_HEIGHT)
     }
 }
 
-impl TextBox<'_> {
-    /// A PNG of these messages, each under its caption.
-    pub fn picture<'a>(
+impl Glyphs {
+    /// A PNG of these messages, each under its caption and in its box.
+    pub fn draw<'a>(
         &self,
-        glyphs: &Glyphs,
-        messages: impl IntoIterator<Item = (String, &'a Text)>,
+        messages: impl IntoIterator<Item = (&'a str, &'a Text, TextBox<'a>)>,
     ) -> Result<Vec<u8>, Diagnostic> {
-        let band = |(caption, text): (String, &'a Text)| {
-            let pages = self.pages(text);
-            let rows = pages.iter().flatten().filter(|line| line.too_low).map(|line| line.row + 1).max();
-            let rows = rows.unwrap_or_default().clamp(self.rows(), self.rows() + MOST_LOST_ROWS);
-            let caption = caption.chars().filter_map(|glyph| self.charmap.code(glyph).or(self.charmap.code(' ')));
-            Band { caption: caption.collect(), text, pages, page_height: rows * LINE_HEIGHT + 2 * PADDING }
+        let bands: Vec<_> =
+            messages.into_iter().map(|(caption, text, within)| Band::new(caption, text, within)).collect();
+        let Some(width) = bands.iter().map(Band::width).max() else {
+            return Err(Diagnostic::error("cannot-draw", "There is no message to draw"));
         };
-        let bands: Vec<Band> = messages.into_iter().map(band).collect();
-        let widest = bands.iter().flat_map(|band| band.pages.iter().flatten()).map(|line| line.width).max();
-        let text_width = widest.unwrap_or_default().clamp(self.width() + ARROW_ROOM, self.width() + MOST_LOST_WIDTH);
-        let page_width = text_width + 2 * PADDING;
-        let across = bands.iter().map(|band| band.pages.len()).max().unwrap_or_default().clamp(1, PAGES_ACROSS);
-        let captions = bands.iter().map(|band| band.caption.iter().map(|code| self.font.width(*code)).sum::<u32>());
-        let width = GAP + (across as u32 * (page_width + GAP)).max(captions.max().unwrap_or_default() + GAP);
-        let height = bands.iter().map(|band| u64::from(band.height())).sum::<u64>().max(1);
-        if u64::from(width) * height > MOST_PIXELS {
-            let error =
-                Diagnostic::error("limit", format!("The picture would be past the limit of {MOST_PIXELS} dots"));
+        let height: u64 = bands.iter().map(|band| u64::from(band.height())).sum();
+        if u64::from(width) * height > MOST_DOTS {
+            let error = Diagnostic::error("limit", format!("The picture would be past the limit of {MOST_DOTS} dots"));
             return Err(error.help("preview a script, which draws only the messages that it shows"));
         }
-        let canvases = bands.iter().map(|band| {
-            let mut canvas = Canvas::new(self, glyphs, width, band.height());
-            canvas.band(band, page_width);
-            canvas.pixels
-        });
-        let blank = bands.is_empty().then(|| vec![Paint::Ground as u8; width as usize]);
-        encode(width, height as u32, canvases.chain(blank))
+        encode(width, height as u32, bands.iter().map(|band| Canvas::of(band, self, width).pixels))
             .map_err(|error| Diagnostic::error("cannot-draw", format!("Cannot make the picture: {error}")))
     }
 }
@@ -134,14 +141,16 @@ struct Canvas<'a> {
 }
 
 impl<'a> Canvas<'a> {
-    fn new(text_box: &'a TextBox<'a>, glyphs: &'a Glyphs, width: u32, height: u32) -> Canvas<'a> {
-        let pixels = vec![Paint::Ground as u8; width as usize * height as usize];
-        Canvas { text_box, glyphs, width, pixels, clip: (width, height) }
+    fn of(band: &'a Band<'a>, glyphs: &'a Glyphs, width: u32) -> Canvas<'a> {
+        let pixels = vec![Paint::Ground as u8; width as usize * band.height() as usize];
+        let mut canvas = Canvas { text_box: &band.text_box, glyphs, width, pixels, clip: (width, band.height()) };
+        canvas.band(band);
+        canvas
     }
 
-    fn band(&mut self, band: &Band, page_width: u32) {
+    fn band(&mut self, band: &Band) {
         self.word(&band.caption, GAP, 0, Style::default());
-        let styles = styles(band.text);
+        let (styles, page_width) = (styles(band.text), band.page_width());
         for (index, page) in band.pages.iter().enumerate() {
             let left = GAP + (index % PAGES_ACROSS) as u32 * (page_width + GAP);
             let top = LINE_HEIGHT + (index / PAGES_ACROSS) as u32 * (band.page_height + GAP);

@@ -7,6 +7,10 @@ use super::codes::{self, Piece, Text};
 use super::markup::{Dialect, VARIABLE_PREFIX};
 
 impl Text {
+    pub fn is_blank(&self, charmap: &Charmap) -> bool {
+        self.0.iter().all(|unit| Some(*unit) == charmap.code(' '))
+    }
+
     /// Its length in code units.
     pub fn units(&self) -> usize {
         self.0.len()

@@ -1,7 +1,10 @@
 //! Banks, their headers, and the strings that scripts add to them.
 
 mod banks;
+mod literals;
 mod mistakes;
+mod real;
+mod write_back;
 
 use crate::support::Tree;
 
@@ -57,4 +60,85 @@ fn with_gmm_rows(rows: &str) -> Tree {
     tree.append("files/msgdata/msg.mk", &format!("{GMM_BUILT}: MSGENCFLAGS += -k 0xBEEF\n"));
     tree.write(GMM, format!("<?xml version=\"1.0\"?>\n<body language=\"English\">\n{rows}</body>\n"));
     tree
+}
+
+/// A script of a fixture, with the bank that the game loads for it.
+struct Map {
+    fixture: &'static str,
+    script: &'static str,
+    bank: &'static str,
+    built_script: &'static str,
+    built_bank: &'static str,
+}
+
+const LIGHTHOUSE: Map = Map {
+    fixture: "platinum",
+    script: "res/field/scripts/scripts_lighthouse",
+    bank: "res/text/lighthouse.json",
+    built_script: "build/res/field/scripts/scr_seq.narc.p/scripts_lighthouse",
+    built_bank: "build/res/text/pl_msg.narc.p/lighthouse",
+};
+
+const VILLAGE: Map = Map {
+    fixture: "heartgold",
+    script: "files/fielddata/script/scr_seq/scr_seq_0001_T01",
+    bank: "files/msgdata/msg/msg_0001_T01.gmm",
+    built_script: "files/fielddata/script/scr_seq/scr_seq_0001_T01.bin",
+    built_bank: "files/msgdata/msg/msg_0001_T01.bin",
+};
+
+/// Its bank has 260 rows, of which 4 and 5 are filler.
+const ORCHARD: Map = Map {
+    fixture: "heartgold",
+    script: "files/fielddata/script/scr_seq/scr_seq_0003_R01",
+    bank: "files/msgdata/msg/msg_0003_EVERYWHERE.gmm",
+    built_script: "files/fielddata/script/scr_seq/scr_seq_0003_R01.bin",
+    built_bank: "files/msgdata/msg/msg_0003_EVERYWHERE.bin",
+};
+
+const SHED: Map = Map {
+    script: "files/fielddata/script/scr_seq/scr_seq_0004_R01R0101",
+    built_script: "files/fielddata/script/scr_seq/scr_seq_0004_R01R0101.bin",
+    ..ORCHARD
+};
+
+impl Map {
+    fn tree(&self) -> Tree {
+        Tree::fixture(self.fixture)
+    }
+
+    /// Makes the script a Rotom file with one slot.
+    fn write<'a>(&self, tree: &'a Tree, body: &str) -> &'a Tree {
+        let assembly = format!("{}.s", self.script);
+        if tree.exists(&assembly) {
+            tree.remove(&assembly);
+        }
+        tree.write(&format!("{}.rotom", self.script), format!("script Main #1:\n{body}\n    End\n"))
+    }
+
+    /// As [`Map::write`], with a `Message` for each string.
+    fn say<'a>(&self, tree: &'a Tree, strings: &[&str]) -> &'a Tree {
+        let lines: Vec<String> = strings.iter().map(|string| format!("    Message \"{string}\"")).collect();
+        self.write(tree, &lines.join("\n"))
+    }
+
+    /// The built script, after its jump table.
+    fn code(&self, tree: &Tree) -> Vec<u8> {
+        tree.bytes(self.built_script).split_off(6)
+    }
+
+    /// The numbers that a script of one-byte `Message` commands shows.
+    fn shown(&self, tree: &Tree) -> Vec<u8> {
+        self.code(tree)
+            .as_chunks::<3>()
+            .0
+            .iter()
+            .take_while(|[opcode, ..]| *opcode != 2)
+            .map(|[_, _, id]| *id)
+            .collect()
+    }
+}
+
+fn set_write_back(tree: &Tree, on: bool) -> &Tree {
+    tree.write("rotom.toml", format!("[text]\nwrite_back = {on}\n"))
 }

@@ -1,0 +1,97 @@
+//! `rotom-build preview`.
+
+mod gather;
+mod pages;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::console::Format;
+use super::{Context, Stop};
+use crate::build::{Disk, Staged, unwritable};
+use crate::diagnostic::{Diagnostic, Report, counted};
+use crate::project::Project;
+use crate::source::FilePath;
+use crate::text::{Glyphs, TextBox};
+use gather::Shown;
+use pages::Pages;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A script in any language, or a text bank
+    file: PathBuf,
+    /// Draw the pages in the tree's font, and list only the messages that do not fit
+    #[arg(long, value_name = "OUT")]
+    png: Option<PathBuf>,
+}
+
+pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
+    let (project, path) = context.project_around(&arguments.file, None)?;
+    let (disk, console) = (Disk::new(&project), &context.console);
+    console.report(&project.root, &project.warnings);
+    let picture = arguments.png.as_deref().map(|png| Picture::plan(png, &project, context));
+    let picture = picture.transpose().map_err(|error| context.usage(error))?;
+    let fail = |problems: Vec<Diagnostic>| {
+        console.report(&project.root, &Report::all(&problems, &disk));
+        Stop::Input
+    };
+    let (charmap, font) =
+        (project.charmap(&disk).map_err(fail)?, project.font(&disk).map_err(|error| fail(error.into()))?);
+    let dialog = TextBox { charmap: &charmap, font: &font, metrics: project.settings.text.metrics };
+    let messages = gather::messages_of(path, &disk, context)?;
+
+    let mut overflowing = 0;
+    for message in &messages {
+        let pages = Pages::of(message, dialog);
+        overflowing += usize::from(pages.overflows());
+        if console.format == Format::Json {
+            console.json(&pages.json());
+        } else if pages.overflows() || picture.is_none() && !console.is_quiet {
+            console.print(&pages.listing());
+        }
+    }
+    let mut summary = counted(messages.len(), "message");
+    if overflowing > 0 {
+        summary += &format!(", {overflowing} cut off");
+    }
+    if let Some(picture) = picture {
+        picture.draw(&messages, dialog, &disk).map_err(|error| fail(error.into()))?;
+        summary += &format!(", drawn in {}", console.show(&project.root, picture.output));
+    }
+    let object = json!({"type": "summary", "success": !console.has_errors(), "messages": messages.len(), "cut_off": overflowing});
+    console.status(&(summary + &console.tally()), &object);
+    Ok(())
+}
+
+struct Picture {
+    font: FilePath,
+    output: FilePath,
+}
+
+impl Picture {
+    fn plan(png: &Path, project: &Project, context: &Context) -> Result<Picture, Diagnostic> {
+        let output = FilePath::from_disk(&project.root, &context.path(png));
+        let font = project.settings.text.font.ok_or_else(|| {
+            Diagnostic::error("no-font", "This project has no font to draw with")
+                .help("set 'text.font' in rotom.toml to the game's dialog font")
+        })?;
+        let refusal = |what: &str| Diagnostic::error("invalid-output", format!("'{output}' {what}"));
+        if !output.extension().eq_ignore_ascii_case("png") {
+            Err(refusal("is not named like a picture").help("give --png a name that ends in .png"))
+        } else if output == font.with_extension("png") {
+            Err(refusal("is the font itself").help("give --png the name of the picture to write"))
+        } else {
+            Ok(Picture { font, output })
+        }
+    }
+
+    fn draw(&self, messages: &[Shown], dialog: TextBox<'_>, disk: &Disk<'_>) -> Result<(), Diagnostic> {
+        let captions: Vec<String> = messages.iter().map(Shown::title).collect();
+        let bands = messages.iter().zip(&captions);
+        let bands = bands.map(|(message, caption)| (caption.as_str(), &message.text, message.text_box(dialog)));
+        let bytes = Glyphs::load(disk, self.font)?.draw(bands)?;
+        let written = Staged::new(self.output.on_disk(&disk.project.root), &bytes).and_then(Staged::commit);
+        written.map_err(|error| unwritable(self.output, &error))
+    }
+}
