@@ -97,6 +97,7 @@ fn read(
 
     let name = layout.name;
     let mut table = layout.settings(&root, &written);
+    layout.check(&root, &table, &written)?;
     merge(&mut table, written);
     merge(&mut table, toml::toml! { project.layout = name });
     apply(&mut table, &root, overrides);

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use toml::{Table, Value};
 
+use crate::diagnostic::Diagnostic;
 use crate::game::Game;
 use crate::source::FilePath;
 
@@ -17,13 +18,28 @@ const PRESETS: [(&str, &str); 3] = [
     ("dspre", include_str!("presets/dspre.toml")),
 ];
 
+/// The keys before a preset's first table.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Layout {
     #[serde(skip)]
     pub name: &'static str,
+    /// The tables of the preset, which are parsed only for the layout in use.
+    #[serde(skip)]
+    tables: &'static str,
     /// Paths that such a tree has, all of them.
     #[serde(default)]
     recognise: Vec<FilePath>,
+    /// Paths that even the oldest has, so that it can be told what it lacks.
+    or_recognise: Option<Vec<FilePath>>,
+    supported_from: Option<String>,
+    /// Settings that name a file without which a build would only be a flood of errors.
+    #[serde(default)]
+    needs: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Tables {
     #[serde(default)]
     variant: Vec<Variant>,
     #[serde(flatten)]
@@ -50,24 +66,53 @@ impl Layout {
 
     pub fn named(name: &str) -> Option<Layout> {
         let (name, text) = PRESETS.into_iter().chain([("none", "")]).find(|(known, _)| *known == name)?;
-        Some(Layout { name, ..toml::from_str(text).expect("presets are valid") })
+        let (head, tables) = text.split_at(text.find("\n[").unwrap_or(text.len()));
+        Some(Layout { name, tables, ..toml::from_str(head).expect("presets are valid") })
     }
 
     pub fn detect(root: &Path) -> Option<Layout> {
+        let has_all = |paths: &Vec<FilePath>| paths.iter().all(|path| path.on_disk(root).exists());
         let mut layouts = PRESETS.iter().filter_map(|(name, _)| Layout::named(name));
-        layouts.find(|layout| layout.recognise.iter().all(|path| path.on_disk(root).exists()))
+        layouts.find(|layout| has_all(&layout.recognise) || layout.or_recognise.as_ref().is_some_and(has_all))
     }
 
-    pub fn settings(self, root: &Path, written: &Table) -> Table {
+    pub fn settings(&self, root: &Path, written: &Table) -> Table {
         let mut settings: Table = toml::from_str(BASE).expect("presets are valid");
-        merge(&mut settings, self.settings);
-        for variant in self.variant.into_iter().filter(|variant| variant.applies(root)) {
+        let tables: Tables = toml::from_str(self.tables).expect("presets are valid");
+        merge(&mut settings, tables.settings);
+        for variant in tables.variant.into_iter().filter(|variant| variant.applies(root)) {
             if variant.game.is_none() || variant.game == game_in(written).or_else(|| game_in(&settings)) {
                 merge(&mut settings, variant.settings);
             }
         }
         settings
     }
+
+    /// The one message for a tree that is too old, or of another shape. What the user has `written` is theirs to get right.
+    pub fn check(&self, root: &Path, preset: &Table, written: &Table) -> Result<(), Diagnostic> {
+        let needed = self.needs.iter().filter(|key| lookup(written, key).is_none());
+        let paths = needed.filter_map(|key| Some((key, FilePath::new(lookup(preset, key)?.as_str()?))));
+        let (keys, paths): (Vec<_>, Vec<_>) = paths
+            .filter(|(_, path)| !path.on_disk(root).exists())
+            .map(|(key, path)| (format!("'{key}'"), format!("'{path}'")))
+            .unzip();
+        if keys.is_empty() {
+            return Ok(());
+        }
+        let (name, from) = (self.name, self.supported_from.as_deref().unwrap_or("its start"));
+        Err(Diagnostic::error("unsupported-tree", format!("This {name} tree has no {}", paths.join(" and no ")))
+            .note(format!("{name} is supported from {from} on"))
+            .help(format!(
+                "merge a newer {name}, or set {} in rotom.toml to what this tree has instead",
+                keys.join(" and ")
+            )))
+    }
+}
+
+fn lookup<'t>(settings: &'t Table, dotted_key: &str) -> Option<&'t Value> {
+    let mut keys = dotted_key.split('.');
+    let first = settings.get(keys.next()?)?;
+    keys.try_fold(first, |value, key| value.get(key))
 }
 
 fn game_in(settings: &Table) -> Option<Game> {

@@ -71,6 +71,8 @@ impl Project {
             let constants = defines_in(&settings.shared_constants, files);
             let table = read(&settings.shared_tables);
             let rows = table.split(|token| matches!(token.text.as_str(), "{" | "}" | "(" | ")"));
+            let branches = table.split(|token| token.text == "}");
+            let rows = rows.filter_map(range_row).chain(branches.filter_map(range_branch));
             let mut shared: Vec<_> = rows.filter_map(|row| self.range_in(row, &constants)).collect();
             shared.extend(settings.shared.iter().map(|&[first, script, bank]| SharedRange {
                 first: ScriptId(first),
@@ -139,9 +141,7 @@ impl Project {
         })
     }
 
-    fn range_in(&self, row: &[Token], constants: &Preprocessor) -> Option<SharedRange> {
-        let cells: Vec<_> = row.split(|token| token.kind == Kind::Comma).filter(|cell| !cell.is_empty()).collect();
-        let [first, [script], [bank]] = cells.as_slice() else { return None };
+    fn range_in(&self, (first, script, bank): RangeRow<'_>, constants: &Preprocessor) -> Option<SharedRange> {
         let (mut expanded, mut terms) = (Vec::new(), Vec::new());
         constants.expand(first, &mut expanded).ok()?;
         expr::parse(&expanded, Syntax::C, script.span, &mut terms).ok()?;
@@ -153,6 +153,26 @@ impl Project {
             span: Some(bank.span),
         })
     }
+}
+
+/// What may be a range's first id, its script and its bank.
+type RangeRow<'t> = (&'t [Token], &'t Token, &'t Token);
+
+/// `first, script, bank`
+fn range_row(row: &[Token]) -> Option<RangeRow<'_>> {
+    let cells: Vec<_> = row.split(|token| token.kind == Kind::Comma).filter(|cell| !cell.is_empty()).collect();
+    let [first, [script], [bank]] = cells.as_slice() else { return None };
+    Some((first, script, bank))
+}
+
+/// `if (id >= first) { Load(..., script, bank);`
+fn range_branch(branch: &[Token]) -> Option<RangeRow<'_>> {
+    let mut parts = branch.rsplit(|token| token.text == "{");
+    let (body, head) = (parts.next()?, parts.next()?);
+    let [first @ .., _close] = &head[head.iter().rposition(|token| token.text == ">=")? + 1..] else { return None };
+    let call = body.split(|token| token.kind == Kind::Close).next()?;
+    let [.., script, Token { kind: Kind::Comma, .. }, bank] = call else { return None };
+    Some((first, script, bank))
 }
 
 fn name_in(symbol: &Option<Pattern>, token: &Token) -> Option<Symbol> {

@@ -4,10 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::order::{number_of, read_order};
 use super::{Family, Language, Pattern};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Level};
 use crate::dspre;
 use crate::rotom::syntax::converted_from;
-use crate::source::{FilePath, Files};
+use crate::source::{FilePath, Files, ReadError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ScriptEntry {
@@ -22,6 +22,10 @@ pub(crate) struct ScriptEntry {
 impl Family {
     /// The members of the archive. A script may stand in it twice.
     pub fn scripts(&self, files: &dyn Files, problems: &mut Vec<Diagnostic>) -> Vec<ScriptEntry> {
+        if let Some(obstacle) = self.obstacle(files) {
+            problems.push(obstacle);
+            return Vec::new();
+        }
         let mut found = self.find_sources(files, problems);
         let Some(order) = self.settings.order else {
             found.sort_by_key(|script| self.member_name(script));
@@ -59,6 +63,28 @@ impl Family {
         members
     }
 
+    /// Why none of the family can be built.
+    fn obstacle(&self, files: &dyn Files) -> Option<Diagnostic> {
+        let name = &self.name;
+        if self.settings.sources.is_empty() && self.settings.binaries.is_empty() && !self.is_field() {
+            let error =
+                Diagnostic::error("unknown-family", format!("This tree has no family of scripts called '{name}'"));
+            return Some(
+                error.help(format!("correct the name in rotom.toml, or set 'families.{name}.sources' to add one")),
+            );
+        }
+        let is_missing = |path: FilePath| !files.exists(path) && matches!(files.text(path), Err(ReadError::Missing));
+        let required = self.settings.requires.iter().find(|path| is_missing(**path)).map(FilePath::to_string);
+        let missing = required.or_else(|| {
+            let macros = files.text(self.settings.macros.filter(|_| !self.is_field())?).ok()?;
+            let folders = || self.environment.settings.include_path.iter().copied().chain([macros.path.parent()]);
+            let mut indexes = included_indexes(&macros.text);
+            indexes.find(|index| folders().all(|folder| is_missing(folder.join(index)))).map(str::to_owned)
+        })?;
+        let message = format!("Skipped the {name} scripts: the tree's own build has not made '{missing}' yet");
+        Some(Diagnostic::new(Level::Note, "family-skipped", message))
+    }
+
     /// The output's path below the folder of outputs, as order files and indexes name it.
     pub fn member_name(&self, script: &ScriptEntry) -> &'static str {
         let folders = self.settings.outputs.iter().filter(|output| output.names_folder());
@@ -91,7 +117,7 @@ impl Family {
         for pattern in &self.settings.binaries {
             for source in pattern.candidates(files) {
                 let Some(name) = pattern.name_in(source.as_str()) else { continue };
-                let output = self.output(0).path(name);
+                let output = self.binary_output(name, source);
                 if !by_output.contains_key(&output) {
                     found.push(ScriptEntry { name, source, language: Language::Binary, output, kept: None });
                 }
@@ -117,6 +143,12 @@ impl Family {
         &outputs[if outputs.len() == self.settings.sources.len() { position } else { 0 }]
     }
 
+    /// Where outputs have no extension, a binary keeps its own.
+    fn binary_output(&self, name: &str, source: FilePath) -> FilePath {
+        let output = self.output(0).path(name);
+        if output.name() == name { self.output(0).path(source.name()) } else { output }
+    }
+
     /// The script that a file would be, were it among this family's sources.
     pub fn script_at(&self, source: FilePath) -> Option<ScriptEntry> {
         (0..self.settings.sources.len()).find_map(|position| self.entry(position, source))
@@ -131,10 +163,19 @@ impl Family {
         written.find(|script| !self.is_placeholder(script, files)).or_else(|| {
             let mut binaries = self.settings.binaries.iter().map(|pattern| (pattern, pattern.path(name)));
             let (pattern, source) = binaries.find(|(_, source)| files.exists(*source))?;
-            let (name, output) = (pattern.name_in(source.as_str())?, self.output(0).path(name));
+            let (name, output) = (pattern.name_in(source.as_str())?, self.binary_output(name, source));
             Some(ScriptEntry { name, source, language: Language::Binary, output, kept: None })
         })
     }
+}
+
+/// The indexes of other archives, such as graphics, that a macro file includes.
+fn included_indexes(macros: &str) -> impl Iterator<Item = &str> {
+    let lines = macros
+        .match_indices(".naix")
+        .filter_map(move |(at, _)| macros[..at].rfind('\n').map_or(macros, |end| &macros[end + 1..]).lines().next());
+    lines
+        .filter_map(|line| line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.split('"').nth(1))
 }
 
 /// Of two sources for one output, a Rotom file wins over the `.s` that it was converted from.

@@ -204,6 +204,10 @@ pub(crate) struct Derive {
     pub file: Pattern,
     /// The rule applies where the first of these exists.
     pub from: Vec<Pattern>,
+    /// For an order of moves: the name of the script in each move's folder.
+    pub member: Option<String>,
+    /// An include guard, where the tree's generator gives several headers the same one.
+    pub guard: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]

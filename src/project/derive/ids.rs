@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::is_identifier;
+use super::{is_identifier, list};
 use crate::diagnostic::{Diagnostic, parse_json};
 use crate::source::Source;
 
@@ -56,4 +57,15 @@ pub(super) fn sounds(archive: &Source) -> Result<Vec<(String, i64)>, Diagnostic>
     }
     constants.retain(|(name, _)| is_identifier(name));
     Ok(constants)
+}
+
+/// The list of species also has "none" and two eggs, and the regional Pokédex an entry 0.
+pub(super) fn pokedex_sizes(
+    species: &Source,
+    regional: Option<&Source>,
+) -> Result<Vec<(&'static str, i64)>, Diagnostic> {
+    let species: FxHashSet<i64> = list::counted(species)?.into_iter().map(|(_, value)| value).collect();
+    let regional = regional.map(parse_json::<Vec<IgnoredAny>>).transpose()?;
+    let regional = regional.map(|entries| ("SINNOH_DEX_COUNT", entries.len() as i64 - 1));
+    Ok([("NATIONAL_DEX_COUNT", species.len() as i64 - 3)].into_iter().chain(regional).collect())
 }

@@ -1,16 +1,19 @@
-//! Headers that the tree's build would generate, made in memory so that they cannot be stale.
+//! Headers and order files that the tree's build would generate, made in memory so that they cannot be stale.
 
 mod ids;
 mod list;
+mod moves;
 mod slots;
 
 use std::fmt::Write;
-use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::order::names_in;
+use super::settings::Derive;
 use super::{Pattern, Project};
 use crate::diagnostic::Diagnostic;
+use crate::narc::{self, IndexStyle};
 use crate::source::{FilePath, Files, ReadError, Source, is_identifier};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -21,6 +24,10 @@ pub(crate) enum Rule {
     SoundIds,
     TrainerSlots,
     HiddenItemSlots,
+    PokedexSizes,
+    ArchiveIndex,
+    MoveOrder,
+    MoveFolderOrder,
 }
 
 impl Project {
@@ -39,21 +46,16 @@ impl Project {
         }
         for derive in self.settings.derive.values() {
             let Some(name) = derive.file.name_in(path.as_str()) else { continue };
-            let mut inputs = derive.from.iter().map(|pattern| pattern.path(name)).map(|path| (path, files.text(path)));
-            let read = |(path, text): (FilePath, Result<Arc<Source>, ReadError>)| {
-                text.map_err(|error| Diagnostic::unreadable(path, &error))
+            let Some(first) = derive.from.first().map(|pattern| pattern.path(name)) else { continue };
+            let first = match files.text(first) {
+                Err(ReadError::Missing) => continue,
+                text => text.map_err(|error| Diagnostic::unreadable(first, &error))?,
             };
-            let first = match inputs.next() {
-                None | Some((_, Err(ReadError::Missing))) => continue,
-                Some(first) => read(first)?,
-            };
-            let second = inputs.next().map(read).transpose()?;
-            return Ok(Some(match derive.rule {
-                Rule::List => defines(list::constants(&first, second.as_deref())?),
-                Rule::ObjectIds => defines(ids::objects(&first)?),
-                Rule::SoundIds => defines(ids::sounds(&first)?),
-                Rule::TrainerSlots => slots::trainers(&first)?,
-                Rule::HiddenItemSlots => slots::hidden_items(&first, second.as_deref())?,
+            let second = derive.from.get(1).map(|pattern| pattern.path(name));
+            let text = derive.apply(FilePath::new(self.in_tree(path)), &first, second, files)?;
+            return Ok(Some(match &derive.guard {
+                Some(guard) => format!("#ifndef {guard}\n#define {guard}\n{text}#endif\n"),
+                None => text,
             }));
         }
         Ok(None)
@@ -68,6 +70,32 @@ impl Project {
     /// An output's path as it would be with the tree itself as the output folder.
     pub fn in_tree(&self, output: FilePath) -> &'static str {
         output.inside(self.out_dir()).unwrap_or(output.as_str())
+    }
+}
+
+impl Derive {
+    /// The text of the file `path`, from the first two of its origins.
+    fn apply(
+        &self,
+        path: FilePath,
+        first: &Source,
+        second: Option<FilePath>,
+        files: &dyn Files,
+    ) -> Result<String, Diagnostic> {
+        let read = |path| files.text(path).map_err(|error| Diagnostic::unreadable(path, &error));
+        let second_text = || second.map(read).transpose();
+        let member = self.member.as_deref().unwrap_or("script");
+        Ok(match self.rule {
+            Rule::List => defines(list::constants(first, second_text()?.as_deref())?),
+            Rule::ObjectIds => defines(ids::objects(first)?),
+            Rule::SoundIds => defines(ids::sounds(first)?),
+            Rule::TrainerSlots => slots::trainers(first)?,
+            Rule::HiddenItemSlots => slots::hidden_items(first, second_text()?.as_deref())?,
+            Rule::PokedexSizes => defines(ids::pokedex_sizes(first, second_text()?.as_deref())?),
+            Rule::ArchiveIndex => narc::index(IndexStyle::Plain, path, names_in(first)),
+            Rule::MoveOrder => moves::order(first, second_text()?.as_deref(), member)?,
+            Rule::MoveFolderOrder => moves::folder_order(first, second, member, files)?,
+        })
     }
 }
 
