@@ -13,7 +13,7 @@ pub(super) fn parse(source: &Source) -> Result<Parsed, Diagnostic> {
     let body = loop {
         match scanner.child(None)? {
             Some(element) if element.name == "body" => break element,
-            Some(other) => drop(scanner.content(&other)?),
+            Some(other) => _ = scanner.content(&other)?,
             None => {
                 return Err(Diagnostic::error("invalid-bank", "This bank has no 'body' element")
                     .in_file(source.path)

@@ -21,7 +21,7 @@ mod spell;
 mod write_back;
 mod xml;
 
-pub(crate) use bank::{Bank, BankFormat, Message};
+pub(crate) use bank::{Bank, BankFormat};
 pub(crate) use binary::EncodedBank;
 pub(crate) use charmap::Charmap;
 pub(crate) use codes::{Break, Text};

@@ -69,8 +69,11 @@ impl<'a> Scanner<'a> {
     /// Reads to the end of `element`.
     pub fn content(&mut self, element: &Element<'a>) -> Result<Content<'a>, Diagnostic> {
         let mut content = Content { text: &self.rest[..0], cut: None };
+        if element.is_empty {
+            return Ok(content);
+        }
         let (mut inner, mut after_text) = (Vec::new(), "");
-        while !element.is_empty {
+        loop {
             match self.node()? {
                 Node::Text(text) if text.trim_ascii().is_empty() => {}
                 Node::Text(text) if content.text.is_empty() && inner.is_empty() => {
@@ -85,12 +88,11 @@ impl<'a> Scanner<'a> {
                 closing => {
                     self.close(inner.last().or(Some(element)), &closing)?;
                     if inner.pop().is_none() {
-                        break;
+                        return Ok(content);
                     }
                 }
             }
         }
-        Ok(content)
     }
 
     fn close(&self, open: Option<&Element<'a>>, closing: &Node<'a>) -> Result<(), Diagnostic> {
