@@ -137,3 +137,15 @@ fn a_damaged_source_is_an_error_and_no_panic() {
     }
     assert!(refused > 1000, "only {refused} were refused");
 }
+
+#[test]
+fn lost_text_is_found_in_the_source_through_its_escapes() {
+    let text_box = TextBox { charmap: Charmap::retail(), font: Font::retail(), metrics: Metrics::default() };
+    let json = r#"{ "messages": [{ "id": "a", "en_US": ["\u00e9\n", "{CURSOR_X 210}AB&\n", "Low"] }] }"#;
+    let gmm = r#"<body><row><language name="English">&#233;\n{CURSOR_X 210}AB&amp;\nLow</language></row></body>"#;
+    for (source, format, cut_off) in [(json, BankFormat::Json, "B&"), (gmm, BankFormat::Gmm, "B&amp;")] {
+        let warnings = parse(source.as_bytes(), format).overflows(0, &text_box);
+        let found: Vec<_> = warnings.iter().map(|lost| (lost.code, &source[lost.span().unwrap().range()])).collect();
+        assert_eq!(found, [("line-too-long", cut_off), ("too-many-lines", "Low")]);
+    }
+}

@@ -140,3 +140,17 @@ fn how_a_file_was_saved_changes_no_byte() {
         }
     }
 }
+
+#[test]
+fn chatots_banks_have_their_own_spelling() {
+    let tree = Tree::empty();
+    let settings = "sources = ['{name}.json']\nformat = 'chatot'\noutput = 'out/{name}'";
+    tree.write("rotom.toml", format!("[project]\nlayout = 'none'\n[text]\n{settings}\n"));
+    let bank = r#"{ "key": 9, "messages": [
+        { "id": "msg_0000_00000", "en_US": ["It's {STRVAR_1, 3, 0, 0}\\n", "{COLOR, 0, 1}[M]\\x012B"], "fr_FR": "Non" },
+        { "id": "msg_0000_00001", "en_US": "{TRAINER_NAME:Wren}" }
+    ] }"#;
+    tree.write("0000.json", bank).ok(&[]);
+    assert_eq!(messages(&tree, "out/0000"), [r"It’s {STRVAR_1 3, 0, 0}\n{COLOR 1}♂A", "{TRNAME}Wren"]);
+    tree.replace("0000.json", "{COLOR, 0, 1}", "{COLOR 1}").fails(&[]).says("write {COLOR, 0, 1}");
+}

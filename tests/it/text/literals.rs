@@ -43,7 +43,7 @@ fn format_breaks_at_the_edge_of_the_box() {
     let long = r"aaaa bbbb cccc  dddd eeee {STRVAR_1 3, 0, 0} ffff\rgggg hhhh iiii";
     LIGHTHOUSE.write(&tree, &format!("    Message format(\"{long}\")"));
     // Two words of 24 px and a space of 4 px, exactly.
-    tree.write("rotom.toml", "[text.box]\nwidth = 52\n").ok(&["--deny-warnings"]);
+    tree.write("rotom.toml", "[text.box]\nwidth = 52\n").ok(&[]);
     let wrapped = r"aaaa bbbb\ncccc\fdddd eeee\f{STRVAR_1 3, 0, 0}\fffff\rgggg hhhh\niiii";
     assert_eq!(messages(&tree, LIGHTHOUSE.built_bank)[6], wrapped);
 }

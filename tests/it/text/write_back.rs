@@ -10,7 +10,7 @@ const STRINGS: [&str; 2] = ["Fish & chips &amp; peas", r"It's {COLOR, 0, 1}\x777
 fn written(map: &Map, tree: &Tree) -> String {
     let before = tree.text(map.bank);
     set_write_back(tree, true).ok(&[]);
-    similar::TextDiff::from_lines(&before, &tree.text(map.bank)).unified_diff().context_radius(2).to_string()
+    similar::TextDiff::from_lines(&before, tree.text(map.bank)).unified_diff().context_radius(2).to_string()
 }
 
 #[test]
