@@ -5,6 +5,7 @@ mod asm;
 mod build;
 mod bytecode;
 pub mod cargo;
+mod check;
 mod cli;
 mod commands;
 mod convert;

@@ -37,6 +37,8 @@ pub(super) enum Command {
     Build(build::Arguments),
     /// Build in memory and compare with the tree's own SHA-1 lists
     Verify,
+    /// Compile, and look for bugs that would show only in the game; write nothing
+    Check,
     /// Remove what builds wrote, and nothing else
     Clean,
     /// Compile one script, or a folder of them

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod build;
+mod check;
 mod clean;
 mod compile;
 mod console;
@@ -55,6 +56,7 @@ fn dispatch(command: Command, context: &Context) -> Result<(), Stop> {
     match command {
         Command::Build(arguments) => build::run(&arguments, context),
         Command::Verify => verify::run(context),
+        Command::Check => check::run(context),
         Command::Clean => clean::run(context),
         Command::Compile(arguments) => compile::run(&arguments, context),
         Command::Run(arguments) => run::run(&arguments, context),

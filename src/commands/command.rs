@@ -19,6 +19,8 @@ pub(crate) struct Command {
     pub waits: bool,
     /// It prints in the dialog box, opening it if need be.
     pub opens_message: bool,
+    /// It leaves the map, as a warp or a battle does, and no object is locked afterwards.
+    pub releases: bool,
     /// Nothing after it runs.
     pub ends: bool,
     /// Those for one mode come first. Never empty.
@@ -28,7 +30,17 @@ pub(crate) struct Command {
 impl Command {
     /// One of which nothing is known but its operands.
     pub(super) fn new(opcode: Opcode, name: Symbol, layouts: Vec<Layout>) -> Command {
-        Command { opcode, name, role: None, is_known: false, waits: true, opens_message: false, ends: false, layouts }
+        Command {
+            opcode,
+            name,
+            role: None,
+            is_known: false,
+            waits: true,
+            opens_message: false,
+            releases: false,
+            ends: false,
+            layouts,
+        }
     }
 
     /// The operands that follow a first operand of this value.

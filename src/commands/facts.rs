@@ -18,6 +18,7 @@ pub(super) struct Fact {
     operands: &'static str,
     pub waits: bool,
     pub opens_message: bool,
+    releases: bool,
     pub role: Option<Role>,
 }
 
@@ -45,11 +46,13 @@ impl Fact {
         let (names, rest) = rest.split_once('(')?;
         let (operands, traits) = rest.split_once(')')?;
         let opcode = Opcode(opcode.parse().ok()?);
-        let mut fact = Fact { opcode, names, operands, waits: false, opens_message: false, role: None };
+        let mut fact =
+            Fact { opcode, names, operands, waits: false, opens_message: false, releases: false, role: None };
         for word in traits.split_ascii_whitespace() {
             match word {
                 "waits" => fact.waits = true,
                 "opens" => fact.opens_message = true,
+                "releases" => fact.releases = true,
                 role => fact.role = Some(Role::from_key(role)?),
             }
         }
@@ -90,6 +93,7 @@ impl Fact {
     /// Gives a command that [fits](Fact::fits) all that this row knows.
     pub fn describe(&self, command: &mut Command) {
         (command.role, command.is_known, command.waits) = (self.role, true, self.waits);
+        command.releases = self.releases;
         command.ends = matches!(self.role, Some(Role::End | Role::Return | Role::Jump));
         for mode in self.modes() {
             if let Some(general) = command.layout(Some(mode)).filter(|layout| layout.mode.is_none()) {

@@ -1,1 +1,39 @@
-//! lint
+//! Finding a script's bugs from its bytecode, by following every path from every slot.
+
+mod calls;
+mod ends;
+mod findings;
+mod input;
+mod loops;
+mod messages;
+mod movements;
+mod names;
+mod operands;
+mod slots;
+mod state;
+mod trail;
+mod values;
+mod walk;
+
+use rayon::prelude::*;
+
+pub(crate) use findings::Finding;
+pub(crate) use input::{Event, FileId, MapLinks, ScriptFile, SharedScripts, TextBank, World};
+pub(crate) use names::{Lint, Severity};
+
+use findings::Findings;
+
+/// In a fixed order. A fault that several files lead to is found once for each.
+pub(crate) fn lint(world: &World<'_>) -> Vec<Finding> {
+    let in_scripts = (0..world.scripts.len()).into_par_iter().flat_map_iter(|file| {
+        let mut findings = Findings::new(world);
+        walk::follow_slots(world, FileId(file), &mut findings);
+        findings.finish()
+    });
+    let in_maps = world.maps.par_iter().flat_map_iter(|map| {
+        let mut findings = Findings::new(world);
+        slots::check_map(world, map, &mut findings);
+        findings.finish()
+    });
+    in_scripts.chain(in_maps).collect()
+}

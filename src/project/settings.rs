@@ -9,6 +9,7 @@ use super::Pattern;
 use super::derive::Rule;
 use crate::asm::Dialect;
 use crate::game::Game;
+use crate::lint::{Lint, Severity};
 use crate::narc::IndexStyle;
 use crate::source::FilePath;
 use crate::text::{BankFormat, Metrics};
@@ -32,6 +33,7 @@ pub(crate) struct Settings {
     pub maps: Maps,
     pub derive: BTreeMap<String, Derive>,
     pub verify: Verify,
+    pub lints: BTreeMap<Lint, Severity>,
 }
 
 #[derive(Debug, Default, Deserialize)]

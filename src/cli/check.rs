@@ -1,0 +1,17 @@
+//! `rotom-build check`.
+
+use serde_json::json;
+
+use super::{Context, Stop};
+use crate::check::{Checked, check};
+use crate::diagnostic::counted;
+
+pub(super) fn run(context: &Context) -> Result<(), Stop> {
+    let (project, console) = (context.project()?, &context.console);
+    let Checked { reports, scripts, banks } = check(&project);
+    console.report(&project.root, &reports);
+    let summary = json!({"type": "summary", "success": !console.has_errors(), "scripts": scripts, "banks": banks});
+    let line = format!("Checked {} and {}{}", counted(scripts, "script"), counted(banks, "bank"), console.tally());
+    console.status(&line, &summary);
+    Ok(())
+}
