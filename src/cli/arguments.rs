@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
 use super::console::Format;
-use super::{build, compile, osb, preview, run};
+use super::{build, compile, decompile, osb, preview, run};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,6 +43,8 @@ pub(super) enum Command {
     Clean,
     /// Compile one script, or a folder of them
     Compile(compile::Arguments),
+    /// Turn compiled scripts into Rotom that compiles to the same bytes
+    Decompile(decompile::Arguments),
     /// Play a script in the terminal
     Run(run::Arguments),
     /// Show the messages of a script or a bank as the game's pages

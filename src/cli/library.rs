@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
+use super::banks::Banks;
 use super::console::Console;
 use crate::build::{Detail, Disk, compile_files};
 use crate::bytecode::Program;
-use crate::diagnostic::{Diagnostic, Report, counted};
-use crate::game::{BankId, ScriptId, Slot};
+use crate::diagnostic::{Diagnostic, Report};
+use crate::game::{ScriptId, Slot};
 use crate::project::ScriptEntry;
 use crate::simulate::{Message, Place, ScriptFile, Shelf};
 use crate::source::{FilePath, Files, Source, Span, Symbol};
@@ -19,7 +18,7 @@ pub(super) struct Library<'a> {
     console: &'a Console,
     /// The file that was asked for comes first.
     scripts: Vec<Loaded>,
-    banks: FxHashMap<Symbol, Result<Vec<Text>, Diagnostic>>,
+    banks: Banks<'a>,
 }
 
 pub(super) struct Loaded {
@@ -35,7 +34,7 @@ pub(super) struct Loaded {
 impl<'a> Library<'a> {
     /// None after errors, which have been reported.
     pub fn open(disk: &'a Disk<'a>, console: &'a Console, path: FilePath) -> Option<Library<'a>> {
-        let mut library = Library { disk, console, scripts: Vec::new(), banks: FxHashMap::default() };
+        let mut library = Library { disk, console, scripts: Vec::new(), banks: Banks::new(disk) };
         library.load(path, None).map(|_| library)
     }
 
@@ -55,8 +54,9 @@ impl<'a> Library<'a> {
         let file = ScriptFile { number: self.scripts.len(), bytes: script.job.bytes.as_deref()?.into() };
         // These hold the literals.
         for bank in compiled.members.banks.iter().flatten() {
-            self.banks
-                .extend(bank.numbered.as_ref().map(|numbered| (bank.entry.name, Ok(numbered.bank.messages.clone()))));
+            if let Some(numbered) = &bank.numbered {
+                self.banks.put(bank.entry.name, numbered.bank.messages.clone());
+            }
         }
         let program = script.program.clone().unwrap_or_default();
         let source = self.disk.text(path).ok().filter(|_| !program.fields.is_empty());
@@ -83,45 +83,16 @@ impl<'a> Library<'a> {
     }
 
     pub fn bank_name(&self, shelf: Shelf) -> Result<Symbol, Diagnostic> {
-        let project = self.disk.project;
-        let numbered = |id: BankId| {
-            let name = project.banks(self.disk).entries.get(usize::from(id.0)).map(|bank| bank.name);
-            name.ok_or_else(|| Diagnostic::error("no-bank", format!("There is no bank {id}")))
-        };
-        match shelf {
-            Shelf::Local(file) => self.scripts[file].bank.clone(),
-            Shelf::GlobalMenu => match &project.settings.text.menu_bank {
-                Some(name) => Ok(Symbol::new(name)),
-                None => numbered(project.commands(self.disk).map_err(first)?.game().menu_bank()),
-            },
-            Shelf::Bank(id) => numbered(id),
-        }
+        self.banks.name(shelf, |file| self.scripts[file].bank.clone())
     }
 
     /// On one line, as a bank spells it.
-    pub fn text(&mut self, message: Message) -> Result<String, Diagnostic> {
-        Ok(self.stored(message)?.spelled(&*self.disk.project.charmap(self.disk).map_err(first)?))
+    pub fn text(&self, message: Message) -> Result<String, Diagnostic> {
+        self.banks.spelled(self.bank_name(message.shelf)?, message.id)
     }
 
-    pub fn stored(&mut self, message: Message) -> Result<Text, Diagnostic> {
-        let (project, disk, name) = (self.disk.project, self.disk, self.bank_name(message.shelf)?);
-        let bank = self.banks.entry(name).or_insert_with(|| {
-            let source = project.bank_source(name.as_str(), disk).ok_or_else(|| {
-                Diagnostic::error("no-bank", format!("The bank '{name}' has no source yet"))
-                    .help("if the tree's own build generates it, run that once")
-            })?;
-            Ok(project.encode_bank(name, source, &[], disk, &mut Vec::new()).map_err(first)?.bank.messages)
-        });
-        let bank = bank.as_ref().map_err(Clone::clone)?;
-        let text = bank.get(usize::from(message.id.0)).ok_or_else(|| {
-            let size = counted(bank.len(), "message");
-            Diagnostic::error(
-                "message-out-of-range",
-                format!("There is no message {} in '{name}', which has {size}", message.id),
-            )
-            .help("use an id of the bank that the game loads with this script")
-        })?;
-        Ok(text.clone())
+    pub fn stored(&self, message: Message) -> Result<Text, Diagnostic> {
+        self.banks.message(self.bank_name(message.shelf)?, message.id)
     }
 
     pub fn statement(&self, place: Place) -> Option<Span> {
@@ -145,8 +116,4 @@ impl<'a> Library<'a> {
         };
         self.console.report(&self.disk.project.root, &[Report::new(&placed, self.disk)]);
     }
-}
-
-fn first(mut problems: Vec<Diagnostic>) -> Diagnostic {
-    problems.swap_remove(0)
 }

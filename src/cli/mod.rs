@@ -1,12 +1,14 @@
 //! Arguments, terminal output and the exit status. No other module prints.
 
 mod arguments;
+mod banks;
 mod build;
 mod check;
 mod clean;
 mod compile;
 mod console;
 mod context;
+mod decompile;
 mod library;
 mod osb;
 mod preview;
@@ -59,6 +61,7 @@ fn dispatch(command: Command, context: &Context) -> Result<(), Stop> {
         Command::Check => check::run(context),
         Command::Clean => clean::run(context),
         Command::Compile(arguments) => compile::run(&arguments, context),
+        Command::Decompile(arguments) => decompile::run(&arguments, context),
         Command::Run(arguments) => run::run(&arguments, context),
         Command::Osb(command) => osb::run(&command, context),
         Command::Preview(arguments) => preview::run(&arguments, context),

@@ -56,7 +56,7 @@ const MOVEMENTS: [(&str, u16); 4] = [("Face", 0), ("WalkSlow", 8), ("Walk", 12),
 const DIRECTIONS: [[&str; 2]; 4] = [["Up", "North"], ["Down", "South"], ["Left", "West"], ["Right", "East"]];
 const DELAYS: [(&str, u16); 5] = [("Delay1", 60), ("Delay2", 61), ("Delay4", 62), ("Delay8", 63), ("Delay16", 65)];
 
-pub(super) fn numbered(number: u16) -> Symbol {
+pub(crate) fn numbered(number: u16) -> Symbol {
     Symbol::new(&format!("{NUMBERED}{number}"))
 }
 

@@ -14,15 +14,23 @@ impl Commands {
         settings: &Settings,
         parameters_of: impl Fn(Symbol) -> Option<Vec<Symbol>>,
     ) -> Result<(), Vec<Diagnostic>> {
-        let mut problems: Vec<_> =
-            settings.roles.iter().filter_map(|(role, name)| self.give_role(*role, name).err()).collect();
+        let mut problems = Vec::new();
+        let mut note = |key: &str, outcome: Result<(), Diagnostic>| {
+            problems.extend(
+                outcome.err().map(|error| settings.places.get(key).copied().into_iter().fold(error, Diagnostic::at)),
+            );
+        };
+        for (role, name) in &settings.roles {
+            let key = format!("commands.roles.{}", role.key());
+            note(&key, self.give_role(*role, name, &key));
+        }
         for (name, custom) in &settings.custom {
             let key = format!("commands.custom.{name}");
             let described = self.configured(name, &key).and_then(|command| {
                 let parameters = parameters_of(command.name).unwrap_or_default();
                 custom.describe(command, &parameters, &key)
             });
-            problems.extend(described.err());
+            note(&key, described);
         }
         if problems.is_empty() { Ok(()) } else { Err(problems) }
     }
@@ -37,12 +45,12 @@ impl Commands {
             .ok_or(unknown)
     }
 
-    fn give_role(&mut self, role: Role, name: &str) -> Result<(), Diagnostic> {
-        let (key, fact) = (format!("commands.roles.{}", role.key()), self.fact_of(role));
-        let command = self.configured(name, &key)?;
+    fn give_role(&mut self, role: Role, name: &str, key: &str) -> Result<(), Diagnostic> {
+        let fact = self.fact_of(role);
+        let command = self.configured(name, key)?;
         if !fact.fits(&command.layouts) {
             let widths = describe_widths(command.layouts[0].widths());
-            return Err(invalid(&key, &format!("'{name}' has {widths}"))
+            return Err(invalid(key, &format!("'{name}' has {widths}"))
                 .help(format!("this role needs a command with {}", fact.widths())));
         }
         fact.describe(command);
@@ -101,5 +109,5 @@ impl ParameterName {
 }
 
 fn invalid(key: &str, cause: &str) -> Diagnostic {
-    Diagnostic::error("invalid-config", format!("Invalid '{key}' in rotom.toml: {cause}"))
+    Diagnostic::error("invalid-config", format!("Invalid '{key}': {cause}"))
 }

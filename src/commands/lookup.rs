@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::callee::Body;
 use super::settings::Prefer;
 use super::tree::Probe;
-use super::{Callee, Commands, Context, Origin, built_in};
+use super::{Callee, Command, Commands, Context, Origin, built_in};
 use crate::asm::{Assembler, Macro};
 use crate::diagnostic::Diagnostic;
 use crate::game::Game;
@@ -49,6 +49,13 @@ impl Commands {
         self.database.current(callee.name, callee.context)
     }
 
+    /// As [`Command::spell`], but in binary order where `prefer` gives the name to the database.
+    pub fn spell(&self, command: &Command, values: &[u32]) -> (Symbol, Vec<usize>) {
+        let (name, order) = command.spell(values);
+        let is_taken = self.prefer == Some(Prefer::Database) && self.database.current(name, Context::Code).is_some();
+        (name, if is_taken { (0..values.len()).collect() } else { order })
+    }
+
     fn number_in(&self, name: &str) -> Option<u16> {
         let placeholder = || name.strip_prefix("ScrCmd_").or_else(|| name.strip_prefix("Dummy"));
         let (digits, radix) = match name.strip_prefix(built_in::NUMBERED) {
@@ -88,6 +95,11 @@ impl Commands {
         let is_known = self.has_command(name) || assembler.find_macro(name).is_some();
         let what = match (context, built_in::role_of(name)) {
             (Context::Code, Some(role)) => return self.unbound(role),
+            (Context::Code, _) if let Some(opcode) = self.number_in(name.as_str()) => {
+                let last = self.table.keys().next_back().map_or(0, |last| last.0);
+                return Diagnostic::error("unknown-command", format!("No command has the opcode {opcode}"))
+                    .help(format!("the last is {last}; add a hack's own command to its macros or its database"));
+            }
             (Context::Code, _) if is_known => {
                 return Diagnostic::error("misplaced-movement", format!("'{name}' is a movement, not a command"))
                     .help(format!("put it in an action: 'ApplyMovement Player, action({name})'"));

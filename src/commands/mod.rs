@@ -28,6 +28,7 @@ use crate::diagnostic::Diagnostic;
 use crate::game::{Game, MovementId, Opcode, Variables};
 use crate::source::{FilePath, Files, Span, Symbol};
 
+pub(crate) use built_in::numbered;
 pub(crate) use callee::{Callee, Context, Use};
 pub(crate) use command::{Command, Kind, Layout, Operand, Origin, Text, TextBank, TextPlace};
 pub(crate) use expand::Expansion;
@@ -133,6 +134,10 @@ impl Commands {
     /// Its macro or entry, else a name that Rotom has for any movement.
     pub fn movement_name(&self, id: MovementId) -> Symbol {
         self.movements.get(&id).copied().unwrap_or_else(|| built_in::movement_name(id))
+    }
+
+    pub fn has_movement(&self, id: MovementId) -> bool {
+        self.movements.is_empty() || self.movements.contains_key(&id)
     }
 
     pub fn role(&self, role: Role) -> Result<&Command, Diagnostic> {

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Deserialize;
 
 use super::Role;
+use crate::source::Span;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -15,6 +16,17 @@ pub(crate) struct Settings {
     /// The name of the command that has each role.
     pub roles: BTreeMap<Role, String>,
     pub custom: BTreeMap<String, Custom>,
+    /// By dotted key. Whether a name is wrong shows only once the macros have been read.
+    #[serde(skip)]
+    pub(super) places: BTreeMap<String, Span>,
+}
+
+impl Settings {
+    pub fn locate(&mut self, place_of: impl Fn(&[&str]) -> Span) {
+        let roles = self.roles.keys().map(|role| ["commands", "roles", role.key()]);
+        let keys = roles.chain(self.custom.keys().map(|name| ["commands", "custom", name]));
+        self.places = keys.map(|keys| (keys.join("."), place_of(&keys))).collect();
+    }
 }
 
 /// Whose meaning a name has when the tree's macros and the database both define it.

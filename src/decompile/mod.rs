@@ -1,1 +1,125 @@
-//! decompile
+//! From a compiled script back to a source that compiles to the same bytes.
+
+mod layout;
+mod names;
+mod statements;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::asm::Assembler;
+use crate::commands::Commands;
+use crate::decode::InitScript;
+use crate::diagnostic::{Diagnostic, Level, has_errors};
+use crate::rotom::syntax::print;
+use crate::rotom::{Compiled, print_init_script};
+use crate::simulate::Message;
+use crate::source::{FilePath, Source};
+use layout::Layout;
+use statements::Spelling;
+
+pub(crate) use names::{Class, Names, classify};
+pub(crate) use statements::with_blank_lines;
+
+/// The largest retail script has a twentieth of this.
+const MAX_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Rotom,
+    /// An init script.
+    Json,
+}
+
+pub(crate) struct Job<'a> {
+    /// Names the binary in diagnostics.
+    pub path: FilePath,
+    pub commands: &'a Commands,
+    pub names: &'a Names,
+    /// One that has read the prelude.
+    pub assembler: Assembler<'a>,
+    pub text_of: &'a dyn Fn(Message) -> Option<String>,
+    pub compile: &'a dyn Fn(Source, Form) -> Compiled,
+    /// Whether an init script may become JSON.
+    pub allows_json: bool,
+}
+
+pub(crate) struct Decompiled {
+    pub text: String,
+    pub form: Form,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Job<'_> {
+    /// Each result is compiled, and a plainer one is tried until the bytes are the same.
+    pub fn run(mut self, bytes: &[u8]) -> Result<Decompiled, Diagnostic> {
+        if bytes.len() > MAX_BYTES {
+            let message = format!("This is larger than the limit of {} MiB for a script to decompile", MAX_BYTES >> 20);
+            return Err(Diagnostic::error("limit", message).in_file(self.path));
+        }
+        if let Some(script) = InitScript::read(bytes) {
+            return self.init_script(&script, bytes);
+        }
+        let layout = Layout::read(self.commands, bytes).map_err(|fault| fault.diagnostic(self.path))?;
+        let warnings = layout.warnings(self.path);
+        let mut cause = Vec::new();
+        for spelling in [Spelling::Named, Spelling::Numbered] {
+            let tree = statements::of(&layout, spelling, &mut self);
+            match self.verified(print(&tree), Form::Rotom, bytes) {
+                Ok(text) => return Ok(Decompiled { text, form: Form::Rotom, warnings }),
+                Err(errors) => cause = errors,
+            }
+        }
+        Err(self.mismatch(&cause))
+    }
+
+    fn init_script(&self, script: &InitScript, bytes: &[u8]) -> Result<Decompiled, Diagnostic> {
+        let name = |variable: crate::game::VarId| Some(self.names.get(Class::Variable, variable.0)?.to_string());
+        let json =
+            self.allows_json.then(|| self.verified(print_init_script(script, bytes.len(), name), Form::Json, bytes));
+        let warning = match json {
+            Some(Ok(text)) => return Ok(Decompiled { text, form: Form::Json, warnings: Vec::new() }),
+            Some(Err(errors)) => (errors.iter().take(1)).fold(
+                Diagnostic::warning("undecoded-bytes", "JSON cannot express this init script, so it is kept as data"),
+                |warning, error| warning.note(error.message.clone()),
+            ),
+            None => {
+                Diagnostic::new(Level::Note, "init-script", "This is an init script, which Rotom can only hold as data")
+                    .help("give -o a name that ends in .json")
+            }
+        };
+        let text = self
+            .verified(print(&statements::as_data(bytes)), Form::Rotom, bytes)
+            .map_err(|cause| self.mismatch(&cause))?;
+        Ok(Decompiled { text, form: Form::Rotom, warnings: vec![warning.in_file(self.path)] })
+    }
+
+    /// What the compiler warns of was in the binary already, so each such line allows it.
+    fn verified(&self, text: String, form: Form, bytes: &[u8]) -> Result<String, Vec<Diagnostic>> {
+        let Compiled { program, mut diagnostics, .. } =
+            (self.compile)(Source { path: self.path, text: text.clone() }, form);
+        if has_errors(&diagnostics) || program.bytes != bytes {
+            diagnostics.retain(Diagnostic::is_error);
+            return Err(diagnostics);
+        }
+        let mut allowed: BTreeMap<usize, BTreeSet<&str>> = BTreeMap::new();
+        for warning in diagnostics.iter().filter(|_| form == Form::Rotom) {
+            let start = warning.span().filter(|span| span.file == self.path).map(|span| span.range().start);
+            if let Some(end) = start.and_then(|start| Some(start + text.get(start..)?.find('\n')?)) {
+                allowed.entry(end).or_default().insert(warning.code);
+            }
+        }
+        let (mut marked, mut copied) = (String::with_capacity(text.len()), 0);
+        for (end, codes) in allowed {
+            marked += &format!("{} // allow({})", &text[copied..end], Vec::from_iter(codes).join(", "));
+            copied = end;
+        }
+        Ok(marked + &text[copied..])
+    }
+
+    fn mismatch(&self, cause: &[Diagnostic]) -> Diagnostic {
+        let error = Diagnostic::error("cannot-decompile", "No source was found that compiles to these bytes");
+        let error =
+            error.in_file(self.path).help("check that the tree's macros, or the database, compile other scripts");
+        cause.iter().take(1).fold(error, |error, cause| error.note(cause.message.clone()))
+    }
+}

@@ -102,7 +102,8 @@ fn read(
     merge(&mut table, toml::toml! { project.layout = name });
     apply(&mut table, &root, overrides);
     let digest = Digest::of(format!("{table:?}{:?}", overrides.defines).as_bytes());
-    let settings = deserialize(table, source, warnings)?;
+    let mut settings = deserialize(table, source, warnings)?;
+    settings.commands.locate(|keys| place_of(source, keys));
     Ok(Config { root, file: None, settings, digest, warnings: Vec::new() })
 }
 

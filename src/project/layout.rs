@@ -12,9 +12,10 @@ use crate::source::FilePath;
 const BASE: &str = include_str!("presets/base.toml");
 
 /// In the order in which they are tried.
-const PRESETS: [(&str, &str); 3] = [
+const PRESETS: [(&str, &str); 4] = [
     ("pokeplatinum", include_str!("presets/pokeplatinum.toml")),
     ("pokeheartgold", include_str!("presets/pokeheartgold.toml")),
+    ("pokediamond", include_str!("presets/pokediamond.toml")),
     ("dspre", include_str!("presets/dspre.toml")),
 ];
 

@@ -74,11 +74,15 @@ impl Project {
             let branches = table.split(|token| token.text == "}");
             let rows = rows.filter_map(range_row).chain(branches.filter_map(range_branch));
             let mut shared: Vec<_> = rows.filter_map(|row| self.range_in(row, &constants)).collect();
+            let named = |number| match &settings.numbered {
+                Some(pattern) => Symbol::new(&pattern.spell(numbered(number).as_str())),
+                None => numbered(number),
+            };
             shared.extend(settings.shared.iter().map(|&[first, script, bank]| SharedRange {
                 first: ScriptId(first),
                 name: None,
-                script: numbered(script),
-                bank: numbered(bank),
+                script: named(script),
+                bank: named(bank),
                 span: None,
             }));
             shared.sort_by_key(|range| range.first);
@@ -98,7 +102,7 @@ impl Project {
                 let error = Diagnostic::error("no-bank", format!("No map names '{script}', so it has no text bank"));
                 Err(error.help(
                     match (settings.tables.iter().find(|table| files.exists(**table)), &settings.script_symbol) {
-                        (Some(table), Some(symbol)) => format!(
+                        (Some(table), Some(symbol)) if !settings.script_field.is_empty() => format!(
                             "in {table}, give its map '.{} = {},' and a '.{}'",
                             settings.script_field,
                             symbol.spell(script),
@@ -126,6 +130,12 @@ impl Project {
 
     fn map_in(&self, record: &[Token]) -> Option<Map> {
         let settings = &self.settings.maps;
+        if settings.script_field.is_empty() {
+            let mut scripts = record.iter().filter_map(|token| name_in(&settings.script_symbol, token));
+            let (bank, span) =
+                record.iter().find_map(|token| Some((name_in(&self.settings.text.symbol, token)?, token.span)))?;
+            return Some(Map { script: scripts.next()?, init: scripts.next(), bank, events: None, span: Some(span) });
+        }
         let field = |name: &str| {
             let mut assignments = record.windows(3).filter(|tokens| tokens[1].kind == Kind::Assign);
             assignments.find(|tokens| tokens[0].text.as_str().trim_start_matches('.') == name).map(|tokens| &tokens[2])

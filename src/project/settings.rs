@@ -180,6 +180,7 @@ pub(crate) struct TrainerNames {
 pub(crate) struct Maps {
     /// Those that exist are read.
     pub tables: Vec<FilePath>,
+    /// With none, a row is told by its symbols: the script, then the init script, and the bank.
     pub script_field: String,
     pub init_field: String,
     pub bank_field: String,
@@ -194,6 +195,8 @@ pub(crate) struct Maps {
     pub rom_offsets: BTreeMap<String, usize>,
     /// Rows of (first id, script, bank), for numbered scripts and banks.
     pub shared: Vec<[u16; 3]>,
+    /// The name of such a script or bank, around its four digits.
+    pub numbered: Option<Pattern>,
     /// From a script to its bank, whatever the tables say.
     pub banks: BTreeMap<String, String>,
 }

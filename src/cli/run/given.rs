@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 
-use super::names::{Class, Names};
+use super::names::{Names, prefix};
 use crate::commands::Context;
+use crate::decompile::Class;
 use crate::diagnostic::Diagnostic;
 use crate::expr::Token;
 use crate::game::VarId;
@@ -120,7 +121,9 @@ pub(super) fn value(word: &str, names: &Names) -> Option<u16> {
 fn subject(name: &str, names: &Names) -> Option<(Class, u16)> {
     let prefixed = [Class::Flag, Class::Trainer]
         .into_iter()
-        .find_map(|class| Some((class, value(name.strip_prefix(class.prefix())?, names)?)));
+        .find_map(|class| Some((class, value(name.strip_prefix(prefix(class))?, names)?)));
     let numbered = || Some((Class::Variable, names.commands.variables().get(number(name)?)?.0));
-    prefixed.or_else(numbered).or_else(|| names.classify(Symbol::new(name)).filter(|(class, _)| *class != Class::Item))
+    prefixed
+        .or_else(numbered)
+        .or_else(|| names.classify(Symbol::new(name)).filter(|(class, _)| !matches!(class, Class::Item | Class::Sound)))
 }

@@ -1,8 +1,9 @@
 //! Why a run stopped early, and what to do about it.
 
-use super::names::{Class, Names};
+use super::names::Names;
 use crate::cli::library::Library;
 use crate::commands::Role;
+use crate::decompile::Class;
 use crate::diagnostic::Diagnostic;
 use crate::game::{CALL_DEPTH, MENU_ENTRIES};
 use crate::simulate::{Question, Stop};

@@ -2,29 +2,25 @@
 
 use std::cell::OnceCell;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::asm::Assembler;
 use crate::build::Disk;
 use crate::cli::library::Loaded;
 use crate::commands::Commands;
+use crate::decompile::{self, Class};
 use crate::project::Language;
 use crate::rotom::syntax::{self, Statement, StatementKind};
 use crate::source::{Span, Symbol};
 
-/// Their numbers overlap, so only a name tells them apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Class {
-    Variable,
-    Flag,
-    Trainer,
-    Item,
-}
-
-impl Class {
-    /// Before a number, for one that has no name.
-    pub fn prefix(self) -> &'static str {
-        ["", "flag:", "trainer:", "item:"][self as usize]
+/// Before the number of one that has no name.
+pub(super) fn prefix(class: Class) -> &'static str {
+    match class {
+        Class::Variable => "",
+        Class::Flag => "flag:",
+        Class::Trainer => "trainer:",
+        Class::Item => "item:",
+        Class::Sound => "sound:",
     }
 }
 
@@ -34,7 +30,7 @@ pub(super) struct Names<'a> {
     here: Span,
     /// The words of the script, which are the names that its author knows.
     words: FxHashSet<Symbol>,
-    by_number: OnceCell<FxHashMap<(Class, u16), Symbol>>,
+    by_number: OnceCell<decompile::Names>,
 }
 
 impl<'a> Names<'a> {
@@ -66,40 +62,17 @@ impl<'a> Names<'a> {
     }
 
     pub fn classify(&self, name: Symbol) -> Option<(Class, u16)> {
-        const LONGEST_CHAIN: usize = 16;
-        let value = self.value(name)?;
-        let mut chain = std::iter::successors(Some(name), |name| self.assembler.alias_of(*name)).take(LONGEST_CHAIN);
-        let by_name = chain.find_map(|name| match name.as_str().split('_').next() {
-            _ if self.commands.is_flag(name) => Some(Class::Flag),
-            Some("FLAG") => Some(Class::Flag),
-            Some("TRAINER") if !name.as_str().starts_with("TRAINER_CLASS_") => Some(Class::Trainer),
-            Some("ITEM") => Some(Class::Item),
-            _ => None,
-        });
-        let class = by_name.or_else(|| self.commands.variables().get(value).map(|_| Class::Variable))?;
-        Some((class, u16::try_from(value).ok()?))
+        decompile::classify(name, &self.assembler, self.commands)
     }
 
     /// In a form that `--set` takes.
     pub fn spell(&self, class: Class, number: u16) -> String {
-        match self.by_number.get_or_init(|| self.index()).get(&(class, number)) {
+        let names = self.by_number.get_or_init(|| decompile::Names::new(&self.assembler, self.commands, &self.words));
+        match names.get(class, number) {
             Some(name) => name.to_string(),
             None if class == Class::Variable => format!("{number:#06X}"),
-            None => format!("{}{number}", class.prefix()),
+            None => format!("{}{number}", prefix(class)),
         }
-    }
-
-    /// Of several names for a number, one that the script uses wins, then one that is no range's bound.
-    fn index(&self) -> FxHashMap<(Class, u16), Symbol> {
-        let is_family =
-            |name: &Symbol| ["VAR_", "FLAG_", "TRAINER_", "ITEM_"].iter().any(|start| name.as_str().starts_with(start));
-        let mut names: Vec<_> = self.all().filter(|name| is_family(name) || self.words.contains(name)).collect();
-        names.sort_by_cached_key(|name| {
-            let is_bound = ["_START", "_END", "_BASE", "_MAX"].iter().any(|end| name.as_str().ends_with(end));
-            let place = self.assembler.place_of(*name);
-            (self.words.contains(name), !is_bound, place.is_some(), std::cmp::Reverse(name.as_str().len()), *name)
-        });
-        names.into_iter().filter_map(|name| Some((self.classify(name)?, name))).collect()
     }
 }
 

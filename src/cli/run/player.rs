@@ -7,10 +7,11 @@ use serde_json::{Value, json};
 
 use super::given::{self, Given};
 use super::halt;
-use super::names::{Class, Names};
+use super::names::Names;
 use super::transcript::{self, Buffers, Summary};
 use crate::cli::console::{Console, Format};
 use crate::cli::library::Library;
+use crate::decompile::Class;
 use crate::diagnostic::{Diagnostic, Level, counted};
 use crate::game::{FlagId, ScriptId, Slot, TrainerId, VarId};
 use crate::simulate::{Changes, Choice, Event, Halt, Host, Menu, Message, Place, Question, ScriptFile};

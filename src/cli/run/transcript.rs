@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 
 use super::given::Given;
-use super::names::{Class, Names};
+use super::names::Names;
 use crate::bytecode::Offset;
 use crate::cli::library::Loaded;
 use crate::commands::{Kind, Role};
 use crate::decode::Instruction;
+use crate::decompile::Class;
 use crate::game::VarId;
 use crate::simulate::Changes;
 

@@ -1,0 +1,78 @@
+//! Looking up the messages that scripts name, reading each bank once.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use crate::build::Disk;
+use crate::diagnostic::{Diagnostic, counted};
+use crate::game::{BankId, MessageId};
+use crate::simulate::Shelf;
+use crate::source::Symbol;
+use crate::text::Text;
+
+type Slot = Arc<OnceLock<Result<Vec<Text>, Diagnostic>>>;
+
+pub(super) struct Banks<'a> {
+    disk: &'a Disk<'a>,
+    read: Mutex<FxHashMap<Symbol, Slot>>,
+}
+
+impl<'a> Banks<'a> {
+    pub fn new(disk: &'a Disk<'a>) -> Banks<'a> {
+        Banks { disk, read: Mutex::default() }
+    }
+
+    /// A bank as a build has made it, with its literals.
+    pub fn put(&mut self, name: Symbol, messages: Vec<Text>) {
+        self.read.get_mut().unwrap_or_else(PoisonError::into_inner).insert(name, Arc::new(Ok(messages).into()));
+    }
+
+    /// `own` gives the bank of the file with that number.
+    pub fn name(
+        &self,
+        shelf: Shelf,
+        own: impl FnOnce(usize) -> Result<Symbol, Diagnostic>,
+    ) -> Result<Symbol, Diagnostic> {
+        let project = self.disk.project;
+        let numbered = |id: BankId| {
+            let name = project.banks(self.disk).entries.get(usize::from(id.0)).map(|bank| bank.name);
+            name.ok_or_else(|| Diagnostic::error("no-bank", format!("There is no bank {id}")))
+        };
+        match shelf {
+            Shelf::Local(file) => own(file),
+            Shelf::GlobalMenu => match &project.settings.text.menu_bank {
+                Some(name) => Ok(Symbol::new(name)),
+                None => numbered(project.commands(self.disk).map_err(first)?.game().menu_bank()),
+            },
+            Shelf::Bank(id) => numbered(id),
+        }
+    }
+
+    pub fn message(&self, name: Symbol, id: MessageId) -> Result<Text, Diagnostic> {
+        let (project, disk) = (self.disk.project, self.disk);
+        let slot = self.read.lock().unwrap_or_else(PoisonError::into_inner).entry(name).or_default().clone();
+        let bank = slot.get_or_init(|| {
+            let source = project.bank_source(name.as_str(), disk).ok_or_else(|| {
+                Diagnostic::error("no-bank", format!("The bank '{name}' has no source yet"))
+                    .help("if the tree's own build generates it, run that once")
+            })?;
+            Ok(project.encode_bank(name, source, &[], disk, &mut Vec::new()).map_err(first)?.bank.messages)
+        });
+        let bank = bank.as_ref().map_err(Clone::clone)?;
+        bank.get(usize::from(id.0)).cloned().ok_or_else(|| {
+            let message = format!("There is no message {id} in '{name}', which has {}", counted(bank.len(), "message"));
+            Diagnostic::error("message-out-of-range", message)
+                .help("use an id of the bank that the game loads with this script")
+        })
+    }
+
+    /// On one line, as a bank spells it.
+    pub fn spelled(&self, name: Symbol, id: MessageId) -> Result<String, Diagnostic> {
+        Ok(self.message(name, id)?.spelled(&*self.disk.project.charmap(self.disk).map_err(first)?))
+    }
+}
+
+fn first(mut problems: Vec<Diagnostic>) -> Diagnostic {
+    problems.swap_remove(0)
+}
