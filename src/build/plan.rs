@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Diagnostic, Level};
 use crate::narc::IndexStyle;
-use crate::project::{BankEntry, Family, Project, ScriptEntry};
+use crate::project::{BankEntry, Family, Project, ScriptEntry, shifted_members};
 use crate::source::{FilePath, Files};
 
 /// One half of a build, for a build system that has a rule for each.
@@ -67,6 +67,9 @@ impl<'a> Plan<'a> {
         }
         let members = family.scripts(files, &mut self.problems);
         self.add_scripts(family, members.iter().copied());
+        if settings.order.is_none() && settings.archive.is_some() {
+            self.problems.extend(shifted_members(members.iter().map(|script| (script.name, script.source))));
+        }
         self.archives.extend(settings.archive.filter(|_| !members.is_empty()).map(|path| Archive {
             path,
             part: Part::Scripts,
@@ -91,6 +94,10 @@ impl<'a> Plan<'a> {
 
     fn add_text_archive(&mut self, project: &Project) {
         let text = &project.settings.text;
+        if text.order.is_none() && text.archive.is_some() {
+            let banks = self.banks.iter().filter_map(|bank| Some((bank.name.as_str(), bank.source?.path())));
+            self.problems.extend(shifted_members(banks));
+        }
         self.archives.extend(text.archive.filter(|_| !self.banks.is_empty()).map(|path| Archive {
             path,
             part: Part::Text,

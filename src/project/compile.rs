@@ -6,7 +6,7 @@ use super::host::ScriptHost;
 use super::{Family, Project, ScriptEntry};
 use crate::asm::Assembler;
 use crate::bytecode::Program;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, has_errors};
 use crate::dspre;
 use crate::game::MessageId;
 use crate::osb;
@@ -61,6 +61,9 @@ impl Project {
         let compiled = self.try_compile(family, script, want, files);
         let mut compiled = compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() });
         compiled.diagnostics.extend(script.kept.and_then(|kept| drift_of_original(script.source, kept, files)));
+        if family.is_field() && !has_errors(&compiled.diagnostics) {
+            compiled.diagnostics.extend(self.check_slot_header(script, &compiled.program, files).unwrap_or_default());
+        }
         compiled
     }
 

@@ -188,6 +188,9 @@ pub(crate) struct Maps {
     pub script_symbol: Option<Pattern>,
     pub events_symbol: Option<Pattern>,
     pub events: Option<Pattern>,
+    /// The header that names the slots of a script called `…_NNNN_{name}`, and how it spells a label.
+    pub slot_header: Option<Pattern>,
+    pub slot_symbol: Option<Pattern>,
     /// C files with rows of (first id, script, bank).
     pub shared_tables: Vec<FilePath>,
     pub shared_constants: Vec<FilePath>,
