@@ -3,6 +3,7 @@
 mod archives;
 mod cache;
 mod clean;
+mod depfile;
 mod disk;
 mod files;
 mod job;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
 use super::console::Format;
-use super::{build, compile, decompile, osb, preview, run};
+use super::{build, compile, decompile, init, osb, preview, run};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,11 +34,14 @@ pub(super) struct CommandLine {
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Build what is stale (the default)
+    #[command(after_help = build::EXAMPLES)]
     Build(build::Arguments),
     /// Build in memory and compare with the tree's own SHA-1 lists
     Verify,
     /// Compile, and look for bugs that would show only in the game; write nothing
     Check,
+    /// Write rotom.toml, and hook into the tree's make or meson
+    Init(init::Arguments),
     /// Remove what builds wrote, and nothing else
     Clean,
     /// Compile one script, or a folder of them

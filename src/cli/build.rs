@@ -1,21 +1,40 @@
 //! `rotom-build build`.
 
+use std::path::PathBuf;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::console::Console;
+use super::console::{Console, Format};
 use super::progress::with_bar;
-use super::{Context, Stop};
-use crate::build::{Options, Outcome, Part, Tally, build};
-use crate::diagnostic::counted;
+use super::slots::make_only_pretends;
+use super::{Context, Stop, watch};
+use crate::build::{Options, Outcome, Part, Tally, build, unwritable};
+use crate::diagnostic::{Diagnostic, counted};
 use crate::project::Project;
+use crate::source::FilePath;
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  rotom-build build --explain                  say why each file was stale
+  rotom-build build --watch --exec make        repack the ROM on every save
+  rotom-build build --only text --out-dir out --depfile out/text.d";
 
 #[derive(clap::Args, Default, PartialEq)]
 pub(super) struct Arguments {
+    /// Build again on every save, until Ctrl-C
+    #[arg(long)]
+    watch: bool,
+    /// As --watch, by looking at the files, for mounts that send no events
+    #[arg(long)]
+    pub poll: bool,
+    /// Run CMD in a shell after each good build that changed something
+    #[arg(long, value_name = "CMD")]
+    exec: Option<String>,
     /// Build everything again; an output whose bytes are the same is still not touched
     #[arg(long)]
-    force: bool,
+    pub force: bool,
     /// Say why each file was built
     #[arg(long)]
     explain: bool,
@@ -25,22 +44,116 @@ pub(super) struct Arguments {
     /// Write only the scripts, or only the text
     #[arg(long, value_name = "PART")]
     only: Option<Part>,
+    /// Build this family of scripts too; with '--only scripts', build no other
+    #[arg(long = "family", value_name = "NAME")]
+    families: Vec<String>,
+    /// List what was read in FILE, for make or ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+}
+
+impl Arguments {
+    fn watches(&self) -> bool {
+        self.watch || self.poll
+    }
+
+    /// The project, with the families that were asked for.
+    pub fn project(&self, context: &Context) -> Result<Project, Stop> {
+        let mut project = context.project()?;
+        let known: Vec<_> = project.families.iter().map(|family| family.name.as_str()).collect();
+        if let Some(name) = self.families.iter().find(|name| !known.contains(&name.as_str())) {
+            let error = Diagnostic::error("no-such-family", format!("There is no family of scripts called '{name}'"));
+            return Err(context.usage(error.help(format!("use one of: {}", known.join(", ")))));
+        }
+        let keeps_others = self.families.is_empty() || self.only != Some(Part::Scripts);
+        for family in &mut project.families {
+            family.settings.enabled = family.settings.enabled && keeps_others || self.families.contains(&family.name);
+        }
+        Ok(project)
+    }
 }
 
 pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
-    let (started, console) = (Instant::now(), &context.console);
-    let project = context.project()?;
-    let options = Options {
-        only: arguments.only,
-        force: arguments.force,
-        deny_warnings: console.denies_warnings,
-        lists_inputs: false,
-    };
-    let outcome = with_bar(console, |progress| build(&project, &options, progress));
-    show(arguments, &project, &outcome, started.elapsed(), console);
+    let started = Instant::now();
+    let project = arguments.project(context)?;
+    if make_only_pretends() {
+        let line = "Built nothing, since make was given -n, -q or -t";
+        context.console.status(line, &json!({"type": "summary", "success": true, "written": 0, "removed": 0}));
+        return Ok(());
+    }
+    if arguments.watches() {
+        return watch::run(arguments, project, context);
+    }
+    Pass { started, ..Pass::run(arguments, &project, arguments.force, context) }.finish(arguments, &project, context);
     // The process is about to end, and freeing the prelude and the banks takes a while.
     std::mem::forget(project);
     Ok(())
+}
+
+/// One build, of which a watch makes many.
+pub(super) struct Pass {
+    pub outcome: Outcome,
+    started: Instant,
+}
+
+impl Pass {
+    pub fn run(arguments: &Arguments, project: &Project, force: bool, context: &Context) -> Pass {
+        let (started, deny_warnings) = (Instant::now(), context.console.denies_warnings);
+        let lists_inputs = arguments.watches() || arguments.depfile.is_some();
+        let options = Options { only: arguments.only, force, deny_warnings, lists_inputs };
+        let mut outcome = with_bar(&context.console, |progress| build(project, &options, progress));
+        if arguments.only == Some(Part::Text) && !outcome.failed {
+            // Scripts were compiled only for their literals, and the other half gives their warnings.
+            outcome.reports.retain(|report| report.file.is_none_or(|file| project.field().script_at(file).is_none()));
+        }
+        Pass { outcome, started }
+    }
+
+    pub fn has_changed(&self) -> bool {
+        !self.outcome.written.is_empty() || !self.outcome.removed.is_empty()
+    }
+
+    /// Says how it went, and does what has to follow it.
+    pub fn finish(&self, arguments: &Arguments, project: &Project, context: &Context) {
+        if let Some(file) = arguments.depfile.as_ref().map(|file| context.path(file)) {
+            let text = self.outcome.depfile(project, &context.origin);
+            let written =
+                file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&file, text));
+            if let Err(error) = written {
+                context.fail(project, unwritable(FilePath::from_disk(&project.root, &file), &error));
+            }
+        }
+        show(arguments, project, &self.outcome, self.started.elapsed(), &context.console);
+        if let Some(line) = arguments.exec.as_ref().filter(|_| !self.outcome.failed && self.has_changed())
+            && let Err(cause) = execute(line, context)
+        {
+            context.fail(project, Diagnostic::error("exec-failed", format!("The command of --exec failed: {cause}")));
+        }
+    }
+}
+
+fn execute(line: &str, context: &Context) -> Result<(), String> {
+    let mut command = shell(line);
+    if context.console.format == Format::Json {
+        command.stdout(std::io::stderr());
+    }
+    let status = command.current_dir(&context.directory).status().map_err(|error| error.to_string())?;
+    if status.success() { Ok(()) } else { Err(status.to_string()) }
+}
+
+#[cfg(not(windows))]
+fn shell(line: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", line]);
+    command
+}
+
+#[cfg(windows)]
+fn shell(line: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+    let mut command = Command::new("cmd");
+    command.args(["/S", "/C"]).raw_arg(format!("\"{line}\""));
+    command
 }
 
 fn show(arguments: &Arguments, project: &Project, outcome: &Outcome, elapsed: Duration, console: &Console) {

@@ -18,6 +18,8 @@ pub(super) enum Stop {
 }
 
 pub(super) struct Context {
+    /// Where the program was started.
+    pub origin: PathBuf,
     /// Absolute, after `-C`.
     pub directory: PathBuf,
     pub overrides: Overrides,
@@ -26,11 +28,11 @@ pub(super) struct Context {
 
 impl Context {
     pub fn new(common: Common) -> Result<Context, Stop> {
-        let origin = std::env::current_dir();
-        let console = Console::new(&common, origin.as_ref().cloned().unwrap_or_default());
+        let origin = std::env::current_dir().unwrap_or_default();
+        let console = Console::new(&common, origin.clone());
         let overrides =
             Overrides { defines: common.defines, all_families: common.all_families, ..Overrides::default() };
-        let mut context = Context { directory: PathBuf::new(), overrides, console };
+        let mut context = Context { origin, directory: PathBuf::new(), overrides, console };
         let wanted = common.directory.unwrap_or_else(|| ".".into());
         // As with make, `..` after a link means the folder above the link's target.
         context.directory =
@@ -67,7 +69,7 @@ impl Context {
     }
 
     fn find_project(&self, start: &Path, overrides: &Overrides) -> Result<Option<Project>, Stop> {
-        Project::find(start, overrides).map_err(|reports| self.bad_config(&reports))
+        crate::cargo::find_project(start, overrides).map_err(|reports| self.bad_config(&reports))
     }
 
     fn bad_config(&self, reports: &[Report]) -> Stop {

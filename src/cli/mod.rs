@@ -9,6 +9,7 @@ mod compile;
 mod console;
 mod context;
 mod decompile;
+mod init;
 mod library;
 mod osb;
 mod preview;
@@ -16,6 +17,7 @@ mod progress;
 mod run;
 mod slots;
 mod verify;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -59,6 +61,7 @@ fn dispatch(command: Command, context: &Context) -> Result<(), Stop> {
         Command::Build(arguments) => build::run(&arguments, context),
         Command::Verify => verify::run(context),
         Command::Check => check::run(context),
+        Command::Init(arguments) => init::run(&arguments, context),
         Command::Clean => clean::run(context),
         Command::Compile(arguments) => compile::run(&arguments, context),
         Command::Decompile(arguments) => decompile::run(&arguments, context),

@@ -1,4 +1,4 @@
-//! How many threads to use: as asked, or as make's jobserver allows.
+//! What make tells the programs that it runs: how many threads to use, and whether to work at all.
 
 use std::num::NonZeroUsize;
 
@@ -24,4 +24,12 @@ impl Slots {
     pub fn threads(&self) -> Option<NonZeroUsize> {
         self.threads
     }
+}
+
+/// Make runs a recipe that starts with `+` even under `-n`, `-q` and `-t`. Its flags of one letter
+/// are the first word of `MAKEFLAGS`.
+pub(super) fn make_only_pretends() -> bool {
+    let flags = std::env::var_os("MAKEFLAGS").unwrap_or_default();
+    let letters = flags.as_encoded_bytes().split(|byte| *byte == b' ').next().unwrap_or_default();
+    letters.iter().all(u8::is_ascii_alphabetic) && letters.iter().any(|letter| b"nqt".contains(letter))
 }
