@@ -13,7 +13,11 @@ pub(crate) fn json_error(source: &Source, error: &serde_json::Error) -> Diagnost
     let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let mut at = text.floor_char_boundary((line_start + error.column()).saturating_sub(1));
     let full = error.to_string();
+    // Where serde_json only skips a value, it has other words for a trailing comma.
+    let is_trailing_comma =
+        error.is_syntax() && text[at..].starts_with(['}', ']']) && text[..at].trim_end().ends_with(',');
     let cause = full.rsplit_once(" at line ").map_or(full.as_str(), |(cause, _)| cause);
+    let cause = if is_trailing_comma { "trailing comma" } else { cause };
     let help = match text[at..].chars().next() {
         _ if cause == "trailing comma" => {
             at = text[..at].rfind(',').unwrap_or(at);

@@ -1,5 +1,7 @@
 //! A diagnostic that carries its own source lines, so it can be cached and shown later.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{CONSEQUENCE, Diagnostic, Level, Place};
@@ -10,7 +12,6 @@ const CONTEXT: usize = 400;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Report {
-    // Field order is sort order: by file, then position.
     pub file: Option<FilePath>,
     pub excerpt: Option<Excerpt>,
     pub level: Level,
@@ -77,8 +78,10 @@ impl Report {
 
     /// Sorts, and drops repeats and whatever only follows from another error.
     pub fn tidy(reports: &mut Vec<Report>) {
-        reports.sort();
-        reports.dedup();
+        // Stable, since the problems of a binary file have no lines and come in the order of their offsets.
+        reports.sort_by(|one, other| (one.file, &one.excerpt).cmp(&(other.file, &other.excerpt)));
+        let mut seen = BTreeSet::new();
+        reports.retain(|report| seen.insert(report.clone()));
         if reports.iter().any(|report| report.is_error() && report.code != CONSEQUENCE) {
             reports.retain(|report| report.code != CONSEQUENCE);
         }

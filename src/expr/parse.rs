@@ -12,6 +12,7 @@ enum Waiting {
 
 const SELECT: u8 = 0;
 const UNARY: u8 = u8::MAX;
+const MAX_NESTING: usize = 1024;
 
 /// Replaces `terms` with the expression in `tokens`. `whole` is blamed when there are none.
 pub(crate) fn parse(tokens: &[Token], syntax: Syntax, whole: Span, terms: &mut Vec<Term>) -> Result<(), Diagnostic> {
@@ -49,6 +50,10 @@ pub(crate) fn parse(tokens: &[Token], syntax: Syntax, whole: Span, terms: &mut V
                 }
             }
             _ => return Err(unexpected(token, wants_value)),
+        }
+        if waiting.len() > MAX_NESTING {
+            let message = format!("This expression nests deeper than the limit of {MAX_NESTING}");
+            return Err(Diagnostic::error("limit", message).at(token.span).help("give its parts names"));
         }
         wants_value = !matches!(token.kind, Kind::Name | Kind::Number | Kind::Digits | Kind::Close);
     }
