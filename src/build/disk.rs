@@ -1,6 +1,7 @@
 //! The real [`Files`]: the disk with derived headers laid over it, and a record of what is read.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -214,6 +215,12 @@ impl<'a> Reader<'a> {
         self.reads.borrow_mut().inputs.push((input, answer));
     }
 
+    fn derived_in(&self, folder: FilePath) -> Vec<FilePath> {
+        let (derived, reads) = Reader::new(self.disk, true).run(|files| self.disk.project.derived_in(folder, files));
+        self.reads.borrow_mut().inputs.extend_from_slice(&reads.inputs);
+        derived
+    }
+
     fn read<T>(&self, path: FilePath, read: impl FnOnce() -> Result<(T, Digest), ReadError>) -> Result<T, ReadError> {
         if self.is_deriving && self.disk.project.may_derive(path) {
             return Err(ReadError::Io("a derived file cannot be the origin of another".into()));
@@ -239,7 +246,11 @@ impl Files for Reader<'_> {
     fn list(&self, folder: FilePath) -> Arc<[FilePath]> {
         let (paths, digest) = self.disk.snapshot.list(folder);
         self.note(Input::Listing(folder), Some(digest));
-        paths
+        let derived = if self.is_deriving { Vec::new() } else { self.derived_in(folder) };
+        if derived.is_empty() {
+            return paths;
+        }
+        paths.iter().copied().chain(derived).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     fn exists(&self, path: FilePath) -> bool {
@@ -276,7 +287,7 @@ impl Files for Disk<'_> {
     }
 
     fn list(&self, folder: FilePath) -> Arc<[FilePath]> {
-        self.snapshot.list(folder).0
+        Reader::new(self, false).list(folder)
     }
 
     fn exists(&self, path: FilePath) -> bool {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::diagnostic::{Diagnostic, Level};
+use crate::diagnostic::Diagnostic;
 use crate::narc::IndexStyle;
 use crate::project::{BankEntry, Family, Project, ScriptEntry, shifted_members};
 use crate::source::{FilePath, Files};
@@ -60,11 +60,6 @@ impl<'a> Plan<'a> {
 
     fn add_family(&mut self, family: &'a Family, files: &dyn Files) {
         let settings = &family.settings;
-        if let Some(missing) = settings.requires.iter().find(|path| !files.exists(**path)) {
-            let message =
-                format!("Skipped the {} scripts: the tree's own build has not made '{missing}' yet", family.name);
-            return self.problems.push(Diagnostic::new(Level::Note, "family-skipped", message));
-        }
         let members = family.scripts(files, &mut self.problems);
         self.add_scripts(family, members.iter().copied());
         if settings.order.is_none() && settings.archive.is_some() {

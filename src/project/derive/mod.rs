@@ -61,6 +61,21 @@ impl Project {
         Ok(None)
     }
 
+    /// The derived files of a folder.
+    pub fn derived_in(&self, folder: FilePath, files: &dyn Files) -> Vec<FilePath> {
+        let text = &self.settings.text;
+        let banks = text.header.iter().flat_map(|header| text.sources.iter().map(move |source| (header, source)));
+        let rules = self.settings.derive.values().filter_map(|derive| Some((&derive.file, derive.from.first()?)));
+        let mut derived = Vec::new();
+        for (file, origin) in
+            banks.chain(rules).filter(|(file, from)| file.folder() == folder && from.folder() != folder)
+        {
+            let names = origin.candidates(files).into_iter().filter_map(|path| origin.name_in(path.as_str()));
+            derived.extend(names.map(|name| file.path(name)).filter(|path| path.parent() == folder));
+        }
+        derived
+    }
+
     /// Scripts find a bank's header in the tree even when the outputs go elsewhere.
     fn bank_of_header(&self, path: FilePath) -> Option<&'static str> {
         let header: &Pattern = self.settings.text.header.as_ref()?;
