@@ -19,6 +19,11 @@ pub fn decomp(name: &str) -> PathBuf {
     tree
 }
 
+/// How often a seeded test repeats: `ROTOM_REPEATS` if set, for a long run.
+pub fn repeats(quick: usize) -> usize {
+    std::env::var("ROTOM_REPEATS").map_or(quick, |count| count.parse().unwrap())
+}
+
 /// A project in a temporary folder.
 pub struct Tree(tempfile::TempDir);
 
@@ -65,6 +70,15 @@ impl Tree {
             }
         }
         tree
+    }
+
+    /// Moves the project to another temporary folder.
+    pub fn relocate(&mut self) {
+        let new = Tree::empty();
+        for entry in fs::read_dir(self.root()).unwrap().map(Result::unwrap) {
+            fs::rename(entry.path(), new.root().join(entry.file_name())).unwrap();
+        }
+        *self = new;
     }
 
     pub fn root(&self) -> &Path {
