@@ -21,6 +21,8 @@ pub(crate) const MENU_ENTRIES: usize = 28;
 pub(crate) const MENU_CANCELLED: u16 = 0xFFFE;
 /// The hover text of a list entry that has none.
 pub(crate) const NO_HOVER: MessageId = MessageId(255);
+/// Signposts of the types below this have a map or an arrow beside the text.
+pub(crate) const PLAIN_SIGNPOST: u32 = 2;
 /// The results of a yes/no menu.
 pub(crate) const YES: u16 = 0;
 pub(crate) const NO: u16 = 1;

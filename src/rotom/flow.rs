@@ -9,7 +9,6 @@ use super::syntax::Name;
 use crate::asm::Argument;
 use crate::commands::{Piece, Role};
 use crate::diagnostic::Diagnostic;
-use crate::game::VarId;
 use crate::source::Symbol;
 
 /// Steps are known by their position. The one past the last is the end of the file.
@@ -92,9 +91,9 @@ impl<'s, 'a> Flow<'s, 'a> {
         predecessors
     }
 
-    /// The steps from which one that passes `test` can be reached.
-    fn leading_to(&self, predecessors: &[Vec<usize>], test: impl Fn(&Step) -> bool) -> Vec<bool> {
-        spread(self.steps.len(), self.matching(test), |at| predecessors[at].iter().copied())
+    /// The steps from which one of the `goals` can be reached.
+    fn leading_to(&self, predecessors: &[Vec<usize>], goals: impl Iterator<Item = usize>) -> Vec<bool> {
+        spread(self.steps.len(), goals, |at| predecessors[at].iter().copied())
     }
 
     /// Any label may be in a table that comes from another file.
@@ -106,16 +105,14 @@ impl<'s, 'a> Flow<'s, 'a> {
     }
 }
 
-/// Only commands whose whole effect is known pass for harmless.
-fn may_change(step: &Step, variable: VarId) -> bool {
-    let runs_other_code = |role: Role| {
-        role.shows_menu() || matches!(role, Role::CallShared | Role::StartShared | Role::Warp | Role::BlackOut)
-    };
+/// Only a command with a role is known to change nothing but the variables that it names.
+fn may_change_anything(step: &Step) -> bool {
+    use Role::{BlackOut, CallShared, ReturnShared, StartShared, Warp};
+    let runs_other_code =
+        |role: Role| role.shows_menu() || matches!(role, CallShared | StartShared | ReturnShared | Warp | BlackOut);
     match step.op {
         Op::Piece(_) => {
-            let mut written = step.operands().filter(|(kind, _)| kind.is_written());
             step.role().is_none_or(runs_other_code)
-                || written.any(|(_, operand)| number(operand) == Some(variable.0.into()))
                 || step.targets().any(|target| !matches!(target, Argument::Name(..)))
         }
         Op::Data(..) | Op::Action(_) => true,
@@ -130,12 +127,22 @@ pub(super) fn shorten_case_calls(lowered: &mut Lowered) {
     }
     let flow = Flow::new(&lowered.steps);
     let predecessors = flow.predecessors();
+    let unknown = flow.leading_to(&predecessors, flow.matching(may_change_anything));
+    let mut writers = FxHashMap::<_, Vec<_>>::default();
+    for (at, step) in flow.steps.iter().enumerate() {
+        for (_, variable) in step.operands().filter(|(kind, _)| kind.is_written()) {
+            writers.entry(number(variable)).or_default().push(at);
+        }
+    }
     let mut calls = std::mem::take(&mut lowered.case_calls);
     calls.sort_by_key(|call| call.subject);
     let mut is_safe = Vec::new();
     for group in calls.chunk_by(|a, b| a.subject == b.subject) {
-        let changes = flow.leading_to(&predecessors, |step| may_change(step, group[0].subject));
-        is_safe.extend(group.iter().map(|call| flow.labels.get(&call.target).is_some_and(|at| !changes[*at])));
+        let writers = writers.remove(&Some(group[0].subject.0.into())).unwrap_or_default();
+        let changes = flow.leading_to(&predecessors, writers.into_iter());
+        is_safe.extend(
+            group.iter().map(|call| flow.labels.get(&call.target).is_some_and(|&at| !unknown[at] && !changes[at])),
+        );
     }
     for (call, _) in calls.into_iter().zip(is_safe).filter(|(_, is_safe)| *is_safe) {
         for (step, op) in lowered.steps[call.first_step..].iter_mut().zip([call.short, Op::Removed, Op::Removed]) {
@@ -156,7 +163,7 @@ pub(super) fn share_touch_screen(lowered: &mut Lowered, entries: &[Name]) {
     let own: Vec<_> = lowered.touch_menus.iter().map(|steps| steps.map(|at| (at, take(at)))).collect();
     let flow = Flow::new(&lowered.steps);
     let leaves = |step: &Step| matches!(step.role(), Some(Role::TouchLeave | Role::CallShared));
-    let may_leave = flow.leading_to(&flow.predecessors(), leaves);
+    let may_leave = flow.leading_to(&flow.predecessors(), flow.matching(leaves));
     let after_leaving = (0..flow.steps.len()).filter(|&at| {
         leaves(&flow.steps[at]) || calls(&flow.steps[at]) && flow.targets(at).any(|callee| may_leave[callee])
     });
@@ -188,8 +195,8 @@ pub(super) fn check_ends(lowered: &Lowered, entries: &[Name], scope: &mut Scope)
         return;
     }
     let flow = &Flow::new(steps);
-    let unknown = |step: &Step| step.role() == Some(Role::Return) || matches!(step.op, Op::Data(..));
-    let returns = &flow.leading_to(&flow.predecessors(), unknown);
+    let may_return = |step: &Step| step.role() == Some(Role::Return) || matches!(step.op, Op::Data(..));
+    let returns = &flow.leading_to(&flow.predecessors(), flow.matching(may_return));
     let reachable = spread(steps.len(), flow.entry_points(lowered, entries).into_iter(), |at| {
         let stays_away = steps[at].role() == Some(Role::Call) && flow.targets(at).any(|callee| !returns[callee]);
         flow.targets(at).chain((goes_on(&steps[at]) && !stays_away).then_some(at + 1))
@@ -197,10 +204,10 @@ pub(super) fn check_ends(lowered: &Lowered, entries: &[Name], scope: &mut Scope)
     for at in open_ends.into_iter().filter(|at| reachable[*at]) {
         let warning = match action_at(at).filter(|name| !name.as_str().starts_with(GENERATED)) {
             Some(name) => {
-                Diagnostic::warning("runs-into-action", format!("The script runs on into the action '{name}'"))
+                Diagnostic::warning("movement-as-code", format!("The script runs on into the action '{name}'"))
                     .also(steps[at].span, "the game takes these movements for commands")
             }
-            None => Diagnostic::warning("runs-off-end", "The script runs off the end of the file"),
+            None => Diagnostic::warning("falls-off-end", "The script runs off the end of the file"),
         };
         scope.report(warning.at(steps[at - 1].span).help("finish with 'End', 'Return' or a 'Jump' after this"));
     }

@@ -8,15 +8,22 @@ use super::syntax::{Expr, ExprKind};
 use crate::asm::Argument;
 use crate::commands::{Kind, Piece, Role, Text, TextBank, TextPlace};
 use crate::diagnostic::Diagnostic;
-use crate::game::{BankId, Game, NO_HOVER, VarId};
+use crate::game::{BankId, Game, NO_HOVER, PLAIN_SIGNPOST, VarId};
 use crate::source::Span;
 use crate::text::{Literal, Reach, Request};
+
+/// A string as it was written. Which box it has to fit is not known yet.
+#[derive(Clone)]
+pub(super) struct Written {
+    literal: Literal,
+    wraps: bool,
+}
 
 /// A literal, and the operand that waits for its number.
 pub(super) struct Message {
     pub step: usize,
     pub operand: usize,
-    pub literal: Literal,
+    pub written: Written,
 }
 
 pub(super) fn is_literal(expr: &Expr) -> bool {
@@ -28,7 +35,7 @@ pub(super) fn is_literal(expr: &Expr) -> bool {
 }
 
 /// A string, or `format` of one.
-pub(super) fn read(expr: &Expr, scope: &mut Scope) -> Checked<Literal> {
+pub(super) fn read(expr: &Expr, scope: &mut Scope) -> Checked<Written> {
     let (string, wraps) = match &expr.kind {
         ExprKind::Call(call) if call.arguments.len() == 1 => (&call.arguments[0], true),
         _ => (expr, false),
@@ -43,9 +50,8 @@ pub(super) fn read(expr: &Expr, scope: &mut Scope) -> Checked<Literal> {
     let quoted = span.range();
     let inside =
         if quoted.len() == text.len() + 2 { Span::new(span.file, quoted.start + 1..quoted.end - 1) } else { span };
-    let literal = Literal::read(text, inside, text_box.charmap);
-    let literal = literal.and_then(|literal| if wraps { literal.wrapped(&text_box) } else { Ok(literal) });
-    literal.map_err(|errors| scope.report_all(errors))
+    let literal = Literal::read(text, inside, text_box.charmap).map_err(|errors| scope.report_all(errors))?;
+    Ok(Written { literal, wraps })
 }
 
 /// Puts in the numbers that the host has for the literals, and returns what to ask it for.
@@ -57,13 +63,11 @@ pub(super) fn number_literals<'a>(lowered: &mut Lowered<'a>, scope: &mut Scope<'
             continue;
         };
         step.arguments_mut()[message.operand] = Argument::Number(0, span);
-        check_fit(&message.literal, operand.place, span, scope);
+        let Ok(literal) = fit(message.written, step, operand.place, span, scope) else { continue };
         let bank = match operand.bank {
             TextBank::Local => scope.host.bank(),
             TextBank::Operand => named_bank(&lowered.steps[message.step], scope),
-            TextBank::Menu => {
-                menus.get_or_insert_with(|| Menus::new(&lowered.steps)).bank(&lowered.steps, message.step, scope)
-            }
+            TextBank::Menu => menus.get_or_insert_with(|| Menus::new(&lowered.steps)).bank(message.step, scope),
         };
         let Ok(bank) = scope.check_once(bank, span) else { continue };
         let reach = match operand.reach.0 {
@@ -77,7 +81,7 @@ pub(super) fn number_literals<'a>(lowered: &mut Lowered<'a>, scope: &mut Scope<'
             _ => Reach::Any,
         };
         let id = scope.host.message_id(requests.len());
-        requests.push((bank, Request { text: message.literal.text, reach, span }));
+        requests.push((bank, Request { text: literal.text, reach, span }));
         let Some(id) = id else { continue };
         if id == NO_HOVER && operand.place == TextPlace::Hover {
             let error = Diagnostic::error("message-out-of-reach", "This help text is message 255, which means none");
@@ -86,7 +90,7 @@ pub(super) fn number_literals<'a>(lowered: &mut Lowered<'a>, scope: &mut Scope<'
         let step = &mut lowered.steps[message.step];
         step.arguments_mut()[message.operand] = Argument::Number(id.0.into(), span);
         if id > operand.reach {
-            widen(step, bank, scope);
+            widen(step, Some(bank), scope);
         }
     }
     requests
@@ -109,12 +113,12 @@ pub(super) fn check_numbers<'a>(steps: &mut [Step<'a>], scope: &mut Scope<'a>) {
                     warning.at(span).help("this command reaches the first 256 messages: write a string instead"),
                 );
             }
-            Some((Text { bank: TextBank::Menu, .. }, ..)) => widen(step, BankId(0), scope),
+            Some((Text { bank: TextBank::Menu, .. }, ..)) => widen(step, None, scope),
             // A number that the bank does not hold is left to fail as too wide.
             Some((_, id, _)) => {
                 let holds = |bank: &BankId| scope.host.message_count(*bank) > Some(id as usize);
                 if let Some(bank) = scope.host.bank().ok().filter(holds) {
-                    widen(step, bank, scope);
+                    widen(step, Some(bank), scope);
                 }
             }
             None => {}
@@ -133,26 +137,38 @@ fn wide_form(step: &Step, scope: &Scope) -> Option<Role> {
     scope.commands.role(wide).is_ok().then_some(wide)
 }
 
-fn widen<'a>(step: &mut Step<'a>, bank: BankId, scope: &Scope<'a>) {
+/// A menu entry needs no bank.
+fn widen<'a>(step: &mut Step<'a>, bank: Option<BankId>, scope: &Scope<'a>) {
     let Some(command) = wide_form(step, scope).and_then(|role| scope.commands.role(role).ok()) else { return };
-    let bank = (!command.is(Role::MenuEntryWide)).then_some(Argument::Number(bank.0.into(), step.span));
+    let bank = bank.filter(|_| !command.is(Role::MenuEntryWide)).map(|bank| Argument::Number(bank.0.into(), step.span));
     let operands = bank.into_iter().chain(step.operands().map(|(_, operand)| operand)).collect();
     step.op = Op::Piece(Piece::Command(command, operands));
 }
 
-fn check_fit(literal: &Literal, place: TextPlace, span: Span, scope: &mut Scope) {
-    let text_box = scope.host.text_box().ok().filter(|_| place != TextPlace::Entry);
-    scope.report_all(literal.warnings(text_box.as_ref()));
+/// Wraps the string if it asks for that, and measures it for the place where `step` shows it.
+fn fit(written: Written, step: &Step, place: TextPlace, span: Span, scope: &mut Scope) -> Checked<Literal> {
+    let text_box = scope.host.text_box();
+    let mut text_box = scope.check_once(text_box, span)?;
+    let signpost = step.operands().find(|(kind, _)| *kind == Kind::Plain).and_then(|(_, kind)| number(kind));
+    if place == TextPlace::Sign && signpost.is_some_and(|kind| kind < PLAIN_SIGNPOST.into()) {
+        text_box = text_box.beside_picture();
+    }
+    let Written { mut literal, wraps } = written;
+    if wraps {
+        literal = literal.wrapped(&text_box).map_err(|errors| scope.report_all(errors))?;
+    }
+    scope.report_all(literal.warnings((place != TextPlace::Entry).then_some(&text_box)));
     // The engine's buffers, less the terminator.
     let most = match place {
-        TextPlace::Dialog | TextPlace::Sign => return,
+        TextPlace::Dialog | TextPlace::Sign => return Ok(literal),
         TextPlace::Hover if scope.commands.game() == Game::HeartGold => 89,
         TextPlace::Entry | TextPlace::Hover => 79,
     };
-    if literal.text.units() > most {
-        let message = format!("This text has {} characters, and a menu has room for {most}", literal.text.units());
-        scope.report(Diagnostic::error("message-too-long", message).at(span).help("shorten it"));
+    if literal.text.units() <= most {
+        return Ok(literal);
     }
+    let message = format!("This text has {} characters, and a menu has room for {most}", literal.text.units());
+    scope.fail(Diagnostic::error("message-too-long", message).help("shorten it"), span.into())
 }
 
 fn named_bank(step: &Step, scope: &Scope) -> Result<BankId, Diagnostic> {
@@ -171,6 +187,8 @@ fn named_bank(step: &Step, scope: &Scope) -> Result<BankId, Diagnostic> {
 struct Menus {
     global: Vec<bool>,
     local: Vec<bool>,
+    /// Whether the last one started above it in the source is global.
+    last_is_global: Vec<Option<bool>>,
 }
 
 fn starts_global(step: &Step) -> Option<bool> {
@@ -183,17 +201,21 @@ impl Menus {
         let closes = |step: &Step| starts_global(step).is_some() || step.role().is_some_and(Role::shows_menu);
         let [global, local] =
             [true, false].map(|global| flow.after(|step| starts_global(step) == Some(global), closes));
-        Menus { global, local }
+        let last_is_global = steps.iter().scan(None, |last, step| {
+            *last = starts_global(step).or(*last);
+            Some(*last)
+        });
+        Menus { global, local, last_is_global: last_is_global.collect() }
     }
 
-    fn bank(&self, steps: &[Step], entry: usize, scope: &Scope) -> Result<BankId, Diagnostic> {
+    fn bank(&self, entry: usize, scope: &Scope) -> Result<BankId, Diagnostic> {
         let unknown = |message: &str, help: &str| Err(Diagnostic::error("unknown-bank", message).help(help));
         let is_global = match (self.global[entry], self.local[entry]) {
             (true, true) => {
                 return unknown("This entry is added to a global menu and to a local one", "give each its own");
             }
             // A subroutine may have started the menu.
-            (false, false) => steps[..entry].iter().rev().find_map(starts_global),
+            (false, false) => self.last_is_global[entry],
             (global, _) => Some(global),
         };
         match is_global {

@@ -23,6 +23,8 @@ pub(crate) use host::{Host, NoProject};
 pub(crate) use init::print_init_script;
 pub(crate) use table::slots;
 
+const MAX_WARNINGS: usize = 200;
+
 /// One file to compile.
 pub(crate) struct Job<'a> {
     pub path: FilePath,
@@ -46,23 +48,24 @@ impl<'a> Job<'a> {
         if errors.iter().any(|error| error.code == "limit") {
             return Compiled { diagnostics: errors, ..Compiled::default() };
         }
-        let mut compiled = self.tree(&file);
         // With lines missing from the tree, a warning is as likely to be wrong as right.
-        compiled.diagnostics.retain(|problem| {
-            let span = problem.span().filter(|span| span.file == source.path);
-            problem.is_error()
-                || errors.is_empty() && !span.is_some_and(|span| syntax::allows(source, span, problem.code))
+        let mut compiled = self.compile(&file, |warning| {
+            let span = warning.span().filter(|span| span.file == source.path);
+            errors.is_empty() && !span.is_some_and(|span| syntax::allows(source, span, warning.code))
         });
         if !errors.is_empty() {
             compiled.diagnostics.append(&mut errors);
-            compiled
-                .diagnostics
-                .sort_by_key(|problem| problem.span().map(|span| (span.file == source.path, span.start)));
+            let place = |problem: &Diagnostic| problem.span().map(|span| (span.file == source.path, span.start));
+            compiled.diagnostics.sort_by_key(place);
         }
         compiled
     }
 
     pub fn tree(self, file: &[syntax::Statement]) -> Compiled {
+        self.compile(file, |_| true)
+    }
+
+    fn compile(self, file: &[syntax::Statement], is_wanted: impl Fn(&Diagnostic) -> bool) -> Compiled {
         let mut scope = self.scope();
         let entries = table::entries(file, &mut scope);
         let mut lowered = lower::lower(file, &mut scope);
@@ -75,7 +78,13 @@ impl<'a> Job<'a> {
         messages::check_numbers(&mut lowered.steps, &mut scope);
         let literals = messages::number_literals(&mut lowered, &mut scope);
         emit::emit(&lowered, &entries, &mut scope);
-        let (program, diagnostics) = scope.finish();
+        let (program, mut diagnostics) = scope.finish();
+        let mut warnings = 0;
+        diagnostics.retain(|problem| {
+            let is_shown = !problem.is_error() && warnings < MAX_WARNINGS && is_wanted(problem);
+            warnings += usize::from(is_shown);
+            is_shown || problem.is_error()
+        });
         Compiled { program, literals, diagnostics }
     }
 

@@ -183,7 +183,7 @@ impl<'a> Scope<'a> {
         // The preprocessor knows neither aliases nor built-in names, so a body that uses one is an alias.
         if parameters.is_none()
             && let Some(value) = parse_expression(body)
-            && value.any(&|part| matches!(part.kind, ExprKind::External { .. }) || self.is_beyond_headers(part))
+            && value.any(&|part| self.is_beyond_headers(part))
         {
             self.here = span;
             self.aliases.remove(&name.symbol);
@@ -206,7 +206,7 @@ impl<'a> Scope<'a> {
             ExprKind::Name(name) => {
                 self.is_alias(name) || self.assembler.place_of(name).is_none() && self.built_in(name).is_some()
             }
-            ExprKind::Bool(_) => true,
+            ExprKind::Bool(_) | ExprKind::Text(_) | ExprKind::External { .. } => true,
             _ => false,
         }
     }
@@ -271,6 +271,10 @@ impl<'a> Scope<'a> {
             let error =
                 Diagnostic::error("label-as-value", format!("'{name}' is a label, but a number is needed here"));
             return error.help("check the order of the arguments; only jumps, calls and movements take labels");
+        }
+        if self.commands.has_command(name) {
+            return error
+                .help(format!("it is a command: in a condition, write '{name}(...)' with its arguments inside"));
         }
         if self.assembler.is_incomplete() || self.stopped {
             return error;

@@ -8,13 +8,11 @@ use super::{Message, Shelf};
 use crate::bytecode::Offset;
 use crate::commands::{Kind, Role, TextBank, TextPlace};
 use crate::decode::{Flow, Instruction, Script};
-use crate::game::{BankId, NO_HOVER, VarId};
+use crate::game::{BankId, NO_HOVER, PLAIN_SIGNPOST, VarId};
 
 /// How many different ways into one instruction are followed.
 const MOST_VISITS: usize = 256;
 const MOST_CALLS: usize = 20;
-/// Signposts of the types below this have a map or an arrow beside the text.
-const PLAIN_SIGNPOST: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Mention {

@@ -6,12 +6,14 @@ use crate::asm::Argument;
 use crate::commands::{Callee, Context, Expansion, Kind, Piece, Role, Use};
 use crate::diagnostic::Diagnostic;
 use crate::game::VarId;
-use crate::rotom::messages::{self, Message};
+use crate::rotom::messages::{self, Message, Written};
 use crate::rotom::scope::{Checked, Reported};
 use crate::rotom::step::{Op, Step};
 use crate::rotom::syntax::{Call, Expr, ExprKind, Name};
 use crate::source::{Span, Symbol};
-use crate::text::Literal;
+
+/// More than any command has.
+const MOST_OPERANDS: usize = 32;
 
 /// An argument, as far as it can be understood without knowing what the command does with it.
 pub(super) enum Given {
@@ -22,7 +24,7 @@ pub(super) enum Given {
     Undefined(Symbol),
     InlineAction(Symbol),
     /// With the name that stands for it until it has a number.
-    Text(Symbol, Box<Literal>),
+    Text(Symbol, Box<Written>),
 }
 
 impl Given {
@@ -62,7 +64,9 @@ impl<'a> Lowering<'_, 'a> {
 
     fn unknown<T>(&mut self, name: Name, context: Context) -> Checked<T> {
         let mut error = self.scope.commands.unknown(&self.scope.assembler, name.symbol, context);
-        if context == Context::Code && self.labels.contains(name.symbol) {
+        if context == Context::Code && name.symbol.folded() == "endmovement" {
+            error = error.help("start the movements above it with 'action Name:'");
+        } else if context == Context::Code && self.labels.contains(name.symbol) {
             error = error.help(format!("it is a label: write 'Call {0}' or 'Jump {0}'", name.symbol));
         }
         self.scope.fail(error, name.at)
@@ -108,7 +112,7 @@ impl<'a> Lowering<'_, 'a> {
     /// A label may share its name with a constant, which is what it means where no label can stand.
     fn prefer_constants(&mut self, callee: &Callee, given: &mut [(Given, Span)], usage: Use) {
         let mut shared = Vec::new();
-        for (index, (argument, span)) in given.iter_mut().enumerate() {
+        for (index, (argument, span)) in given.iter_mut().enumerate().take(MOST_OPERANDS) {
             if let Given::Label(name) = *argument
                 && let Some(Ok(value)) = self.scope.constant(name, *span)
             {
@@ -145,6 +149,10 @@ impl<'a> Lowering<'_, 'a> {
         pieces.into_iter().for_each(|piece| self.push(Op::Piece(piece)));
         let mut outcome = Ok(());
         for (argument, span) in given {
+            // Any operand can take a small number, and most arguments are that.
+            if matches!(argument, Given::Number(0..0x4000)) {
+                continue;
+            }
             outcome = self.check_argument(command, start, argument, span).and(outcome);
         }
         if outcome.is_err() {
@@ -177,11 +185,11 @@ impl<'a> Lowering<'_, 'a> {
             }
             (Given::InlineAction(_), Some(Kind::Action)) => Ok(()),
             (Given::InlineAction(_), _) => scope.fail(takes_no_action(command), at),
-            (Given::Text(_, literal), _) => {
+            (Given::Text(_, written), _) => {
                 if reached().next().is_none() || !reached().all(|(.., kind)| matches!(kind, Kind::Text(_))) {
                     return scope.fail(takes_no_text(command), at);
                 }
-                let message = |(step, operand, _)| Message { step, operand, literal: (*literal).clone() };
+                let message = |(step, operand, _)| Message { step, operand, written: (*written).clone() };
                 self.out.messages.extend(reached().map(message));
                 Ok(())
             }

@@ -346,7 +346,13 @@ impl<'a> Parser<'a> {
         if name.symbol == "function" && self.line_has(Kind::Hash) {
             return Err(self.expected("the end of the line", "an entry point is written 'script Name #1:'"));
         }
-        self.finish_statement("separate arguments with commas, and give each command a line of its own")?;
+        self.finish_statement(match (self.peek(), arguments.last()) {
+            (Kind::Keyword(Keyword::Then), _) => "only 'if' and 'else if', in two words, take 'then'",
+            (Kind::Name | Kind::Text, Some(Expr { kind: ExprKind::Text(_), .. })) => {
+                "inside a string, open a quotation with \\\" and close it with ”; between arguments, put a comma"
+            }
+            _ => "separate arguments with commas, and give each command a line of its own",
+        })?;
         Ok(StatementKind::Command(Call { name, arguments }))
     }
 

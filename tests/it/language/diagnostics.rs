@@ -16,6 +16,8 @@ script NoSlot:
     SetVar VAR_RESULT 1
     Message “Curly”
     Message 'single'
+    Message "Say "no""
+    elseif VAR_RESULT then
     if VAR_RESULT = 1 then
         PlaySE 12ab
     endif
@@ -95,6 +97,7 @@ script Main #1:
     else if FLAG_LIGHTHOUSE_LAMP_LIT > 0 then
     else if GetRandom(2) == GetRandom(3) then
     else if LockAll() then
+    else if ShowYesNoMenu == 0 then
     else if GetRandom(VAR_0x8000, 2) then
     endif
     match 3 with
@@ -162,6 +165,6 @@ fn code_that_nothing_reaches_may_end_anywhere() {
     {
         assert_eq!(script.codes(&super::main_script(ending)), [""; 0], "{ending}");
     }
-    assert_eq!(script.codes(&super::main_script("Jump B; A:; Return; B:; Call A")), ["runs-off-end"]);
+    assert_eq!(script.codes(&super::main_script("Jump B; A:; Return; B:; Call A")), ["falls-off-end"]);
     assert_eq!(script.codes("Main:; End"), ["no-scripts"]);
 }

@@ -27,6 +27,12 @@ fn a_file_of_mistakes_is_given_up_on() {
 }
 
 #[test]
+fn only_the_first_warnings_are_shown() {
+    let aliases: String = (0..20_000).map(|number| format!("alias 1 as A{number}\n")).collect();
+    assert_eq!(Script::platinum().codes(&aliases), ["unused-alias"; 200]);
+}
+
+#[test]
 fn the_deepest_nesting_and_long_chains_compile() {
     let script = Script::platinum();
     let nested = format!("{}LockAll\n{}End", "if VAR_RESULT then\n".repeat(120), "endif\n".repeat(120));

@@ -87,3 +87,17 @@ fn a_full_menu_bank_serves_both_kinds_of_menu() {
         ),
     );
 }
+
+#[test]
+fn a_sign_with_a_picture_has_less_room() {
+    let script = Script::platinum();
+    let text = "\"Saltmarsh Town is to the north of here\"";
+    for (call, expected) in [
+        (format!("ShowLandmarkSign {text}"), &[][..]),
+        (format!("ShowArrowSign {text}"), &["message-line-too-long"]),
+        (format!("ShowArrowSign format({text})"), &[]),
+        (format!("Menu(\"{}\" -> Main)", "i".repeat(80)), &["message-too-long"]),
+    ] {
+        assert_eq!(script.codes(&main_script(&format!("{call}; End"))), expected, "{call}");
+    }
+}
