@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, parse_json};
 use crate::game::{BankId, MessageId, ScriptId};
 use crate::headers::tokens_of;
 use crate::rotom::Host;
-use crate::source::{FilePath, Files, Symbol};
+use crate::source::{FilePath, Files, Source, Symbol};
 use crate::text::{Charmap, Font, TextBox};
 
 pub(super) struct ScriptHost<'a> {
@@ -46,6 +46,40 @@ impl<'a> ScriptHost<'a> {
             folders.iter().map(|folder| folder.join(&name)).find(|path| self.files.exists(*path))
         })
     }
+
+    /// Those in `folder` or one level down. Where a rule derives them, what is on disk is only a leftover.
+    fn headers_in(&self, folder: FilePath) -> Vec<FilePath> {
+        let mut rules = self.project.settings.derive.values().filter(|rule| rule.file.folder() == folder).peekable();
+        if rules.peek().is_none() {
+            let inside =
+                |path: FilePath| if path.extension().is_empty() { self.files.list(path).to_vec() } else { vec![path] };
+            return self
+                .files
+                .list(folder)
+                .iter()
+                .flat_map(|path| inside(*path))
+                .filter(|path| path.extension() == "h")
+                .collect();
+        }
+        let derived = rules.filter_map(|rule| Some((&rule.file, rule.from.first()?))).flat_map(|(header, origin)| {
+            origin
+                .candidates(self.files)
+                .into_iter()
+                .filter_map(|path| Some(header.path(origin.name_in(path.as_str())?)))
+        });
+        derived.collect()
+    }
+}
+
+/// Whether the header has `name` as a define or as a member of an enum.
+fn defines(header: &Source, name: Symbol) -> bool {
+    let mut in_enum = false;
+    header.text.contains(name.as_str())
+        && tokens_of(header, None).windows(2).any(|pair| {
+            let before = pair[0].spelling();
+            in_enum = (in_enum || before == "enum") && before != "}" && before != ";";
+            pair[1].is_name(name.as_str()) && (before == "define" || in_enum && (before == "{" || before == ","))
+        })
 }
 
 impl Host for ScriptHost<'_> {
@@ -53,20 +87,20 @@ impl Host for ScriptHost<'_> {
         true
     }
 
-    /// A script's own messages and objects, and the global menu's entries.
-    fn header_defining(&self, name: Symbol) -> Option<FilePath> {
+    /// A script's own messages and objects and the global menu's entries, else the tree's constants.
+    fn headers_defining(&self, name: Symbol) -> Vec<FilePath> {
         let (project, tables) = (self.project, self.project.map_tables(self.files));
         let own_bank = project.bank_of(self.script.name, self.files).ok().and_then(|bank| project.bank_header(bank));
         let is_ours = |script: Symbol| script == self.script.name;
         let mut maps = tables.maps.iter().filter(|map| is_ours(map.script) || map.init.is_some_and(is_ours));
         let events = std::iter::once_with(|| self.header_of_events(maps.next()?.events?)).flatten();
         let menus = project.settings.text.menu_bank.as_ref().and_then(|bank| project.bank_header(Symbol::new(bank)));
-        let defines_name = |header: &FilePath| {
-            let source = self.files.text(*header).ok().filter(|source| source.text.contains(name.as_str()));
-            let tokens = source.map(|source| tokens_of(&source, None)).unwrap_or_default();
-            tokens.windows(2).any(|pair| pair[0].is_name("define") && pair[1].text == name)
-        };
-        own_bank.into_iter().chain(events).chain(menus).find(defines_name)
+        let defines_name = |header: &FilePath| self.files.text(*header).is_ok_and(|source| defines(&source, name));
+        if let Some(header) = own_bank.into_iter().chain(events).chain(menus).find(defines_name) {
+            return vec![header];
+        }
+        let folders = project.settings.assembler.constant_folders.iter();
+        folders.flat_map(|folder| self.headers_in(*folder)).filter(defines_name).collect()
     }
 
     fn bank(&self) -> Result<BankId, Diagnostic> {

@@ -93,6 +93,8 @@ pub(crate) struct Database {
 pub(crate) struct Assembler {
     pub dialect: Dialect,
     pub include_path: Vec<FilePath>,
+    /// Where a Rotom script finds a constant whose header it does not include.
+    pub constant_folders: Vec<FilePath>,
     /// What the stock build passes.
     pub game_defines: Vec<String>,
     pub defines: Vec<String>,

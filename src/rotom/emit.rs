@@ -31,7 +31,7 @@ fn table(lowered: &Lowered, entries: &[Name], scope: &mut Scope) {
             let error = Diagnostic::error("duplicate-slot", "This file takes its jump table from another")
                 .also(*span, "it is named here")
                 .help(format!("write '{}:', and give it a slot in that table", script.symbol));
-            scope.warn(error, script.at);
+            scope.report_at(error, script.at);
         }
         scope.assembler.include(path, true, *span);
     }

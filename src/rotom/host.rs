@@ -11,8 +11,8 @@ pub(crate) trait Host {
     /// False outside a project, where `#include` is accepted and does nothing.
     fn has_headers(&self) -> bool;
 
-    /// A header that defines a name which the script uses without including it.
-    fn header_defining(&self, name: Symbol) -> Option<FilePath>;
+    /// The headers that define a name which the script uses without including it.
+    fn headers_defining(&self, name: Symbol) -> Vec<FilePath>;
 
     /// The bank that the game loads with this script.
     fn bank(&self) -> Result<BankId, Diagnostic>;
@@ -45,8 +45,8 @@ impl Host for NoProject {
         false
     }
 
-    fn header_defining(&self, _: Symbol) -> Option<FilePath> {
-        None
+    fn headers_defining(&self, _: Symbol) -> Vec<FilePath> {
+        Vec::new()
     }
 
     fn bank(&self) -> Result<BankId, Diagnostic> {

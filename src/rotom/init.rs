@@ -161,7 +161,7 @@ impl Writer<'_, '_> {
             match self.scope.constant(*name, self.scope.here).ok_or_else(|| self.scope.host.script_id(None, *name)) {
                 Ok(value) => return value,
                 Err(Ok(script)) => return Ok(script.0.into()),
-                Err(Err(error)) => unknown = self.scope.host.header_defining(*name).is_none().then_some(error),
+                Err(Err(error)) => unknown = self.scope.host.headers_defining(*name).is_empty().then_some(error),
             }
         }
         match unknown {
@@ -181,7 +181,7 @@ impl Writer<'_, '_> {
     }
 
     fn complain(&mut self, problem: Diagnostic) {
-        self.scope.warn(problem, At::default());
+        self.scope.report_at(problem, At::default());
     }
 }
 

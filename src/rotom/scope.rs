@@ -116,7 +116,7 @@ impl<'a> Scope<'a> {
         Err(self.report(problem.at(span)))
     }
 
-    pub fn warn(&mut self, problem: Diagnostic, at: At) {
+    pub fn report_at(&mut self, problem: Diagnostic, at: At) {
         let span = self.span(at);
         self.report(problem.at(span));
     }
@@ -154,7 +154,7 @@ impl<'a> Scope<'a> {
             let warning = Diagnostic::warning("shadowed-alias", format!("Alias '{}' is defined again", name.symbol))
                 .also(old.span, "it had this meaning until here")
                 .help("rename one of them, or add '// allow(shadowed-alias)' if you mean it");
-            self.warn(warning, name.at);
+            self.report_at(warning, name.at);
         }
     }
 
@@ -248,10 +248,18 @@ impl<'a> Scope<'a> {
     /// Like [`Scope::constant`], but includes the header that defines the name if need be.
     pub fn find(&mut self, name: Symbol, span: Span) -> Option<Checked<i64>> {
         self.constant(name, span).or_else(|| {
-            let is_new = !self.all_aliases.contains_key(&name) && self.searched.insert(name);
-            let header = is_new.then(|| self.host.header_defining(name))??;
+            if self.all_aliases.contains_key(&name) || !self.searched.insert(name) {
+                return None;
+            }
+            let (header, rival) = match self.host.headers_defining(name)[..] {
+                [] => return None,
+                [header] => (header, None),
+                [header, rival, ..] => (header, Some(rival)),
+            };
             self.assembler.include_path(header);
-            self.constant(name, span)
+            let Some(rival) = rival else { return self.constant(name, span) };
+            let error = Diagnostic::error("ambiguous-symbol", format!("Both '{header}' and '{rival}' define '{name}'"));
+            Some(self.fail(error.help("include the one that you mean"), span.into()))
         })
     }
 

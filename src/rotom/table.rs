@@ -44,7 +44,7 @@ pub(super) fn entries(file: &[Statement], scope: &mut Scope) -> Vec<Name> {
                 .also(scope.span(earlier.at), "given here")
                 .help(format!("give each slot one script; the first one free at the end is {}", table.len() + 1))
         };
-        scope.warn(problem, at);
+        scope.report_at(problem, at);
     }
     let mut entries = Vec::with_capacity(table.len());
     for (index, (name, range)) in table.into_iter().enumerate().filter_map(|(index, entry)| Some((index, entry?))) {
@@ -58,7 +58,7 @@ pub(super) fn entries(file: &[Statement], scope: &mut Scope) -> Vec<Name> {
             let warning = Diagnostic::warning("slot-gap", format!("No script has {gap}"))
                 .note(format!("an event that names it runs '{}'", name.symbol))
                 .help(format!("renumber, or claim the gap with '#[{first_missing}-{}]'", range.last));
-            scope.warn(warning, range.at);
+            scope.report_at(warning, range.at);
         }
         entries.resize(index + 1, name);
     }

@@ -199,7 +199,7 @@ impl<'a> Lowering<'_, 'a> {
                 if command.folded() == "setvar" && reached().any(is_stored) {
                     let warning =
                         Diagnostic::warning("stores-variable-id", "This stores the variable's number, not its value");
-                    scope.warn(warning.help("copy a value with 'CopyVar'"), at);
+                    scope.report_at(warning.help("copy a value with 'CopyVar'"), at);
                 }
                 Ok(())
             }
@@ -213,7 +213,7 @@ impl<'a> Lowering<'_, 'a> {
                     let warning = Diagnostic::warning("not-a-variable", message)
                         .note(format!("variables are {variables}"))
                         .help("use a value from 0 to 16383, or put a larger one in a variable first");
-                    scope.warn(warning, at);
+                    scope.report_at(warning, at);
                 }
                 Ok(())
             }

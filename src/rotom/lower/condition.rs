@@ -73,7 +73,7 @@ impl Lowering<'_, '_> {
             Term::Value(_) | Term::Variable(_) => (Condition::Different, 0),
             Term::Result { yes_no: true } => {
                 let warning = Diagnostic::warning("bare-yes-no", "This is true when the player answers No");
-                self.scope.warn(warning.help("write '== 0' for Yes or '== 1' for No"), condition.at);
+                self.scope.report_at(warning.help("write '== 0' for Yes or '== 1' for No"), condition.at);
                 (Condition::Equal, 1)
             }
             Term::Result { .. } | Term::Flag(_) | Term::Tested => (Condition::Equal, 1),
@@ -89,7 +89,7 @@ impl Lowering<'_, '_> {
                 let warning = Diagnostic::warning("constant-condition", format!("This condition is always {truth}"))
                     .note(format!("variables are {}", self.scope.commands.variables()))
                     .help("name a variable; a flag's name must start with 'FLAG_'");
-                self.scope.warn(warning, at);
+                self.scope.report_at(warning, at);
                 Ok(Test::Known(truth))
             }
             (Term::Value(_), _) => self.comparison(right, holds.swapped(), left, at),
@@ -109,7 +109,7 @@ impl Lowering<'_, '_> {
                 let warning = Diagnostic::warning("unsigned-comparison", "Variables are never negative").help(
                     "the game compares from 0 to 65535, so -1 is the largest value: write the number that you mean",
                 );
-                self.scope.warn(warning, right.1);
+                self.scope.report_at(warning, right.1);
                 self.compare(left.0, right).map(|()| Test::Compared(holds))
             }
             _ => self.compare(left.0, right).map(|()| Test::Compared(holds)),

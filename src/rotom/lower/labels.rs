@@ -65,7 +65,7 @@ impl Labels {
             }
             Entry::Occupied(first) => {
                 let error = Diagnostic::error("duplicate-definition", format!("'{}' is defined twice", name.symbol));
-                scope.warn(error.also(first.get().span, "first defined here").help("rename one of them"), name.at);
+                scope.report_at(error.also(first.get().span, "first defined here").help("rename one of them"), name.at);
             }
         }
     }

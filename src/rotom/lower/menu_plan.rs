@@ -66,7 +66,10 @@ impl<'t> Plan<'t> {
         if !(1..=MENU_ENTRIES).contains(&plan.entries.len()) {
             let error = invalid(format!("This menu has {} entries", plan.entries.len()));
             let help = format!("a menu holds 1 to {MENU_ENTRIES}, a cancel entry included");
-            scope.warn(error.help(help), plan.entries.get(MENU_ENTRIES).map_or(At::default(), |entry| entry.text.at));
+            scope.report_at(
+                error.help(help),
+                plan.entries.get(MENU_ENTRIES).map_or(At::default(), |entry| entry.text.at),
+            );
             return plan;
         }
         plan.choose_style(scope);
@@ -143,7 +146,8 @@ impl<'t> Plan<'t> {
             let cause = if self.has_hover() { "help text" } else { "'.width'" };
             let warning =
                 Diagnostic::warning("menu-must-scroll", format!("A menu with {cause} is always a scrolling list"));
-            scope.warn(warning.help(format!("remove '.scrollable(false)', or the {cause}")), self.at("scrollable"));
+            scope
+                .report_at(warning.help(format!("remove '.scrollable(false)', or the {cause}")), self.at("scrollable"));
         }
         if scope.commands.game() != Game::HeartGold {
             return;
@@ -159,14 +163,14 @@ impl<'t> Plan<'t> {
             self.style = Style::Touch;
             if self.position.is_some() {
                 let warning = Diagnostic::warning("menu-position-ignored", "A touch-screen menu cannot be moved");
-                scope.warn(warning.help("remove '.position'"), self.at("position"));
+                scope.report_at(warning.help("remove '.position'"), self.at("position"));
             }
             return;
         };
         let warning = Diagnostic::warning("menu-on-top-screen", "This menu will be shown on the top screen")
             .note(format!("the touch screen {reason}"))
             .help(format!("{help}, or add '// allow(menu-on-top-screen)'"));
-        scope.warn(warning, at);
+        scope.report_at(warning, at);
         // There is no `.scrollable` here with which to ask for a list.
         if self.entries.len() > self.most_rows() {
             self.style = Style::List;
@@ -177,7 +181,7 @@ impl<'t> Plan<'t> {
         let count = self.entries.len();
         let mut forbid = |wrong: bool, modifier: &str, message: &str, help: &str| {
             if wrong {
-                scope.warn(invalid(message).help(help), self.at(modifier));
+                scope.report_at(invalid(message).help(help), self.at(modifier));
             }
         };
         let (is_list, columns) = (self.style == Style::List, self.columns.unwrap_or(1) as usize);
@@ -223,7 +227,7 @@ impl<'t> Plan<'t> {
             let limit = if self.prompt.is_some() { "above the prompt" } else { "on the screen" };
             let warning =
                 Diagnostic::warning("menu-too-tall", format!("This menu has {rows} rows, and {most} fit {limit}"));
-            scope.warn(warning.help("add '.scrollable()' or '.columns(2)'"), At::default());
+            scope.report_at(warning.help("add '.scrollable()' or '.columns(2)'"), At::default());
         }
     }
 }

@@ -117,7 +117,8 @@ impl<'a> Lowering<'_, 'a> {
             Pragma::Table(path) => {
                 if let Some((_, first)) = self.out.table.replace((path.clone(), self.scope.here)) {
                     let error = Diagnostic::error("duplicate-definition", "A file has only one jump table");
-                    self.scope.warn(error.also(first, "first given here").help("remove one of them"), At::default());
+                    self.scope
+                        .report_at(error.also(first, "first given here").help("remove one of them"), At::default());
                 }
             }
             Pragma::NoFinalPadding => self.out.unpadded = true,
@@ -163,7 +164,7 @@ impl<'a> Lowering<'_, 'a> {
                 other if other.is_trivia() => {}
                 _ => {
                     let error = Diagnostic::error("not-a-movement", "An action holds only movements");
-                    self.scope.warn(error.help("move this out of the action, into a script"), At::default());
+                    self.scope.report_at(error.help("move this out of the action, into a script"), At::default());
                 }
             }
         }

@@ -49,7 +49,7 @@ impl Lowering<'_, '_> {
             return self.jump(target(labels));
         }
         let error = Diagnostic::error("outside-loop", format!("'{keyword}' is not inside a 'while'"));
-        self.scope.warn(error.help("remove it: a case of a 'match' never runs into the next"), At::default());
+        self.scope.report_at(error.help("remove it: a case of a 'match' never runs into the next"), At::default());
     }
 
     pub(super) fn choice(&mut self, choice: &Match) {
@@ -138,7 +138,7 @@ impl Lowering<'_, '_> {
         let warning = Diagnostic::warning("repeated-case", format!("An earlier case already matches {number}"))
             .also(self.scope.span(earlier), "this one wins")
             .help("remove or change one of them");
-        self.scope.warn(warning, value.at);
+        self.scope.report_at(warning, value.at);
         true
     }
 

@@ -85,6 +85,18 @@ fn the_macro_file_may_be_included_and_other_headers_may_be_left_out() {
 }
 
 #[test]
+fn a_constant_is_found_in_the_header_that_alone_defines_it() {
+    let script = Script::platinum();
+    script.tree.write("generated/tides.txt", "TIDE_LOW\nTIDE_HIGH\n");
+    script.tree.write("include/constants/sea/winds.h", "enum Wind { WIND_CALM, WIND_GALE = 4, WIND_STORM };\n");
+    script.tree.write("include/constants/boats.h", "#define BOAT_OARS 2\n#define BOAT_LIMIT MIN(1, WIND_STORM)\n");
+    script.same("PlaySE TIDE_HIGH; PlaySE WIND_STORM; PlaySE BOAT_OARS; End", "PlaySE 1; PlaySE 5; PlaySE 2; End");
+    script.tree.write("include/constants/ships.h", "#define BOAT_OARS 40\n");
+    assert_eq!(script.codes(&main_script("PlaySE BOAT_OARS; PlaySE BOAT_OARS; End")), ["ambiguous-symbol"]);
+    script.same("#include \"constants/ships.h\"; PlaySE BOAT_OARS; End", "PlaySE 40; End");
+}
+
+#[test]
 fn pragmas_reproduce_odd_layouts() {
     let script = Script::platinum();
     let odd = "#pragma table_markers 2; #pragma no_final_padding; script A #1:; End; #pragma u8 7; #pragma unaligned; \
