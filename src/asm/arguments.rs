@@ -7,7 +7,19 @@ use crate::diagnostic::{Diagnostic, counted};
 use crate::expr::{Kind, Token};
 
 pub(super) fn is_blank(tokens: &[Token]) -> bool {
-    tokens.iter().all(|token| token.kind == Kind::Missing)
+    tokens.iter().all(|token| token.kind == Kind::Missing || token.kind == Kind::String && token.text == "\"\"")
+}
+
+/// The tokens as GNU as has them by the time it compares or pastes text: with blanks only between words.
+pub(super) fn scrubbed(tokens: &[Token]) -> String {
+    let mut text = String::new();
+    for (at, token) in tokens.iter().enumerate() {
+        if token.spaced && token.is_word() && !text.is_empty() && tokens[at - 1].is_word() {
+            text.push(' ');
+        }
+        text += &token.spelling();
+    }
+    text
 }
 
 /// Commas separate arguments. For GNU as so do blanks between two words, outside parentheses.

@@ -1,10 +1,10 @@
 //! `.if` and its kin.
 
 use super::Assembler;
-use super::arguments::is_blank;
+use super::arguments::{is_blank, scrubbed};
 use super::statement::name_and_rest;
 use crate::diagnostic::Diagnostic;
-use crate::expr::{Kind, Token, spell};
+use crate::expr::{Kind, Token};
 
 impl Assembler<'_> {
     /// False when `directive` is no part of a conditional.
@@ -30,7 +30,7 @@ impl Assembler<'_> {
 
     fn test(&mut self, kind: &str, directive: &Token, operands: &[Token]) -> Result<bool, Diagnostic> {
         let sides_match = || {
-            let mut sides = operands.splitn(2, |token| token.kind == Kind::Comma).map(spell);
+            let mut sides = operands.splitn(2, |token| token.kind == Kind::Comma).map(scrubbed);
             sides.next() == sides.next()
         };
         Ok(match kind {

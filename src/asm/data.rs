@@ -133,6 +133,15 @@ impl Assembler<'_> {
         self.fill(count(length)?, &[filler.unwrap_or(0) as u8])
     }
 
+    pub(super) fn advance_to(&mut self, operands: &[Token]) -> Result<(), Diagnostic> {
+        let ([target, filler], here) = (self.optional(operands)?, self.offset().index());
+        let length = count(target)?.checked_sub(here).ok_or_else(|| {
+            Diagnostic::error("invalid-directive", format!("The script is {here} bytes long already"))
+                .help("'.org' cannot go back: raise its offset, or shorten what is before it")
+        })?;
+        self.fill(length, &[filler.unwrap_or(0) as u8])
+    }
+
     pub(super) fn repeated(&mut self, operands: &[Token]) -> Result<(), Diagnostic> {
         let [times, size, value] = self.optional(operands)?;
         let size = count(size.or(Some(1)))?.min(8);

@@ -122,13 +122,17 @@ impl Assembler<'_> {
             Block::Macro => self.macros.set(definition.name.folded(), Some(Arc::new(definition))),
             Block::Repeat => {
                 for _ in 0..self.known(&operands)? {
-                    self.repeat(&definition, &[])?;
+                    if !self.repeat(&definition, &[])? {
+                        break;
+                    }
                 }
             }
             Block::Each => {
                 let values: Vec<_> = split(&operands, self.dialect()).collect();
                 for value in values.iter().cloned().chain(values.is_empty().then_some(0..0)) {
-                    self.repeat(&definition, &[&operands[value]])?;
+                    if !self.repeat(&definition, &[&operands[value]])? {
+                        break;
+                    }
                 }
             }
         }

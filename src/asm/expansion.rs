@@ -1,10 +1,10 @@
 //! Running a macro's body with its arguments put in.
 
-use super::arguments::{bind, split, usage};
+use super::arguments::{bind, scrubbed, split, usage};
 use super::definition::Line;
 use super::{Assembler, Dialect, Macro};
 use crate::diagnostic::Diagnostic;
-use crate::expr::{Kind, Token, spell};
+use crate::expr::{Kind, Token};
 use crate::headers::relex;
 
 /// GNU as stops at 100 as well.
@@ -23,21 +23,22 @@ impl Assembler<'_> {
         };
         let outer = self.position;
         let expanded = bind(definition, operands, self.dialect()).and_then(|values| self.run(definition, &values));
-        expanded.map_err(|problem| match self.blame(problem, outer) {
+        expanded.map(drop).map_err(|problem| match self.blame(problem, outer) {
             problem if is_outermost && problem.code == "missing-argument" => problem.help(usage(definition)),
             problem => problem,
         })
     }
 
     /// One pass of a `.rept` or `.irp`, whose lines are statements of their own outside a macro.
-    pub(super) fn repeat(&mut self, block: &Macro, values: &[&[Token]]) -> Result<(), Diagnostic> {
+    /// False after an `.exitm`, which ends the other passes too.
+    pub(super) fn repeat(&mut self, block: &Macro, values: &[&[Token]]) -> Result<bool, Diagnostic> {
         if self.position.depth == 0 {
             self.position.statement = block.span.to(self.position.statement);
         }
         self.run(block, values)
     }
 
-    fn run(&mut self, definition: &Macro, values: &[&[Token]]) -> Result<(), Diagnostic> {
+    fn run(&mut self, definition: &Macro, values: &[&[Token]]) -> Result<bool, Diagnostic> {
         let outer = self.position;
         if outer.depth >= MAX_DEPTH {
             let message = format!("Macros nest deeper than the limit of {}", MAX_DEPTH - 1);
@@ -58,7 +59,7 @@ impl Assembler<'_> {
         }
         self.recycle(buffer);
         let unclosed = self.conditions.unwind(conditions);
-        let outcome = outcome.and_then(|ran_to_end| if ran_to_end { unclosed } else { Ok(()) });
+        let outcome = outcome.and_then(|ran_to_end| if ran_to_end { unclosed.map(|()| true) } else { Ok(false) });
         let outcome = outcome.map_err(|problem| self.blame(problem, self.position));
         self.position = outer;
         outcome
@@ -168,7 +169,7 @@ fn interpolate(string: &str, definition: &Macro, values: &[&[Token]]) -> String 
             piece.find(|c: char| !(c.is_alphanumeric() || matches!(c, '_' | '.' | '$'))).unwrap_or(piece.len());
         let (name, rest) = piece.split_at(length);
         match definition.parameters.iter().position(|parameter| parameter.name == name) {
-            Some(index) if text.len() < LONGEST => text.extend([spell(values[index]).trim_matches('"'), rest]),
+            Some(index) if text.len() < LONGEST => text.extend([scrubbed(values[index]).trim_matches('"'), rest]),
             _ => text.extend(piece.strip_prefix("()").map_or(["\\", piece], |rest| ["", rest])),
         }
     }

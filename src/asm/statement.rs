@@ -80,6 +80,8 @@ impl Assembler<'_> {
                 self.align(operands, |power| if power == 0 { 4 } else { 1 << power.clamp(0, 62) })
             }
             ".align" => self.align(operands, |bytes| if bytes == 0 { 4 } else { bytes }),
+            ".even" => self.align(&[], |_| 2),
+            ".org" => self.advance_to(operands),
             ".space" | ".skip" | ".zero" => self.space(operands),
             ".fill" => self.repeated(operands),
             name @ (".ascii" | ".asciz" | ".string") => self.ascii(operands, name != ".ascii"),

@@ -101,30 +101,30 @@ impl Assembler<'_> {
         };
         let mut terms = std::mem::take(&mut self.terms);
         expr::parse(tokens, self.dialect().syntax(), self.position.statement, &mut terms)?;
-        let outcome = self.reduce(&mut terms, |name| self.symbols.get(name));
+        let outcome = self.reduce(&mut terms, false);
         self.terms = terms;
         outcome
     }
 
     /// The value of what waited, now that the whole file has been read.
     pub(super) fn settle(&self, terms: &mut Vec<Term>) -> Result<Outcome, Diagnostic> {
-        self.reduce(terms, |name| self.first_values.get(&name).or_else(|| self.symbols.get(name)))
+        self.reduce(terms, true)
     }
 
     /// Puts in every name that has a meaning, and evaluates if none is left.
-    fn reduce<'v>(
-        &self,
-        terms: &mut Vec<Term>,
-        lookup: impl Fn(Symbol) -> Option<&'v Value>,
-    ) -> Result<Outcome, Diagnostic> {
+    fn reduce(&self, terms: &mut Vec<Term>, is_settling: bool) -> Result<Outcome, Diagnostic> {
         let (mut at, mut spelled_out, mut unknown) = (0, 0, None);
+        // The terms before this came from a symbol that was set before its operands were.
+        let mut waited_until = 0;
         while let Some(&term) = terms.get(at) {
             if let Term::Name(name, span) = term {
-                match lookup(name).map(|value| &value.meaning) {
+                let first = (is_settling || at < waited_until).then(|| self.first_values.get(&name)).flatten();
+                match first.or_else(|| self.symbols.get(name)).map(|value| &value.meaning) {
                     _ if name == "." => terms[at] = Term::Number(self.offset().0.into()),
                     Some(Meaning::Number(value)) => terms[at] = Term::Number(*value),
                     Some(Meaning::Waiting(inner)) if spelled_out + terms.len() < MAX_TERMS => {
                         spelled_out += inner.len();
+                        waited_until = waited_until.max(at + 1) + inner.len() - 1;
                         terms.splice(at..=at, inner.iter().copied());
                         continue;
                     }
