@@ -161,6 +161,8 @@ pub(crate) struct Text {
     pub menu_bank: Option<String>,
     /// Folders of code that names messages. A literal never takes the place of filler named there.
     pub used_in: Vec<FilePath>,
+    /// Banks in which two messages may have one id. It names the later.
+    pub repeated_ids: Vec<String>,
     pub write_back: bool,
     pub output: Option<Pattern>,
     pub header: Option<Pattern>,
