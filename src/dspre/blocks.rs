@@ -95,7 +95,7 @@ impl File<'_> {
             let error = Diagnostic::error("outside-block", "This line is in no script, function or action");
             return Err(error.at(span).help("put a header such as 'Script 1:' above it"));
         };
-        let is_first = block.body.iter().all(|statement| statement.kind.is_trivia());
+        let is_first = block.body.iter().rev().all(|statement| statement.kind.is_trivia());
         block.body.append(&mut self.pending);
         if block.id.kind == BlockKind::Action {
             if block.ends {

@@ -217,3 +217,23 @@ fn a_long_chain_of_shared_addresses_is_followed() {
     let chain: String = (1..5000).map(|number| format!("Script {number}:\nUseScript_#{}\n", number + 1)).collect();
     same([&format!("{chain}Script 5000:; End"), "", ""], "script Main #[1-5000]:; End");
 }
+
+#[test]
+fn any_jumble_of_words_is_compiled_or_refused() {
+    let words = "Script 1:|Script 2|Function 1:|Action 1:|script|UseScript_#1|UseScript_#2|UseScript|End|End|Jump|Movement|\
+        Strength|Function#1|Action#1|Script#2|0x|-9223372036854775808|4294967296|CMD_|CMD_é|é.1|TRAINER_é_001|/*|*/|//|#|:|2";
+    let words: Vec<_> = words.split('|').collect();
+    let (tree, mut rng) = (alone(), fastrand::Rng::with_seed(1));
+    for file in 0..400 {
+        let word = |_| [rng.choice(&words).unwrap(), rng.choice([" ", "\n", "\n", "\r", ""]).unwrap()].concat();
+        tree.write(
+            &format!("in/{file}.script"),
+            format!("Script 1:\n{}", (0..file % 12).map(word).collect::<String>()),
+        );
+    }
+    let run = tree.fails(&["compile", "in", "-o", "out", "-d", "database.json", "--message-format", "short"]);
+    for file in 0..400 {
+        let is_error = |line: &str| line.starts_with(&format!("in/{file}.script:")) && line.contains("error[");
+        assert_ne!(tree.exists(&format!("out/{file}.bin")), run.stderr.lines().any(is_error), "{file}");
+    }
+}
