@@ -44,7 +44,9 @@ impl Names {
             let text = name.as_str();
             let is_bound = ["_START", "_END", "_BASE", "_MAX", "_COUNT"].iter().any(|end| text.ends_with(end));
             let is_number = text.contains("_0x") || text.contains("_x");
-            (familiar.contains(&name), !is_bound, is_home(class, name), !is_number, std::cmp::Reverse(name))
+            // A familiar name from elsewhere is the script's own alias.
+            let is_familiar = familiar.contains(&name);
+            (is_familiar, !is_bound, is_home(class, name) != is_familiar, !is_number, std::cmp::Reverse(name))
         });
         Names(names.into_iter().collect())
     }

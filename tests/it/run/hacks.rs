@@ -80,6 +80,8 @@ fn a_renamed_command_keeps_its_role_until_it_moves_too() {
     assert_eq!(member(&tree)[12..14], 1000u16.to_le_bytes());
     tree.write("rotom.toml", "[commands.roles]\njump_if = \"Branch\"\n");
     tree.fails(&[]).says("did you mean 'jump-if'?");
+    tree.write("rotom.toml", "[commands.roles]\njump-if = \"Brunch\"\n");
+    tree.fails(&[]).says("rotom.toml:2:1").says("did you mean 'Branch'?");
 }
 
 #[test]

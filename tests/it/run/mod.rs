@@ -118,6 +118,38 @@ fn b_cancels_a_menu_and_picks_a_touch_menus_last_entry() {
 }
 
 #[test]
+fn plays_the_quest_to_each_of_its_endings() {
+    let tree = Tree::fixture("platinum");
+    let found = "--slot Boatwright --set QUEST=FOUND --set CheckItem=1";
+    let (returned, nothing) = (json!({"FLAG_PEARL_RETURNED": true}), json!({}));
+    for (rest, last_words, flags, variables) in [
+        ("--slot Boatwright --choose no".to_owned(), "stay ashore", &nothing, json!({})),
+        ("--slot Boatwright --choose yes".into(), "net-mender", &nothing, json!({"QUEST": 1})),
+        ("--slot Boatwright --set QUEST=SEARCHING".into(), "No pearl yet", &nothing, json!({})),
+        ("--slot NetMender".into(), "Knot, loop", &nothing, json!({})),
+        ("--slot 2 --set QUEST=1 --set GetPlayerDir=DIR_WEST --set AddItem=0".into(), "some room", &nothing, json!({})),
+        (
+            "--slot 2 --set QUEST=1 --set GetPlayerDir=0 --set AddItem=1".into(),
+            "back to her",
+            &nothing,
+            json!({"QUEST": 2}),
+        ),
+        (format!("{found} --choose 0 --set VAR_RESULT=1"), "<ITEM_POTION>", &returned, json!({})),
+        (format!("{found} --choose 1 --set VAR_RESULT=1"), "<ITEM_RARE_CANDY>", &returned, json!({})),
+        (format!("{found} --choose 1 --set CanFitItem=0"), "will fit", &nothing, json!({})),
+        (format!("{found} --choose 2"), "Keep it safe", &nothing, json!({})),
+        (format!("{found} --choose b"), "Keep it safe", &nothing, json!({})),
+        ("--slot Boatwright --set FLAG_PEARL_RETURNED=1".into(), "Not one leak", &nothing, json!({})),
+    ] {
+        let events = events(&tree, "res/field/scripts/scripts_boathouse.rotom", &rest);
+        let last = field(&events, "message", "text").pop().unwrap();
+        assert!(last.as_str().unwrap().contains(last_words), "{rest}: {last}");
+        assert_eq!(field(&events, "summary", "flags"), [flags], "{rest}");
+        assert_eq!(field(&events, "summary", "variables"), [&variables], "{rest}");
+    }
+}
+
+#[test]
 fn explains_bad_arguments() {
     let tree = Tree::fixture("platinum");
     let cases = [
