@@ -23,7 +23,7 @@ pub(super) fn scrubbed(tokens: &[Token]) -> String {
 }
 
 /// Commas separate arguments. For GNU as so do blanks between two words, outside parentheses.
-pub(super) fn split(tokens: &[Token], dialect: Dialect) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn split(tokens: &[Token], dialect: Dialect) -> impl Iterator<Item = Range<usize>> {
     let is_operand = |token: &Token| token.is_word() || token.kind == Kind::String;
     let mut next = 0;
     std::iter::from_fn(move || {
@@ -46,7 +46,7 @@ pub(super) fn split(tokens: &[Token], dialect: Dialect) -> impl Iterator<Item = 
 }
 
 /// The tokens that each parameter stands for: none where it has no argument and no default.
-pub(super) fn bind<'t>(
+pub(crate) fn bind<'t>(
     definition: &'t Macro,
     tokens: &'t [Token],
     dialect: Dialect,

@@ -21,7 +21,7 @@ pub(crate) enum Dialect {
 }
 
 impl Dialect {
-    pub(super) fn syntax(self) -> Syntax {
+    pub fn syntax(self) -> Syntax {
         match self {
             Dialect::Gnu => Syntax::Gas,
             Dialect::Metrowerks => Syntax::C,

@@ -12,6 +12,7 @@ mod reading;
 mod statement;
 mod values;
 
+pub(crate) use arguments::{bind as bind_arguments, split as split_arguments};
 pub(crate) use assembler::{Argument, Assembler};
 pub(crate) use definition::Macro;
 pub(crate) use environment::{Dialect, Environment, Settings};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
 use super::console::Format;
-use super::{build, compile, decompile, init, osb, preview, run};
+use super::{build, compile, convert, decompile, init, osb, preview, run};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,6 +48,8 @@ pub(super) enum Command {
     Compile(compile::Arguments),
     /// Turn compiled scripts into Rotom that compiles to the same bytes
     Decompile(decompile::Arguments),
+    /// Turn .s or DSPRE .script files into Rotom or back, in place and byte for byte
+    Convert(convert::Arguments),
     /// Play a script in the terminal
     Run(run::Arguments),
     /// Show the messages of a script or a bank as the game's pages

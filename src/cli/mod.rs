@@ -8,6 +8,7 @@ mod clean;
 mod compile;
 mod console;
 mod context;
+mod convert;
 mod decompile;
 mod init;
 mod library;
@@ -65,6 +66,7 @@ fn dispatch(command: Command, context: &Context) -> Result<(), Stop> {
         Command::Clean => clean::run(context),
         Command::Compile(arguments) => compile::run(&arguments, context),
         Command::Decompile(arguments) => decompile::run(&arguments, context),
+        Command::Convert(arguments) => convert::run(&arguments, context),
         Command::Run(arguments) => run::run(&arguments, context),
         Command::Osb(command) => osb::run(&command, context),
         Command::Preview(arguments) => preview::run(&arguments, context),

@@ -85,6 +85,11 @@ impl Family {
         Some(Diagnostic::new(Level::Note, "family-skipped", message))
     }
 
+    /// Each script once, whether or not the archive lists it.
+    pub fn every_script(&self, files: &dyn Files) -> Vec<ScriptEntry> {
+        self.find_sources(files, &mut Vec::new())
+    }
+
     /// The output's path below the folder of outputs, as order files and indexes name it.
     pub fn member_name(&self, script: &ScriptEntry) -> &'static str {
         let folders = self.settings.outputs.iter().filter(|output| output.names_folder());

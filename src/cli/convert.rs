@@ -1,0 +1,74 @@
+//! `rotom-build convert`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::{Context, Stop};
+use crate::convert::{BACKUPS, BadPath, Options, Target, convert};
+use crate::diagnostic::counted;
+use crate::source::FilePath;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Scripts, or folders of them [default: every field script]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Check each conversion and list the files, but write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Leave compares and jumps as they are, with no if, while or match
+    #[arg(long)]
+    flat: bool,
+    /// Leave the original beside the result; the .rotom is the one that is built
+    #[arg(long)]
+    keep: bool,
+    /// The language to write; asm is the way back to the stock build
+    #[arg(long, value_name = "LANGUAGE", default_value = "rotom")]
+    to: Target,
+}
+
+pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
+    let Arguments { dry_run, flat, keep, to, .. } = *arguments;
+    let around = arguments.paths.first().map(|path| context.project_around(path, None)).transpose()?;
+    let around = around.map(|(project, _)| project).filter(|project| !project.is_single_file);
+    let (project, console) = (around.map_or_else(|| context.project(), Ok)?, &context.console);
+    let paths = arguments.paths.iter().map(|path| FilePath::from_disk(&project.root, &context.path(path))).collect();
+    let outcome = convert(&project, &Options { paths, to, dry_run, flat, keep });
+    let outcome = outcome.map_err(|BadPath(error)| context.usage(error))?;
+    console.report(&project.root, &[project.warnings.as_slice(), &outcome.reports].concat());
+
+    let show = |path| console.show(&project.root, path);
+    for script in outcome.converted.iter().filter(|_| dry_run || console.is_verbose) {
+        let (from, to) = (show(script.from), show(script.to));
+        console.status(&format!("{from} -> {to}"), &json!({"type": "converted", "from": from, "to": to}));
+    }
+    for file in outcome.edited.iter().map(|path| show(*path)) {
+        let verb = if dry_run { "would update" } else { "updated" };
+        console.status(&format!("{verb} {file}"), &json!({"type": "updated", "file": file}));
+    }
+    let jumps: usize = outcome.converted.iter().map(|script| script.jumps).sum();
+    let structured: usize = outcome.converted.iter().map(|script| script.structured).sum();
+    let mut line = format!(
+        "{} {} to {}{}",
+        if dry_run { "Would convert" } else { "Converted" },
+        counted(outcome.converted.len(), "script"),
+        if to == Target::Asm { "assembly" } else { "Rotom" },
+        console.tally(),
+    );
+    if jumps > 0 {
+        line += &format!("; {structured} of {} structured", counted(jumps, "conditional jump"));
+    }
+    if !dry_run && !keep && !outcome.converted.is_empty() {
+        line += &format!("; the originals are in {}", show(FilePath::new(BACKUPS)));
+    }
+    let summary = json!({
+        "type": "summary",
+        "success": !console.has_errors(),
+        "converted": outcome.converted.len(),
+        "conditional_jumps": jumps,
+        "structured_jumps": structured,
+    });
+    console.status(&line, &summary);
+    Ok(())
+}

@@ -1,0 +1,100 @@
+//! One `.s` or `.script` file as Rotom that gives the same bytes.
+
+use std::sync::Arc;
+
+use super::compare::same_bytes;
+use super::lift::lift;
+use super::pairing::{Pairing, without_pairing};
+use super::steps::{Step, Steps};
+use super::{Change, Converted, Converter, Failure, drifted, saved_like};
+use crate::asm::Assembler;
+use crate::decode::InitScript;
+use crate::diagnostic::{Diagnostic, Level, Report};
+use crate::dspre;
+use crate::project::{Language, ScriptEntry};
+use crate::rotom::Compiled;
+use crate::rotom::syntax::print;
+use crate::source::{FilePath, Files, Source};
+
+impl Converter<'_> {
+    /// None for a script that stays as it is. `is_named` tells that the user gave its very file.
+    pub(super) fn to_rotom(&self, script: &ScriptEntry, is_named: bool) -> Result<Option<Change>, Failure> {
+        match script.language {
+            Language::Assembly | Language::Dspre => self.translate(script),
+            Language::Rotom => self.finish_pair(script, is_named),
+            Language::Osb | Language::Json | Language::Binary => Ok(None),
+        }
+    }
+
+    fn translate(&self, script: &ScriptEntry) -> Result<Option<Change>, Failure> {
+        let (raw, source) = self.read(script.source)?;
+        let original = self.compile(script, source.clone());
+        self.require_no_errors(&original.diagnostics)?;
+        if original.program.bytes.is_empty() || InitScript::read(&original.program.bytes).is_some() {
+            return Ok(None);
+        }
+        let rotom = ScriptEntry { source: script.source.with_extension("rotom"), language: Language::Rotom, ..*script };
+        if self.disk.exists(rotom.source) {
+            let error = Diagnostic::error("duplicate-source", format!("'{}' exists already", rotom.source));
+            return Err(self.failure(error.in_file(script.source).help("delete the one that you do not want")));
+        }
+        let tree = if script.language == Language::Dspre {
+            dspre::parse(&source, &self.commands).0
+        } else {
+            let mut assembler = Assembler::new(&self.project().field().environment, self.disk);
+            assembler.assemble(source.clone());
+            lift(&source, &original.program, assembler, &self.commands).map_err(|error| self.failure(error))?
+        };
+        let compile = |text: &str| self.compile(&rotom, Arc::new(Source::new(rotom.source, text.as_bytes())));
+        let text = print(&tree);
+        let result = Source::new(rotom.source, text.as_bytes());
+        let Compiled { program, diagnostics, .. } = compile(&text);
+        same_bytes(script.source, &original.program, &result, &program, &diagnostics)
+            .map_err(|error| self.failure(error))?;
+
+        let warnings = diagnostics.iter().filter(|problem| problem.level == Level::Warning);
+        let pairing = Pairing::new(&source, self.options.keep);
+        let mut steps = Steps::expecting([(script.source, raw.clone())]);
+        steps.early.extend((!self.options.keep).then_some(Step::BackUp(script.source)));
+        steps.early.push(Step::Write(rotom.source, saved_like(&raw, &pairing.added_to(&text))));
+        if !self.options.keep {
+            steps.late = vec![Step::Remove(script.source), Step::Write(rotom.source, saved_like(&raw, &text))];
+        }
+        Ok(Some(Change {
+            script: Converted { from: script.source, to: rotom.source, jumps: 0, structured: 0 },
+            steps,
+            reports: warnings.map(|warning| Report::in_source(warning, &result)).collect(),
+        }))
+    }
+
+    /// Completes what a killed run began, or gives up an original that was kept.
+    fn finish_pair(&self, script: &ScriptEntry, is_named: bool) -> Result<Option<Change>, Failure> {
+        let (raw, source) = self.read(script.source)?;
+        let is_wanted = |pairing: &Pairing| !pairing.is_kept || is_named && !self.options.keep;
+        let Some(pairing) = Pairing::of(&source).filter(is_wanted) else { return Ok(None) };
+        let (text, mut files) = (without_pairing(&source), vec![(script.source, raw.clone())]);
+        let (mut early, mut late) = (Vec::new(), vec![Step::Write(script.source, saved_like(&raw, &text))]);
+        if let Some(kept) = script.kept {
+            let (kept_raw, original) = self.read(kept)?;
+            if !pairing.matches(&original) {
+                return Err(self.failure(drifted(kept, script.source)));
+            }
+            files.push((kept, kept_raw));
+            if self.options.keep {
+                late =
+                    vec![Step::Write(script.source, saved_like(&raw, &Pairing::new(&original, true).added_to(&text)))];
+            } else {
+                early.push(Step::BackUp(kept));
+                late.insert(0, Step::Remove(kept));
+            }
+        }
+        let mut steps = Steps::expecting(files);
+        (steps.early, steps.late) = (early, late);
+        let from: FilePath = pairing.original;
+        Ok(Some(Change {
+            script: Converted { from, to: script.source, jumps: 0, structured: 0 },
+            steps,
+            reports: Vec::new(),
+        }))
+    }
+}
