@@ -6,7 +6,8 @@ use serde_json::json;
 
 use super::{Context, Stop};
 use crate::convert::{BACKUPS, BadPath, Options, Target, convert};
-use crate::diagnostic::counted;
+use crate::diagnostic::{Diagnostic, Level, Report, counted};
+use crate::init::lacks_hook;
 use crate::source::FilePath;
 
 #[derive(clap::Args)]
@@ -37,6 +38,15 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let outcome = convert(&project, &Options { paths, to, dry_run, flat, keep });
     let outcome = outcome.map_err(|BadPath(error)| context.usage(error))?;
     console.report(&project.root, &[project.warnings.as_slice(), &outcome.reports].concat());
+
+    if to == Target::Rotom && !outcome.converted.is_empty() && lacks_hook(&project) {
+        let note = Diagnostic::new(
+            Level::Note,
+            "not-hooked-in",
+            "This tree's own build is not hooked in yet, and cannot read Rotom",
+        );
+        console.report(&project.root, &[Report::unplaced(&note.help("run 'rotom-build init'"))]);
+    }
 
     let show = |path| console.show(&project.root, path);
     for script in outcome.converted.iter().filter(|_| dry_run || console.is_verbose) {

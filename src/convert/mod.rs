@@ -16,8 +16,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::asm::Assembler;
 use crate::build::{Disk, Lock};
 use crate::commands::Commands;
+use crate::decompile::Names;
 use crate::diagnostic::{Diagnostic, Report};
 use crate::project::{CONFIG_NAME, Project, ScriptEntry, Want};
 use crate::rotom::Compiled;
@@ -74,6 +76,7 @@ struct Converter<'a> {
     disk: &'a Disk<'a>,
     commands: Arc<Commands>,
     options: &'a Options,
+    names: Names,
 }
 
 pub(crate) fn convert(project: &Project, options: &Options) -> Result<Outcome, BadPath> {
@@ -86,7 +89,7 @@ pub(crate) fn convert(project: &Project, options: &Options) -> Result<Outcome, B
         Err(error) => Err(steps::cannot_write(FilePath::new(".rotom"), error).into()),
     };
     let problems = match ready {
-        Ok(commands) => Converter { disk: &disk, commands, options }.run(&chosen, &mut outcome),
+        Ok(commands) => Converter::new(&disk, commands, options).run(&chosen, &mut outcome),
         Err(problems) => problems,
     };
     outcome.reports.extend(Report::all(&problems, &disk));
@@ -94,7 +97,13 @@ pub(crate) fn convert(project: &Project, options: &Options) -> Result<Outcome, B
     Ok(outcome)
 }
 
-impl Converter<'_> {
+impl<'a> Converter<'a> {
+    fn new(disk: &'a Disk<'a>, commands: Arc<Commands>, options: &'a Options) -> Converter<'a> {
+        let mut assembler = Assembler::new(&disk.project.field().environment, disk);
+        assembler.include_prelude();
+        Converter { disk, names: Names::new(&assembler, &commands, &Default::default()), commands, options }
+    }
+
     fn run(&self, chosen: &[select::Chosen], outcome: &mut Outcome) -> Vec<Diagnostic> {
         let planned: Vec<_> = chosen.par_iter().map(|chosen| self.to_rotom(&chosen.script, chosen.is_named)).collect();
         let mut changes = Vec::new();

@@ -9,8 +9,11 @@ use super::steps::{Step, Steps};
 use super::{Change, Converted, Converter, Failure, drifted, saved_like};
 use crate::asm::Assembler;
 use crate::decode::InitScript;
+use crate::decompile::Class;
+use crate::decompile::structure::{Context, Recovered, recover};
 use crate::diagnostic::{Diagnostic, Level, Report};
 use crate::dspre;
+use crate::game::VarId;
 use crate::project::{Language, ScriptEntry};
 use crate::rotom::Compiled;
 use crate::rotom::syntax::print;
@@ -46,6 +49,13 @@ impl Converter<'_> {
             lift(&source, &original.program, assembler, &self.commands).map_err(|error| self.failure(error))?
         };
         let compile = |text: &str| self.compile(&rotom, Arc::new(Source::new(rotom.source, text.as_bytes())));
+        let variable_name = |id: VarId| self.names.get(Class::Variable, id.0);
+        let Recovered { tree, jumps, structured } = match self.options.flat {
+            true => Recovered { tree, jumps: 0, structured: 0 },
+            false => {
+                recover(tree, &Context { commands: &self.commands, compile: &compile, variable_name: &variable_name })
+            }
+        };
         let text = print(&tree);
         let result = Source::new(rotom.source, text.as_bytes());
         let Compiled { program, diagnostics, .. } = compile(&text);
@@ -61,7 +71,7 @@ impl Converter<'_> {
             steps.late = vec![Step::Remove(script.source), Step::Write(rotom.source, saved_like(&raw, &text))];
         }
         Ok(Some(Change {
-            script: Converted { from: script.source, to: rotom.source, jumps: 0, structured: 0 },
+            script: Converted { from: script.source, to: rotom.source, jumps, structured },
             steps,
             reports: warnings.map(|warning| Report::in_source(warning, &result)).collect(),
         }))

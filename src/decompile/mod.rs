@@ -3,6 +3,7 @@
 mod layout;
 mod names;
 mod statements;
+pub(crate) mod structure;
 
 use std::collections::{BTreeMap, BTreeSet};
 
