@@ -26,7 +26,7 @@ rotom: export ROTOM_DONE := with $(rotom_flags)
 rotom:
 	$(if $(rotom_found),,$(error $(firstword $(rotom_needed)) needs rotom-build. {{install}}))
 	$(if $(rotom_generated),+$(MAKE) tools && $(MAKE) $(rotom_generated))
-	+"$(ROTOM_BUILD)" $(rotom_flags)
+	+@"$(ROTOM_BUILD)" $(rotom_flags)
 
 $(rotom_archives) $(rotom_indexes): ;
 
@@ -71,7 +71,7 @@ $(foreach pair,$(rotom_event_headers),$(call rotom_depend,$(subst :, ,$(pair))))
 
 clean-filesystem clean-fs clean-msg clean-scr-seq: rotom-clean
 rotom-clean:
-	$(if $(rotom_found),"$(ROTOM_BUILD)" clean --quiet --all-families)
+	$(if $(rotom_found),"$(ROTOM_BUILD)" clean --quiet $(if $(filter --family,$(rotom_flags)),--all-families))
 	$(RM) $(rotom_archives) $(rotom_indexes)
 
 endif

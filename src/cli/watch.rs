@@ -19,7 +19,7 @@ pub(super) fn run(arguments: &Arguments, mut project: Project, context: &Context
     loop {
         let mut pass = Pass::run(arguments, &project, arguments.force && shown.is_none(), context);
         // A build that only makes sure, or that an editor's backup file set off, has nothing to say.
-        if is_asked_for || pass.has_changed() || shown.as_ref() != Some(&pass.outcome.reports) {
+        if is_asked_for || console.is_verbose || pass.has_changed() || shown.as_ref() != Some(&pass.outcome.reports) {
             console.forget();
             pass.finish(arguments, &project, context);
         }
