@@ -31,7 +31,10 @@ impl Decoder {
         Ok(match (argument, self.variables.value(argument)?) {
             (Argument::Variable(name), value) if value.is_alias() => ExprKind::Name(self.name(name)?.symbol),
             (Argument::Boolean(value), _) => ExprKind::Bool(*value),
-            (Argument::LongText(pieces), _) => ExprKind::Text(self.variables.lines(pieces)?),
+            (Argument::LongText(pieces), _) => {
+                // Printed, the later lines then stand under the first.
+                ExprKind::Text(self.variables.lines(pieces, 4 * self.depth + "Message \"".len())?)
+            }
             (_, Value::Text(text)) => ExprKind::Text(quotable(&text)?),
             (_, Value::Integer(value @ ..0)) if let Some(magnitude) = value.checked_neg() => {
                 ExprKind::Unary(UnaryOp::Negate, self.expr(ExprKind::Number(magnitude, Radix::Decimal)).into())

@@ -96,7 +96,7 @@ impl Variables {
 
     /// A long text between Rotom's quotes, with a new line wherever that reads the same as the
     /// space between two literals.
-    pub fn lines(&mut self, pieces: &[Piece]) -> Decoded<String> {
+    pub fn lines(&mut self, pieces: &[Piece], indent: usize) -> Decoded<String> {
         let is_word = |edge: Option<char>| edge.is_some_and(|letter| !letter.is_whitespace() && letter != '\\');
         let same_line = |before: &Piece, after: &Piece| match (before, after) {
             (Piece::Literal(before), Piece::Literal(after)) => {
@@ -108,7 +108,7 @@ impl Variables {
         let mut raw = String::new();
         for line in pieces.chunk_by(same_line) {
             if raw.pop().is_some() {
-                raw.push('\n');
+                raw += &format!("\n{:indent$}", "");
             }
             raw += &quotable(&self.join(line)?)?;
         }

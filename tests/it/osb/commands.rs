@@ -77,7 +77,9 @@ fn a_failed_encoding_writes_nothing() {
 fn a_damaged_file_is_refused_by_every_command() {
     let tree = Tree::fixture("platinum");
     tree.write("a.osb", file("06 00 FFFFFF7F"));
-    for command in [&["osb", "dump", "a.osb"][..], &["compile", "a.osb", "-o", "a.bin"]] {
+    for command in
+        [&["osb", "dump", "a.osb"][..], &["compile", "a.osb", "-o", "a.bin"], &["decompile", "a.osb", "-o", "a.rotom"]]
+    {
         tree.fails(command).says("a.osb").says("claims 2147483647 bytes").says("offset 0x6");
     }
 }
@@ -88,4 +90,16 @@ fn a_compilers_error_names_the_record_and_its_origin() {
     tree.write("pier.rotom", "script Pier #1:\n    AddItem ITEM_PERL, 1\n    End\n");
     tree.ok(&["osb", "encode", "pier.rotom", "-o", "pier.osb"]);
     insta::assert_snapshot!(tree.fails(&["compile", "pier.osb", "-o", "a.bin", "-q"]).stderr);
+}
+
+#[test]
+fn decompiling_gives_rotom_again() {
+    let tree = Tree::empty();
+    tree.write("pier.rotom", PIER).ok(&["osb", "encode", "pier.rotom", "-o", "pier.osb"]);
+    tree.write("foreign.osb", file(VECTORS[4]));
+    let sources = ["pier.osb", "foreign.osb"].map(|file| {
+        tree.ok(&["decompile", file, "-o", &format!("{file}.rotom")]);
+        tree.text(&format!("{file}.rotom"))
+    });
+    insta::assert_snapshot!(sources.join("\n"));
 }
