@@ -13,13 +13,15 @@ use crate::rotom::Host;
 use crate::source::{FilePath, Files, Source, Symbol};
 use crate::text::{Charmap, Font, TextBox};
 
+type Glyphs = (Arc<Charmap>, Arc<Font>);
+
 pub(super) struct ScriptHost<'a> {
     project: &'a Project,
     script: &'a ScriptEntry,
     files: &'a dyn Files,
     message_ids: &'a [MessageId],
     bank: OnceCell<Result<BankId, Diagnostic>>,
-    glyphs: OnceCell<Result<(Arc<Charmap>, Arc<Font>), Diagnostic>>,
+    glyphs: OnceCell<Result<Glyphs, Diagnostic>>,
 }
 
 impl<'a> ScriptHost<'a> {
