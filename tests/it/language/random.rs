@@ -118,6 +118,13 @@ impl Generator {
                     body: self.block(depth - 1, true),
                 }
             }
+            // Only distinct values and no `else` leave it to the callees whether the short form is safe.
+            10 | 11 if self.routine + 1 < ROUTINES => {
+                let mut values = [0, 1, 2];
+                self.rng.shuffle(&mut values);
+                let cases = values.map(|value| (vec![Term::Value(value)], self.transfer().into_iter().collect()));
+                Statement::Match(self.subject(), cases.into(), None)
+            }
             10.. => {
                 let cases = self.some(4, |this| match this.transfer().filter(|_| this.rng.u8(..4) > 0) {
                     Some(transfer) => (vec![this.operand()], vec![transfer]),
