@@ -108,8 +108,16 @@ fn starts_name(letter: char) -> bool {
 
 /// The length of the run of name characters that `text` starts with.
 fn word_length(text: &str) -> usize {
-    let plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'?');
-    let ascii = text.bytes().position(|byte| !plain(byte)).unwrap_or(text.len());
+    // Most of a script's bytes are in names.
+    static PLAIN: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'?');
+            byte += 1;
+        }
+        table
+    };
+    let ascii = text.bytes().position(|byte| !PLAIN[usize::from(byte)]).unwrap_or(text.len());
     if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
         return ascii;
     }
