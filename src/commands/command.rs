@@ -19,8 +19,10 @@ pub(crate) struct Command {
     pub waits: bool,
     /// It prints in the dialog box, opening it if need be.
     pub opens_message: bool,
-    /// It leaves the map, as a warp or a battle does, and no object is locked afterwards.
+    /// It leaves the map, as a warp or a battle does, and the script need not release what it locked.
     pub releases: bool,
+    /// With this first operand it restarts the console.
+    pub resets: Option<u32>,
     /// Nothing after it runs.
     pub ends: bool,
     /// Those for one mode come first. Never empty.
@@ -38,6 +40,7 @@ impl Command {
             waits: true,
             opens_message: false,
             releases: false,
+            resets: None,
             ends: false,
             layouts,
         }

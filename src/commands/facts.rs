@@ -19,6 +19,7 @@ pub(super) struct Fact {
     pub waits: bool,
     pub opens_message: bool,
     releases: bool,
+    resets: Option<u32>,
     pub role: Option<Role>,
 }
 
@@ -46,13 +47,22 @@ impl Fact {
         let (names, rest) = rest.split_once('(')?;
         let (operands, traits) = rest.split_once(')')?;
         let opcode = Opcode(opcode.parse().ok()?);
-        let mut fact =
-            Fact { opcode, names, operands, waits: false, opens_message: false, releases: false, role: None };
+        let mut fact = Fact {
+            opcode,
+            names,
+            operands,
+            waits: false,
+            opens_message: false,
+            releases: false,
+            resets: None,
+            role: None,
+        };
         for word in traits.split_ascii_whitespace() {
             match word {
                 "waits" => fact.waits = true,
                 "opens" => fact.opens_message = true,
                 "releases" => fact.releases = true,
+                _ if let Some(mode) = word.strip_prefix("resets=") => fact.resets = Some(mode.parse().ok()?),
                 role => fact.role = Some(Role::from_key(role)?),
             }
         }
@@ -93,7 +103,7 @@ impl Fact {
     /// Gives a command that [fits](Fact::fits) all that this row knows.
     pub fn describe(&self, command: &mut Command) {
         (command.role, command.is_known, command.waits) = (self.role, true, self.waits);
-        command.releases = self.releases;
+        (command.releases, command.resets) = (self.releases, self.resets);
         command.ends = matches!(self.role, Some(Role::End | Role::Return | Role::Jump));
         for mode in self.modes() {
             if let Some(general) = command.layout(Some(mode)).filter(|layout| layout.mode.is_none()) {

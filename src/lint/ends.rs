@@ -42,7 +42,7 @@ pub(super) fn report_stranded(path: Path<'_>, end: Site, call: Site, findings: &
 
 pub(super) fn check_close(path: Path<'_>, instruction: &Instruction, cursor: &Cursor, findings: &mut Findings<'_>) {
     let closes = matches!(instruction.role(), Some(Role::CloseMessage | Role::HoldMessage));
-    if !closes || cursor.state.dialog.is_held() != Some(false) || cursor.is_past_cases {
+    if !closes || cursor.state.dialog.is_held() != Some(false) || cursor.cases.are_all_missed() {
         return;
     }
     findings.report(Lint::NoOpenMessage, cursor.site, "There is no dialog box to close here", |warning| {
@@ -77,9 +77,6 @@ pub(super) fn fetch<'w>(
             }
             (_, Err(_)) => (Lint::FallsOffEnd, "The script runs off the end of the file"),
         };
-    if cursor.is_past_cases {
-        return None;
-    }
     let runs_on = cursor
         .from
         .and_then(|from| world.instruction(from))

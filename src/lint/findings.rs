@@ -1,6 +1,6 @@
 //! Collecting findings, each once.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
 
 use super::input::Site;
 use super::{Lint, World};
@@ -13,33 +13,62 @@ pub(crate) struct Finding {
     pub line: Option<Span>,
 }
 
+impl Finding {
+    /// A warning at the statement that `site` is part of. `explain` adds the rest.
+    pub(super) fn at(
+        world: &World<'_>,
+        lint: Lint,
+        site: Site,
+        message: &str,
+        explain: impl FnOnce(Diagnostic) -> Diagnostic,
+    ) -> Finding {
+        let line = world.statement(site);
+        let warning = match line {
+            Some(statement) => Diagnostic::warning(lint.name(), message).at(statement),
+            None => Diagnostic::warning(lint.name(), format!("{message} (at offset {})", site.offset))
+                .in_file(world.file(site.file).path),
+        };
+        Finding { diagnostic: explain(warning), line }
+    }
+
+    /// With only the operand at `site` underlined.
+    pub(super) fn at_operand(
+        world: &World<'_>,
+        lint: Lint,
+        site: Site,
+        message: &str,
+        explain: impl FnOnce(Diagnostic) -> Diagnostic,
+    ) -> Finding {
+        Finding::at(world, lint, site, message, |warning| match world.field(site) {
+            Some(field) => explain(warning.at(field.span)),
+            None => explain(warning),
+        })
+    }
+}
+
+/// What tells one fault from another. The number serves where one place can have several.
+pub(super) type Fault = (Lint, Site, u16);
+
 pub(super) struct Findings<'w> {
     world: &'w World<'w>,
-    seen: FxHashSet<(Lint, Site)>,
-    overflows: FxHashSet<(Site, u16)>,
-    found: Vec<Finding>,
+    found: BTreeMap<Fault, Vec<Finding>>,
 }
 
 impl<'w> Findings<'w> {
     pub fn new(world: &'w World<'w>) -> Findings<'w> {
-        Findings { world, seen: FxHashSet::default(), overflows: FxHashSet::default(), found: Vec::new() }
+        Findings { world, found: BTreeMap::new() }
     }
 
-    /// A warning at the statement that `site` is part of, unless it has one of this kind already.
-    /// `explain` adds the rest.
+    /// Keeps the first account of each fault.
+    pub fn add(&mut self, fault: Fault, describe: impl FnOnce() -> Vec<Finding>) {
+        self.found.entry(fault).or_insert_with(describe);
+    }
+
     pub fn report(&mut self, lint: Lint, site: Site, message: &str, explain: impl FnOnce(Diagnostic) -> Diagnostic) {
-        if !self.seen.insert((lint, site)) {
-            return;
-        }
-        let warning = match self.world.statement(site) {
-            Some(statement) => Diagnostic::warning(lint.name(), message).at(statement),
-            None => Diagnostic::warning(lint.name(), format!("{message} (at offset {})", site.offset))
-                .in_file(self.world.file(site.file).path),
-        };
-        self.add(explain(warning), self.world.statement(site));
+        let world = self.world;
+        self.add((lint, site, 0), || vec![Finding::at(world, lint, site, message, explain)]);
     }
 
-    /// As [`Findings::report`], with only the operand at `site` underlined.
     pub fn report_operand(
         &mut self,
         lint: Lint,
@@ -47,25 +76,22 @@ impl<'w> Findings<'w> {
         message: &str,
         explain: impl FnOnce(Diagnostic) -> Diagnostic,
     ) {
-        let field = self.world.field(site);
-        self.report(lint, site, message, |warning| {
-            explain(match field {
-                Some(field) => warning.at(field.span),
-                None => warning,
-            })
-        });
+        let world = self.world;
+        self.add((lint, site, 0), || vec![Finding::at_operand(world, lint, site, message, explain)]);
     }
 
-    /// One command can show several messages that do not fit.
-    pub fn is_first_overflow(&mut self, site: Site, message: u16) -> bool {
-        self.overflows.insert((site, message))
+    pub fn has_all_of(&self, other: &Findings<'_>) -> bool {
+        other.found.keys().all(|fault| self.found.contains_key(fault))
     }
 
-    pub fn add(&mut self, diagnostic: Diagnostic, line: Option<Span>) {
-        self.found.push(Finding { diagnostic, line });
+    /// Takes those of `other` that are new.
+    pub fn merge(&mut self, other: Findings<'_>) {
+        for (fault, findings) in other.found {
+            self.add(fault, || findings);
+        }
     }
 
-    pub fn finish(self) -> Vec<Finding> {
-        self.found
+    pub fn finish(self) -> impl Iterator<Item = Finding> + use<> {
+        self.found.into_values().flatten()
     }
 }

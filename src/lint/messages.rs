@@ -1,6 +1,6 @@
 //! The messages that a path shows: whether they exist, are the ones meant, and fit the box.
 
-use super::findings::Findings;
+use super::findings::{Finding, Findings};
 use super::input::Site;
 use super::state::variable_at;
 use super::trail::Path;
@@ -11,12 +11,7 @@ use crate::commands::{Kind, Text, TextBank, TextPlace};
 use crate::decode::Instruction;
 use crate::diagnostic::{Diagnostic, counted};
 use crate::game::{BankId, NO_HOVER};
-use crate::text::TextBox;
-
-/// What the picture on a town's or a route's sign takes from its width.
-const SIGN_PICTURE_WIDTH: u16 = 56;
-/// The kinds of sign from 0 up to here have one.
-const LAST_SIGN_WITH_PICTURE: u32 = 1;
+use crate::simulate::is_beside_picture;
 
 /// Without `with_constants`, only the ids that come from variables.
 pub(super) fn check(
@@ -42,17 +37,17 @@ pub(super) fn check(
             (TextBank::Menu, None) => &[],
             (TextBank::Local, _) => &world.file(site.file).banks,
         };
-        let has_picture = text.place == TextPlace::Sign
-            && operands.get(index + 1).is_some_and(|kind| kind.kind == Kind::Plain)
-            && instruction.values[index + 1] <= LAST_SIGN_WITH_PICTURE;
+        // A menu that was started for the wrong bank is one fault, however many entries it has.
+        let operand = site.at(instruction.offset_of(index));
+        let chooser = state.menu.as_ref().filter(|_| text.bank == TextBank::Menu).map_or(operand, |menu| menu.start);
         for &id in state.operand(instruction, index, site).known() {
             if text.place == TextPlace::Hover && id.value == NO_HOVER.0 {
                 continue;
             }
             for bank in banks.iter().filter_map(|bank| world.bank(*bank)) {
-                let shown = Shown { path, operand: site.at(instruction.offset_of(index)), text, bank, id };
-                if !shown.is_from_other_bank(findings) && !shown.is_out_of_range(findings) {
-                    shown.check_fit(has_picture, findings);
+                let shown = Shown { path, operand, text, bank, id };
+                if !shown.is_from_other_bank(chooser, findings) && !shown.is_out_of_range(findings) {
+                    shown.check_fit(is_beside_picture(instruction, text), findings);
                 }
             }
         }
@@ -88,7 +83,7 @@ impl Shown<'_> {
         }
     }
 
-    fn is_from_other_bank(&self, findings: &mut Findings<'_>) -> bool {
+    fn is_from_other_bank(&self, chooser: Site, findings: &mut Findings<'_>) -> bool {
         let world = self.path.world;
         let Some(name) = self.written_at().and_then(|site| world.name_at(site)) else { return false };
         let has_it = |bank: &&Bank| bank.written.messages.get(self.number()).is_some_and(|message| message.id == name);
@@ -100,19 +95,22 @@ impl Shown<'_> {
             return false;
         }
         let message = format!("'{name}' is in the bank '{}', but the game reads '{}'", owner.name, self.bank.name);
-        findings.report_operand(Lint::WrongBank, self.operand, &message, |warning| {
+        let explain = |warning: Diagnostic| {
             let warning = match self.bank.written.messages.get(self.number()) {
                 Some(instead) => warning.also(instead.id_span, "this is shown instead"),
                 None => warning.label(format!("'{}' has no message {}", self.bank.name, self.id.value)),
             };
+            let warning = self.path.mention(warning, chooser, "this chooses the bank for every entry of the menu");
             self.explain(warning).help(match self.text.bank {
                 TextBank::Local => {
                     format!("copy the message to {}, or use a command that takes a bank", self.bank.written.path)
                 }
                 TextBank::Operand => format!("name the bank '{}' in this command", owner.name),
-                TextBank::Menu => "start the menu with the command for the other bank, or copy the message".into(),
+                TextBank::Menu => "name the entries in the bank that is read, or start the menu for the other".into(),
             })
-        });
+        };
+        let describe = || vec![Finding::at_operand(world, Lint::WrongBank, self.operand, &message, explain)];
+        findings.add((Lint::WrongBank, chooser, 0), describe);
         true
     }
 
@@ -136,22 +134,19 @@ impl Shown<'_> {
     /// A menu grows to fit its entries, and the compiler has measured the literals.
     fn check_fit(&self, has_picture: bool, findings: &mut Findings<'_>) {
         let (world, built) = (self.path.world, self.bank.built);
-        let Some(mut text_box) = world.text_box else { return };
+        let Some(text_box) = world.text_box else { return };
         if self.text.place == TextPlace::Entry || built.added.binary_search(&self.id.value).is_ok() {
             return;
         }
-        if has_picture {
-            text_box.metrics.box_width = text_box.metrics.box_width.saturating_sub(SIGN_PICTURE_WIDTH);
-        }
-        let overflows = |text_box: &TextBox| {
-            text_box.lines(&built.bank.messages[self.number()]).iter().any(|line| line.too_wide || line.too_low)
-        };
-        if !overflows(&text_box) || !findings.is_first_overflow(self.operand, self.id.value) {
+        let text_box = if has_picture { text_box.beside_picture() } else { text_box };
+        if !text_box.lines(&built.bank.messages[self.number()]).iter().any(|line| line.too_wide || line.too_low) {
             return;
         }
-        for warning in self.bank.written.overflows(self.number(), &text_box) {
-            let warning = self.explain(self.path.mention(warning, self.operand, "shown here"));
-            findings.add(warning, world.statement(self.operand));
-        }
+        let finding = |warning| Finding {
+            diagnostic: self.explain(self.path.mention(warning, self.operand, "shown here")),
+            line: world.statement(self.operand),
+        };
+        let describe = || self.bank.written.overflows(self.number(), &text_box).into_iter().map(finding).collect();
+        findings.add((Lint::LineTooLong, self.operand, self.id.value), describe);
     }
 }

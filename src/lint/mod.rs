@@ -32,8 +32,8 @@ pub(crate) fn lint(world: &World<'_>) -> Vec<Finding> {
     });
     let in_maps = world.maps.par_iter().flat_map_iter(|map| {
         let mut findings = Findings::new(world);
-        slots::check_map(world, map, &mut findings);
-        findings.finish()
+        slots::check_init(world, map, &mut findings);
+        findings.finish().chain(slots::check_events(world, map))
     });
     in_scripts.chain(in_maps).collect()
 }

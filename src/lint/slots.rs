@@ -1,6 +1,6 @@
 //! What a map's events and its init script start.
 
-use super::findings::Findings;
+use super::findings::{Finding, Findings};
 use super::input::Site;
 use super::{FileId, Lint, MapLinks, World, operands};
 use crate::bytecode::Offset;
@@ -12,17 +12,21 @@ use crate::game::{Game, ScriptId, Slot};
 /// Starts nothing, as id 0 does.
 const NO_SCRIPT: ScriptId = ScriptId(u16::MAX);
 
-pub(super) fn check_map(world: &World<'_>, map: &MapLinks, findings: &mut Findings<'_>) {
-    let missing = |id| {
-        let (file, slot) = world.resolve(id, map.script).filter(|_| id != NO_SCRIPT)?;
-        world.file(file).table.as_ref()?.entry(slot).is_none().then_some((file, slot))
-    };
-    for event in &map.events {
-        if let Some(target) = missing(event.script) {
-            let warning = Diagnostic::warning(Lint::MissingSlot.name(), message(world, event.script, target));
-            findings.add(explain(world, warning.at(event.span), target.0), None);
-        }
-    }
+/// The slot that `id` stands for on this map, if its file lacks it.
+fn missing(world: &World<'_>, map: &MapLinks, id: ScriptId) -> Option<(FileId, Slot)> {
+    let (file, slot) = world.resolve(id, map.script).filter(|_| id != NO_SCRIPT)?;
+    world.file(file).table.as_ref()?.entry(slot).is_none().then_some((file, slot))
+}
+
+pub(super) fn check_events(world: &World<'_>, map: &MapLinks) -> impl Iterator<Item = Finding> {
+    map.events.iter().filter_map(|event| {
+        let target = missing(world, map, event.script)?;
+        let warning = Diagnostic::warning(Lint::MissingSlot.name(), message(world, event.script, target));
+        Some(Finding { diagnostic: explain(world, warning.at(event.span), target.0), line: None })
+    })
+}
+
+pub(super) fn check_init(world: &World<'_>, map: &MapLinks, findings: &mut Findings<'_>) {
     let Some((file, init)) = map.init.and_then(|file| Some((file, world.file(file).init.as_ref()?))) else { return };
     let at = |offset: Offset, more| Site { file, offset: Offset(offset.0 + more) };
     let entries = init.entries.iter().filter_map(|entry| match entry.trigger {
@@ -30,7 +34,7 @@ pub(super) fn check_map(world: &World<'_>, map: &MapLinks, findings: &mut Findin
         Trigger::FrameTable => None,
     });
     for (id, site) in entries.chain(init.rows.iter().map(|row| (row.script, at(row.offset, 4)))) {
-        if let Some(target) = missing(id) {
+        if let Some(target) = missing(world, map, id) {
             report_missing(world, id, target, site, findings);
         }
     }

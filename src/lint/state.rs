@@ -38,13 +38,13 @@ pub(super) enum Subject {
     Trainer(TrainerId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Comparison {
     pub subject: Subject,
     pub right: u16,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Menu {
     pub start: Site,
     pub is_global: bool,
@@ -64,6 +64,9 @@ pub(super) struct State {
     values: Vec<(Subject, Rc<Values>)>,
 }
 
+/// All that [`State::join`] would pool.
+pub(super) type Knowledge = (Vec<(Subject, Rc<Values>)>, Option<Comparison>, Option<Rc<Menu>>);
+
 /// What an instruction did, as far as loops care.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Access {
@@ -80,6 +83,10 @@ impl State {
 
     pub fn size(&self) -> usize {
         self.values.len()
+    }
+
+    pub fn knowledge(&self) -> Knowledge {
+        (self.values.clone(), self.comparison, self.menu.clone())
     }
 
     fn find(&self, subject: Subject) -> Result<usize, usize> {
@@ -216,7 +223,7 @@ impl State {
                 log.extend(variable_at(instruction, 0).map(Access::Reads));
                 if let Some(subject) = subject {
                     let mut values = self.get(subject).passing(Condition::LessEqual, 1);
-                    if values.known().is_empty() && values.only().is_none() {
+                    if values.is_open() {
                         values = Values::of(0..=1, Origin::Flag);
                     }
                     self.narrow(subject, Rc::new(values));

@@ -13,13 +13,13 @@ const MOST_SUMS: usize = 8;
 pub(super) const FACINGS: [&str; 4] = ["north", "south", "west", "east"];
 
 /// A value that the script itself, or the player's choice, is sure to bring about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Known {
     pub value: u16,
     pub origin: Origin,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Origin {
     /// It is written here.
     Operand(Site),
@@ -31,7 +31,7 @@ pub(super) enum Origin {
     Result,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Values {
     /// In rising order.
     known: Vec<Known>,
@@ -56,6 +56,11 @@ impl Values {
 
     pub fn is_empty(&self) -> bool {
         self.known.is_empty() && self.open.is_empty()
+    }
+
+    /// Whether there is a choice of values, and none of them is known to come about.
+    pub fn is_open(&self) -> bool {
+        self.known.is_empty() && self.only().is_none()
     }
 
     /// The one value that is possible, if there is just one.

@@ -2,6 +2,8 @@
 //!
 //! Paths that meet with the same lock, dialog box and callers are merged and their values pooled.
 //! Those that differ in one of these stay apart, so a test that decides both stays tied to them.
+//! Pooling can splice two paths into one that no game takes, so a slot with findings is followed
+//! again without it, for as long as that stays cheap.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -12,22 +14,32 @@ use super::calls::{Callers, Stacks};
 use super::findings::Findings;
 use super::input::Site;
 use super::loops::{self, Stretch};
-use super::state::{Held, State};
+use super::state::{Held, Knowledge, State, Subject};
 use super::trail::{TrailId, Trails, Turn};
 use super::{FileId, Lint, World, ends, messages, movements, operands, slots};
-use crate::commands::{Kind, Role};
+use crate::commands::{Command, Kind, Role};
 use crate::decode::{Flow, Instruction};
 use crate::game::{CALL_DEPTH, Condition, ScriptId, Slot};
 
 /// Commands followed and values copied for one file.
 const BUDGET: usize = 2_000_000;
 
+/// The same for one slot, when it is followed without pooling.
+const EXACT_BUDGET: usize = 20_000;
+
 pub(super) fn follow_slots<'w>(world: &'w World<'w>, file: FileId, findings: &mut Findings<'w>) {
     let Some(table) = &world.file(file).table else { return };
     let (mut followed, mut budget) = (FxHashSet::default(), BUDGET);
     for (slot, offset) in table.slots().filter(|(_, offset)| followed.insert(*offset)) {
-        let entry = Site { file, offset };
-        budget = Walk::run(world, slot, entry, findings, budget);
+        let (entry, mut pooled) = (Site { file, offset }, Findings::new(world));
+        budget = Walk::run(world, slot, entry, Meeting::Pooled, &mut pooled, budget);
+        if !findings.has_all_of(&pooled) {
+            let left = Walk::run(world, slot, entry, Meeting::Exact, findings, EXACT_BUDGET);
+            budget = budget.saturating_sub(EXACT_BUDGET - left);
+            if left == 0 {
+                findings.merge(pooled);
+            }
+        }
         if budget == 0 {
             let message = format!("Slot {slot} has more paths than can be followed");
             return findings.report(Lint::TooManyPaths, entry, &message, |warning| {
@@ -48,8 +60,43 @@ pub(super) struct Cursor {
     pub callers: Callers,
     pub state: State,
     pub trail: TrailId,
-    /// Nothing has run since a test that no value is known to fail.
-    pub is_past_cases: bool,
+    pub cases: Cases,
+}
+
+/// How far a path has got in a run of tests on a value that comes from elsewhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Cases {
+    Outside,
+    MissedOne(Subject),
+    /// It has matched none of several cases and shown no message since. The author has most likely
+    /// listed every value that there is, so what such a path leaves open is no finding.
+    MissedAll(Subject),
+}
+
+impl Cases {
+    pub fn are_all_missed(self) -> bool {
+        matches!(self, Cases::MissedAll(_))
+    }
+
+    fn after_test(self, subject: Subject, is_miss: bool) -> Cases {
+        match self {
+            Cases::MissedAll(earlier) if earlier != subject => self,
+            _ if !is_miss => Cases::Outside,
+            Cases::MissedOne(earlier) | Cases::MissedAll(earlier) if earlier == subject => Cases::MissedAll(subject),
+            _ => Cases::MissedOne(subject),
+        }
+    }
+
+    fn after(self, command: &Command) -> Cases {
+        let ends_run = if self.are_all_missed() { command.opens_message } else { command.waits };
+        if ends_run { Cases::Outside } else { self }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Meeting {
+    Pooled,
+    Exact,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -59,13 +106,15 @@ struct Key {
     lock: Option<bool>,
     dialog: Option<bool>,
     menu: Option<Site>,
-    is_past_cases: bool,
+    cases: Cases,
+    values: Option<Knowledge>,
 }
 
 struct Walk<'w, 'f> {
     world: &'w World<'w>,
     findings: &'f mut Findings<'w>,
     root: FileId,
+    meeting: Meeting,
     trails: Trails,
     stacks: Stacks,
     /// Where paths meet. `stretches` has what follows each.
@@ -79,14 +128,32 @@ struct Walk<'w, 'f> {
 
 impl<'w, 'f> Walk<'w, 'f> {
     /// Returns what is left of the budget.
-    fn run(world: &'w World<'w>, slot: Slot, entry: Site, findings: &'f mut Findings<'w>, budget: usize) -> usize {
+    fn run(
+        world: &'w World<'w>,
+        slot: Slot,
+        entry: Site,
+        meeting: Meeting,
+        findings: &'f mut Findings<'w>,
+        budget: usize,
+    ) -> usize {
         let (trails, trail) = Trails::new(slot, entry);
         let (stacks, cursors, stretches, numbers, waiting) = Default::default();
-        let mut walk =
-            Walk { world, findings, root: entry.file, trails, stacks, cursors, stretches, numbers, waiting, budget };
+        let mut walk = Walk {
+            world,
+            findings,
+            root: entry.file,
+            meeting,
+            trails,
+            stacks,
+            cursors,
+            stretches,
+            numbers,
+            waiting,
+            budget,
+        };
         // A shared script may be called with the box open.
         let state = State::new(if world.is_shared(entry.file) { Held::Unknown } else { Held::No });
-        walk.meet(Cursor { site: entry, from: None, callers: Callers::default(), state, trail, is_past_cases: false });
+        walk.meet(Cursor { site: entry, from: None, callers: Callers::default(), state, trail, cases: Cases::Outside });
         while walk.budget > 0
             && let Some((.., number)) = walk.waiting.pop_first()
         {
@@ -102,11 +169,12 @@ impl<'w, 'f> Walk<'w, 'f> {
 
     /// Merges a path with those that came to the same place before, and gives that place's number.
     fn meet(&mut self, cursor: Cursor) -> usize {
-        let Cursor { site, callers, is_past_cases, ref state, .. } = cursor;
+        let Cursor { site, callers, cases, ref state, .. } = cursor;
         self.budget = self.budget.saturating_sub(1 + state.size());
         let (lock, dialog, menu) =
             (state.lock.is_held(), state.dialog.is_held(), state.menu.as_ref().map(|menu| menu.start));
-        let key = Key { site, callers, lock, dialog, menu, is_past_cases };
+        let values = (self.meeting == Meeting::Exact).then(|| state.knowledge());
+        let key = Key { site, callers, lock, dialog, menu, cases, values };
         let number = *self.numbers.entry(key).or_insert(self.cursors.len());
         if let Some(met) = self.cursors.get_mut(number) {
             if !met.state.join(&cursor.state) {
@@ -150,6 +218,10 @@ impl<'w, 'f> Walk<'w, 'f> {
             cursor.state.apply(self.world, &instruction, site, &mut stretch.accesses);
             stretch.waits |= instruction.command.waits;
             stretch.last = site;
+            cursor.cases = cursor.cases.after(instruction.command);
+            if instruction.command.resets.is_some_and(|mode| instruction.values.first() == Some(&mode)) {
+                return;
+            }
             match (instruction.flow(), instruction.role()) {
                 (Flow::End, _) => return self.end(cursor, stretch),
                 (Flow::Return, _) => return self.leave(cursor, stretch),
@@ -161,7 +233,7 @@ impl<'w, 'f> Walk<'w, 'f> {
                 (_, Some(Role::CallShared | Role::StartShared)) => match self.callee(&cursor, &instruction) {
                     Some(entry) => {
                         cursor.callers = self.stacks.call_shared(cursor.callers, site, instruction.end);
-                        (cursor.state.comparison, cursor.is_past_cases) = (None, false);
+                        cursor.state.comparison = None;
                         return self.enter(cursor, entry, stretch);
                     }
                     None => cursor.state.forget_all(),
@@ -169,7 +241,6 @@ impl<'w, 'f> Walk<'w, 'f> {
                 (_, Some(Role::ReturnShared)) => cursor.callers.has_returned = true,
                 _ => {}
             }
-            cursor.is_past_cases = false;
             ends::check_run_on(self.trails.path(self.world, cursor.trail), &instruction, site, self.findings);
             cursor.from = Some(std::mem::replace(&mut cursor.site, site.at(instruction.end)));
         }
@@ -186,13 +257,15 @@ impl<'w, 'f> Walk<'w, 'f> {
         stretch.tests_the_world |= condition.is_none();
         for (way, taken) in ways.into_iter().zip([true, false]) {
             let Some((state, values)) = way else { continue };
-            let value = values.known().first().copied();
+            let value = values.known().first().copied().filter(|_| values.only().is_some());
             let trail = match is_choice {
                 true => self.trails.extend(cursor.trail, Turn::Decides { site, taken, value }),
                 false => cursor.trail,
             };
-            let is_past_cases = !taken && value.is_none() && condition.is_some();
-            let next = Cursor { state, trail, is_past_cases, ..*cursor };
+            let is_miss = taken == (condition == Some(Condition::Different)) && values.is_open();
+            let tested = cursor.state.comparison.filter(|_| condition.is_some());
+            let cases = tested.map_or(cursor.cases, |test| cursor.cases.after_test(test.subject, is_miss));
+            let next = Cursor { state, trail, cases, ..*cursor };
             match instruction.flow() {
                 Flow::CallIf(_) if taken => self.call(next, instruction, target, stretch),
                 _ if taken => self.enter(next, target, stretch),
@@ -206,7 +279,7 @@ impl<'w, 'f> Walk<'w, 'f> {
             stretch.waits = true;
             return;
         };
-        (cursor.callers, cursor.is_past_cases) = (callers, false);
+        cursor.callers = callers;
         self.enter(cursor, target, stretch);
     }
 
@@ -246,7 +319,7 @@ impl<'w, 'f> Walk<'w, 'f> {
         }
         match self.stacks.leave(cursor.callers) {
             Some((callers, call, next)) => {
-                (cursor.callers, cursor.site, cursor.is_past_cases) = (callers, call, false);
+                (cursor.callers, cursor.site) = (callers, call);
                 self.go(cursor, call.at(next), stretch);
             }
             None => self.end(cursor, stretch),
@@ -254,15 +327,13 @@ impl<'w, 'f> Walk<'w, 'f> {
     }
 
     fn end(&mut self, mut cursor: Cursor, stretch: &mut Stretch) {
-        if cursor.is_past_cases {
-            return;
-        }
         let path = self.trails.path(self.world, cursor.trail);
         match self.stacks.leave_shared(cursor.callers) {
             Some((callers, call, next)) if cursor.callers.has_returned => {
                 (cursor.callers, cursor.site, cursor.state.comparison) = (callers, call, None);
                 self.go(cursor, call.at(next), stretch);
             }
+            _ if cursor.cases.are_all_missed() => {}
             Some((_, call, _)) => ends::report_stranded(path, cursor.site, call, self.findings),
             // What is left open is for its callers to close.
             None if cursor.callers.has_returned && self.world.is_shared(self.root) => {}

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Message, Shelf};
 use crate::bytecode::Offset;
-use crate::commands::{Kind, Role, TextBank, TextPlace};
+use crate::commands::{Kind, Role, Text, TextBank, TextPlace};
 use crate::decode::{Flow, Instruction, Script};
 use crate::game::{BankId, NO_HOVER, PLAIN_SIGNPOST, VarId};
 
@@ -22,6 +22,10 @@ pub(crate) struct Mention {
     pub message: Option<Message>,
     pub place: TextPlace,
     pub beside_picture: bool,
+}
+
+pub(crate) fn is_beside_picture(instruction: &Instruction<'_>, text: Text) -> bool {
+    text.place == TextPlace::Sign && instruction.value_of(Kind::Plain).is_some_and(|kind| kind < PLAIN_SIGNPOST)
 }
 
 /// What one way through the script knows.
@@ -88,12 +92,11 @@ impl Path {
                 _ => Some(Shelf::Local(file)),
             };
             let id = self.value(operand.kind, written).map(|id| text.id_of(id as u16));
-            let signpost = instruction.value_of(Kind::Plain).filter(|_| text.place == TextPlace::Sign);
             (text.place != TextPlace::Hover || id != Some(NO_HOVER)).then(|| Mention {
                 offset: instruction.offset,
                 message: shelf.zip(id).map(|(shelf, id)| Message { shelf, id }),
                 place: text.place,
-                beside_picture: signpost.is_some_and(|kind| kind < PLAIN_SIGNPOST),
+                beside_picture: is_beside_picture(instruction, text),
             })
         })
     }

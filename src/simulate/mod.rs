@@ -10,4 +10,4 @@ mod tests;
 pub(crate) use host::{Choice, Entry, Event, Host, Menu, Message, Place, Question, ScriptFile, Shelf};
 pub(crate) use machine::{Halt, Machine, Stop};
 pub(crate) use memory::Changes;
-pub(crate) use mentions::{Mention, mentions};
+pub(crate) use mentions::{Mention, is_beside_picture, mentions};
