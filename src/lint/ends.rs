@@ -81,7 +81,9 @@ pub(super) fn fetch<'w>(
         .from
         .and_then(|from| world.instruction(from))
         .is_some_and(|last| last.end == arrival.offset && last.flow().continues());
-    findings.report(lint, cursor.from.unwrap_or(site), message, |mut warning| {
+    let slot = file.table.iter().flat_map(|table| &table.entries).position(|entry| *entry == arrival.offset);
+    let blamed = cursor.from.or(slot.map(|index| Site::of_slot(site.file, index))).unwrap_or(site);
+    findings.report(lint, blamed, message, |mut warning| {
         if lint == Lint::MovementAsCode {
             warning = path.mention(warning, site, "the game takes this for a command");
         }

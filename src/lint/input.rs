@@ -35,6 +35,11 @@ pub(super) struct Site {
 }
 
 impl Site {
+    /// The entry at `index` of a file's jump table.
+    pub fn of_slot(file: FileId, index: usize) -> Site {
+        Site { file, offset: Offset::new(index * Width::U32.bytes()) }
+    }
+
     pub fn at(self, offset: Offset) -> Site {
         Site { offset, ..self }
     }

@@ -1,6 +1,7 @@
 //! Finding a script's bugs from its bytecode, by following every path from every slot.
 
 mod calls;
+mod cases;
 mod ends;
 mod findings;
 mod input;

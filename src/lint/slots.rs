@@ -82,7 +82,7 @@ fn message(world: &World<'_>, id: ScriptId, (file, slot): (FileId, Slot)) -> Str
 
 fn explain(world: &World<'_>, warning: Diagnostic, file: FileId) -> Diagnostic {
     let count = world.file(file).table.as_ref().map_or(0, |table| table.entries.len());
-    let last = count.checked_sub(1).and_then(|index| world.statement(Site { file, offset: Offset::new(4 * index) }));
+    let last = count.checked_sub(1).and_then(|index| world.statement(Site::of_slot(file, index)));
     let warning = match last {
         Some(span) => warning.also(span, format!("slot {count} is its last")),
         None => warning.note(format!("it has {}", counted(count, "slot"))),

@@ -11,13 +11,14 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::{Callers, Stacks};
+use super::cases::Cases;
 use super::findings::Findings;
 use super::input::Site;
 use super::loops::{self, Stretch};
-use super::state::{Held, Knowledge, State, Subject};
+use super::state::{Held, Knowledge, State};
 use super::trail::{TrailId, Trails, Turn};
 use super::{FileId, Lint, World, ends, messages, movements, operands, slots};
-use crate::commands::{Command, Kind, Role};
+use crate::commands::{Kind, Role};
 use crate::decode::{Flow, Instruction};
 use crate::game::{CALL_DEPTH, Condition, ScriptId, Slot};
 
@@ -61,36 +62,6 @@ pub(super) struct Cursor {
     pub state: State,
     pub trail: TrailId,
     pub cases: Cases,
-}
-
-/// How far a path has got in a run of tests on a value that comes from elsewhere.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Cases {
-    Outside,
-    MissedOne(Subject),
-    /// It has matched none of several cases and shown no message since. The author has most likely
-    /// listed every value that there is, so what such a path leaves open is no finding.
-    MissedAll(Subject),
-}
-
-impl Cases {
-    pub fn are_all_missed(self) -> bool {
-        matches!(self, Cases::MissedAll(_))
-    }
-
-    fn after_test(self, subject: Subject, is_miss: bool) -> Cases {
-        match self {
-            Cases::MissedAll(earlier) if earlier != subject => self,
-            _ if !is_miss => Cases::Outside,
-            Cases::MissedOne(earlier) | Cases::MissedAll(earlier) if earlier == subject => Cases::MissedAll(subject),
-            _ => Cases::MissedOne(subject),
-        }
-    }
-
-    fn after(self, command: &Command) -> Cases {
-        let ends_run = if self.are_all_missed() { command.opens_message } else { command.waits };
-        if ends_run { Cases::Outside } else { self }
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -262,9 +233,9 @@ impl<'w, 'f> Walk<'w, 'f> {
                 true => self.trails.extend(cursor.trail, Turn::Decides { site, taken, value }),
                 false => cursor.trail,
             };
-            let is_miss = taken == (condition == Some(Condition::Different)) && values.is_open();
+            let is_match = taken != (condition == Some(Condition::Different));
             let tested = cursor.state.comparison.filter(|_| condition.is_some());
-            let cases = tested.map_or(cursor.cases, |test| cursor.cases.after_test(test.subject, is_miss));
+            let cases = tested.map_or(cursor.cases, |test| cursor.cases.after_test(test.subject, is_match, &values));
             let next = Cursor { state, trail, cases, ..*cursor };
             match instruction.flow() {
                 Flow::CallIf(_) if taken => self.call(next, instruction, target, stretch),
@@ -320,6 +291,9 @@ impl<'w, 'f> Walk<'w, 'f> {
         match self.stacks.leave(cursor.callers) {
             Some((callers, call, next)) => {
                 (cursor.callers, cursor.site) = (callers, call);
+                if let Some(call) = self.world.instruction(call) {
+                    cursor.cases = cursor.cases.after_return_to(call.command);
+                }
                 self.go(cursor, call.at(next), stretch);
             }
             None => self.end(cursor, stretch),

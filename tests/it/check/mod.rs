@@ -1,1 +1,39 @@
-//! check
+//! `rotom-build check`.
+
+mod assembly;
+mod outline;
+mod project;
+mod real;
+mod rotom;
+
+use crate::support::Tree;
+
+const CAFE: &str = "res/field/scripts/scripts_saltmarsh_cafe.s";
+const CAFE_BANK: &str = "res/text/saltmarsh_cafe.json";
+
+/// The Platinum fixture, with `body` as both of the café's scripts. `|` separates its lines.
+fn with_script(body: &str) -> Tree {
+    let mut source = String::from(
+        "#include \"macros/scrcmd.inc\"\n#include \"res/text/bank/saltmarsh_cafe.h\"\n\
+         #include \"res/text/bank/lighthouse.h\"\n#include \"res/text/bank/menu_entries.h\"\n\
+         #define HELLO SaltmarshCafe_Text_ComeAgain\n    ScriptEntry Main\n    ScriptEntry Main\n    ScriptEntryEnd\nMain:\n",
+    );
+    for line in body.split('|').map(str::trim) {
+        source += &format!("{}{line}\n", if line.ends_with(':') { "" } else { "    " });
+    }
+    let tree = Tree::fixture("platinum");
+    tree.write(CAFE, source);
+    tree
+}
+
+/// The codes of what `check` finds, in order.
+#[track_caller]
+fn codes(tree: &Tree) -> Vec<String> {
+    let report = tree.ok(&["check", "--message-format", "short"]).stderr;
+    report.lines().filter_map(|line| Some(line.split_once('[')?.1.split_once(']')?.0.to_owned())).collect()
+}
+
+#[track_caller]
+fn report(tree: &Tree) -> String {
+    tree.ok(&["check", "--quiet"]).stderr
+}
