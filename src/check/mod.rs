@@ -72,12 +72,14 @@ fn unallowed(findings: Vec<Finding>, files: &dyn Files) -> Vec<Diagnostic> {
 
 /// Whether the report stays.
 fn apply_severity(report: &mut Report, project: &Project) -> bool {
-    let lint = Lint::named(&report.code).filter(|_| report.level == Level::Warning);
+    // A string literal's overflow has the name that the language gives it.
+    let name = if report.code == "message-line-too-long" { Lint::LineTooLong.name() } else { &report.code };
+    let lint = Lint::named(name).filter(|_| report.level == Level::Warning);
     match lint.and_then(|lint| project.settings.lints.get(&lint)) {
         Some(Severity::Allow) => return false,
         Some(Severity::Deny) => {
             report.level = Level::Error;
-            report.notes.push(format!("this is an error because rotom.toml denies '{}'", report.code));
+            report.notes.push(format!("this is an error because rotom.toml denies '{name}'"));
         }
         Some(Severity::Warn) | None => {}
     }

@@ -101,7 +101,7 @@ fn shared_scripts_are_followed() {
     let left_open = report(&tree);
     tree.replace(COMMON, "NoRoom\n    ReturnCommonScript", "NoRoom");
     let stranded = tree.ok(&["check", "--message-format", "short", "--quiet"]).stderr;
-    assert!(stranded.contains("scripts_common.s:27:5: warning[stranded-caller]"), "{stranded}");
+    assert!(stranded.contains("scripts_common.s:28:5: warning[stranded-caller]"), "{stranded}");
     assert_snapshot!(left_open + &report(&with_script("CallCommonScript 2003 | End")));
     let tree = with_script("Common_HandleSignpostInput | End");
     tree.replace(COMMON, "WaitForSignpostDone", "Common_MessageBagIsFull");
@@ -130,7 +130,7 @@ fn movements() {
     assert_snapshot!(reports(&[
         "ApplyMovement 0, Main | End",
         "ApplyMovement 0, Walk | End | .byte 0 | Walk: | WalkNormalWest | EndMovement",
-        "ApplyMovement 0, Walk | End | Walk: | .balign 4, 0 | WalkNormalWest | EndMovement",
+        "ApplyMovement 0, Walk | FacePlayer | End | Walk: | .balign 4, 0 | WalkNormalWest | EndMovement",
         "ApplyMovement 0, Walk | End | Walk: | WalkNormalWest | Turn: | FaceEast | EndMovement",
     ]));
     finds("ApplyMovement 0, Walk | End | Walk: | WalkNormalWest", &["unterminated-movement"]);
@@ -151,8 +151,14 @@ fn message_ids() {
         "GetRandom VAR_RESULT, 3 | AddVar VAR_RESULT, 7 | MessageVar VAR_RESULT | CloseMessage | End",
         &["message-out-of-range"],
     );
-    finds("MessageFromBank TEXT_BANK_LIGHTHOUSE, Lighthouse_Text_Buzz | CloseMessage | End", &[]);
-    finds("MessageFromBank TEXT_BANK_LIGHTHOUSE, 8 | CloseMessage | End", &["message-out-of-range"]);
+    finds(
+        "#include \"generated/text_banks.h\" | MessageFromBank TEXT_BANK_LIGHTHOUSE, Lighthouse_Text_Buzz | CloseMessage | End",
+        &[],
+    );
+    finds(
+        "#include \"generated/text_banks.h\" | MessageFromBank TEXT_BANK_LIGHTHOUSE, 8 | CloseMessage | End",
+        &["message-out-of-range"],
+    );
     finds(
         "InitLocalTextListMenu 1, 1, 0, VAR_RESULT | AddListMenuEntry MenuEntries_Text_Exit, 0 | ShowListMenu | End",
         &["wrong-bank"],

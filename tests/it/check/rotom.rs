@@ -56,10 +56,11 @@ fn what_the_compiler_finds_too_is_said_once() {
         ("    FacePlayer\n", "falls-off-end"),
         ("    ApplyMovement 0, Walk\n\naction Walk:\n    WalkNormalWest\n    EndMovement\n", "movement-as-code"),
         ("    BufferNumber 0, 20000\n    End\n", "not-a-variable"),
-        (&long, "line-too-long"),
+        (&long, "message-line-too-long"),
     ] {
         let tree = with_rotom(body);
         assert_eq!(codes(&tree), [code]);
-        tree.write("rotom.toml", format!("lints.{code} = 'deny'\n")).fails(&["check"]).says(&format!("error[{code}]"));
+        let lint = code.trim_start_matches("message-");
+        tree.write("rotom.toml", format!("lints.{lint} = 'deny'\n")).fails(&["check"]).says(&format!("error[{code}]"));
     }
 }
