@@ -86,8 +86,7 @@ fn ninja(root: &Path) -> Command {
 
 fn measure(mut command: Command) -> Cost {
     let started = Instant::now();
-    let usage =
-        command.spawn().and_then(|mut child| child.wait4()).unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let usage = command.spawn().and_then(|child| child.wait4()).unwrap_or_else(|error| panic!("{command:?}: {error}"));
     assert!(usage.status.success(), "{command:?} failed");
     Cost { time: started.elapsed(), megabytes: usage.rusage.maxrss as f64 / 1e6 }
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -75,14 +75,11 @@ impl Lock {
 
 impl Cache {
     pub fn load(project: &Project) -> Option<Cache> {
-        let bytes = std::fs::read(Cache::file(project)).ok()?;
-        let (seal, body) = bytes.split_at_checked(blake3::OUT_LEN)?;
-        (seal_of(body) == *seal).then(|| postcard::from_bytes::<Stored>(body).ok()?.unpack())?
+        postcard::from_bytes::<Stored>(&read_sealed(&Cache::file(project))?).ok()?.unpack()
     }
 
     pub fn save(&self, project: &Project) -> io::Result<()> {
-        let body = postcard::to_stdvec(&Stored::pack(self)).map_err(io::Error::other)?;
-        Staged::new(Cache::file(project), &[seal_of(&body).as_slice(), &body].concat())?.commit()
+        write_sealed(Cache::file(project), &Stored::pack(self))
     }
 
     /// One for each output folder, so that builds into several do not undo each other's.
@@ -90,6 +87,18 @@ impl Cache {
         let name = blake3::hash(project.out_dir().as_str().as_bytes()).to_hex();
         project.root.join(FOLDER).join(format!("{}.cache", &name[..16]))
     }
+}
+
+pub(super) fn read_sealed(file: &Path) -> Option<Vec<u8>> {
+    let mut body = std::fs::read(file).ok()?;
+    let seal = body.split_off(body.len().checked_sub(blake3::OUT_LEN)?);
+    (seal_of(&body) == *seal).then_some(body)
+}
+
+pub(super) fn write_sealed(file: PathBuf, value: &impl Serialize) -> io::Result<()> {
+    let mut bytes = postcard::to_stdvec(value).map_err(io::Error::other)?;
+    bytes.extend(*seal_of(&bytes).as_bytes());
+    Staged::new(file, &bytes)?.commit()
 }
 
 /// Matches only for undamaged bytes from this very program: another build of it may compile differently.

@@ -39,6 +39,7 @@ pub(crate) fn clean(project: &Project) -> Cleaned {
     let folders: BTreeSet<_> = removed.iter().map(|path| path.parent()).collect();
     folders.into_iter().rev().for_each(|folder| remove_if_empty(folder, project));
     drop(std::fs::remove_file(Cache::file(project)));
+    super::idle::forget(project);
     Cleaned { removed, reports: problems.iter().map(Report::unplaced).collect() }
 }
 

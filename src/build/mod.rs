@@ -6,6 +6,7 @@ mod clean;
 mod depfile;
 mod disk;
 mod files;
+mod idle;
 mod job;
 mod members;
 mod plan;

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::diagnostic::Diagnostic;
+use super::Disk;
+use crate::diagnostic::{Diagnostic, has_errors};
 use crate::narc::IndexStyle;
 use crate::project::{BankEntry, Family, Project, ScriptEntry, shifted_members};
-use crate::source::{FilePath, Files};
+use crate::source::{FilePath, Files, ReadSet};
 
 /// One half of a build, for a build system that has a rule for each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 pub(crate) enum Part {
     Scripts,
     Text,
@@ -37,7 +38,19 @@ pub(crate) struct Archive {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(project: &'a Project, only: Option<Part>, files: &dyn Files) -> Plan<'a> {
+    pub fn new(project: &'a Project, only: Option<Part>, disk: &Disk<'_>) -> Plan<'a> {
+        Plan::with_reads(project, only, disk).0
+    }
+
+    pub(super) fn with_reads(project: &'a Project, only: Option<Part>, disk: &Disk<'_>) -> (Plan<'a>, Arc<ReadSet>) {
+        let (mut plan, reads) = disk.trace(|files| Plan::find(project, only, files));
+        if has_errors(&plan.problems) {
+            plan.problems.extend(disk.broken_origins([&reads]));
+        }
+        (plan, reads)
+    }
+
+    fn find(project: &'a Project, only: Option<Part>, files: &dyn Files) -> Plan<'a> {
         let banks = project.banks(files);
         let mut plan =
             Plan { scripts: Vec::new(), banks: banks.entries.clone(), archives: Vec::new(), problems: Vec::new() };

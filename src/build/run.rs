@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::cache::{Cache, Records};
 use super::job::{Job, Jobs};
 use super::publish::{Changes, remove_ours, write_back, write_members, write_together};
-use super::{Detail, Disk, Lock, Members, Packer, Part, Plan, Progress, Reason};
+use super::{Detail, Disk, Lock, Members, Packer, Part, Plan, Progress, Reason, idle};
 use crate::diagnostic::{Diagnostic, Level, Report};
 use crate::project::Project;
 use crate::source::{Digest, FilePath, Input};
@@ -61,6 +61,11 @@ impl Tally {
 pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -> Outcome {
     let mut clock = Clock { last: Instant::now(), laps: Vec::new() };
     let lock = Lock::take(project);
+    let may_be_idle = lock.is_ok() && !options.force && !options.lists_inputs;
+    if let Some(outcome) = may_be_idle.then(|| idle::replay(project, options)).flatten() {
+        clock.lap("look for changes");
+        return Outcome { timings: clock.laps, ..outcome };
+    }
     let mut cache = Cache::load(project).unwrap_or(Cache { settings: project.digest, ..Cache::default() });
     let distrust = match options.force {
         true => Some(Reason::Forced),
@@ -72,7 +77,7 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
     let disk = Disk::remembering(project, take(&mut cache.stamps), take(&mut cache.derived));
     clock.lap("load the cache");
 
-    let (plan, plan_reads) = disk.trace(|files| Plan::new(project, options.only, files));
+    let (plan, plan_reads) = Plan::with_reads(project, options.only, &disk);
     clock.lap("find the sources");
 
     let jobs = Jobs { disk: &disk, earlier: distrust.map_or(Ok(&cache.outputs), Err), progress };
@@ -92,7 +97,11 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
     if has_news || all_jobs().any(|job| job.bytes.is_some()) {
         let outputs = records(if is_whole { Records::default() } else { cache.outputs }, &members, &archives);
         let cache = Cache { stamps: disk.snapshot.stamps(!is_whole), outputs, derived, ..cache };
-        if let Err(error) = lock.and_then(|_held| cache.save(project)) {
+        if let Err(error) = lock
+            .as_ref()
+            .map_err(ToString::to_string)
+            .and_then(|_| cache.save(project).map_err(|error| error.to_string()))
+        {
             let message = format!("Cannot save the cache in '.rotom', so the next build starts afresh: {error}");
             run.reports.push(Report::unplaced(&Diagnostic::new(Level::Note, "cache-not-saved", message)));
         }
@@ -101,7 +110,7 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
 
     let reads = all_jobs().map(|job| &job.record.reads).chain([&plan_reads]);
     let config = project.config_file.map(|file| (Input::Content(file), true));
-    Outcome {
+    let outcome = Outcome {
         failed: run.has_failed(),
         scripts: Tally::of(
             members.scripts.iter().map(|script| &script.job).filter(|_| options.only != Some(Part::Text)),
@@ -116,7 +125,16 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
         inputs: if options.lists_inputs { config.into_iter().chain(disk.inputs(reads)).collect() } else { Vec::new() },
         reports: run.reports,
         timings: clock.laps,
+    };
+    if may_be_idle
+        && !outcome.failed
+        && outcome.reasons.is_empty()
+        && outcome.written.is_empty()
+        && outcome.removed.is_empty()
+    {
+        idle::remember(project, options, &outcome, &disk.snapshot);
     }
+    outcome
 }
 
 struct Clock {

@@ -1,10 +1,14 @@
 //! The file system as one build sees it: each question is put to it once.
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
 
 use super::stamp::Stamp;
 use crate::project::Project;
@@ -47,18 +51,40 @@ pub(super) struct Snapshot<'a> {
 #[derive(Default)]
 struct Entry {
     kind: OnceLock<Kind>,
+    /// Of the first read. Most files are needed in one form only, so each form reads for itself.
+    digest: OnceLock<Digest>,
     content: OnceLock<Result<Content, ReadError>>,
-    text: OnceLock<Arc<Source>>,
+    text: OnceLock<Result<(Arc<Source>, Digest), ReadError>>,
     listing: OnceLock<(Arc<[FilePath]>, Digest)>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Kind {
     File(Stamp),
-    Folder,
+    Folder(Stamp),
     /// With the outermost folder of the path that is missing too, or else the path itself.
     Absent(FilePath),
     Unreadable(ReadError),
+}
+
+/// All that a build relied on about a path.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Seen {
+    Absent,
+    Folder,
+    /// A file, or a folder that was listed.
+    Stamp(Stamp),
+}
+
+impl Seen {
+    pub fn holds_for(self, path: &Path) -> bool {
+        match (self, std::fs::metadata(path)) {
+            (Seen::Absent, Err(error)) => ReadError::from(error) == ReadError::Missing,
+            (Seen::Folder, Ok(metadata)) => metadata.is_dir(),
+            (Seen::Stamp(stamp), Ok(metadata)) => Stamp::of(&metadata) == stamp,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -88,7 +114,7 @@ impl<'a> Snapshot<'a> {
             }
             match std::fs::metadata(path.on_disk(&self.project.root)).map_err(ReadError::from) {
                 Ok(metadata) if metadata.is_file() => Kind::File(Stamp::of(&metadata)),
-                Ok(metadata) if metadata.is_dir() => Kind::Folder,
+                Ok(metadata) if metadata.is_dir() => Kind::Folder(Stamp::of(&metadata)),
                 Ok(_) => Kind::Unreadable(ReadError::Io("it is not a plain file".into())),
                 Err(ReadError::Missing) => Kind::Absent(path),
                 Err(error) => Kind::Unreadable(error),
@@ -96,50 +122,54 @@ impl<'a> Snapshot<'a> {
         })
     }
 
-    pub fn content(&self, path: FilePath) -> Result<Content, ReadError> {
-        let entry = self.entries.get(path);
-        self.content_of(path, &entry).clone()
+    /// The stamp is taken first, so an edit during the read leaves a stamp that no longer matches.
+    fn read(&self, path: FilePath, entry: &Entry) -> Result<(Vec<u8>, Digest), ReadError> {
+        let stamp = match self.kind_of(path, entry) {
+            Kind::File(stamp) if stamp.size > MAX_FILE_BYTES => return Err(ReadError::TooLarge),
+            Kind::File(stamp) => *stamp,
+            Kind::Folder(_) | Kind::Absent(_) => return Err(ReadError::Missing),
+            Kind::Unreadable(error) => return Err(error.clone()),
+        };
+        let mut bytes = Vec::with_capacity(stamp.size as usize + 1);
+        File::open(path.on_disk(&self.project.root))?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+        let digest = Digest::of(&bytes);
+        entry.digest.get_or_init(|| digest);
+        if stamp.is_settled(self.started) && self.known.get(&path) != Some(&(stamp, digest)) {
+            self.has_learned.store(true, Ordering::Relaxed);
+        }
+        Ok((bytes, digest))
     }
 
-    /// The stamp is taken first, so an edit during the read leaves a stamp that no longer matches.
-    fn content_of<'e>(&self, path: FilePath, entry: &'e Entry) -> &'e Result<Content, ReadError> {
-        entry.content.get_or_init(|| {
-            let stamp = match self.kind_of(path, entry) {
-                Kind::File(stamp) if stamp.size > MAX_FILE_BYTES => return Err(ReadError::TooLarge),
-                Kind::File(stamp) => *stamp,
-                Kind::Folder | Kind::Absent(_) => return Err(ReadError::Missing),
-                Kind::Unreadable(error) => return Err(error.clone()),
-            };
-            let bytes = std::fs::read(path.on_disk(&self.project.root))?;
-            let digest = Digest::of(&bytes);
-            if stamp.is_settled(self.started) && self.known.get(&path) != Some(&(stamp, digest)) {
-                self.has_learned.store(true, Ordering::Relaxed);
-            }
-            Ok(Content { bytes: bytes.into(), digest })
-        })
+    pub fn content(&self, path: FilePath) -> Result<Content, ReadError> {
+        let entry = self.entries.get(path);
+        let read = || self.read(path, &entry).map(|(bytes, digest)| Content { bytes: bytes.into(), digest });
+        entry.content.get_or_init(read).clone()
     }
 
     pub fn text(&self, path: FilePath) -> Result<(Arc<Source>, Digest), ReadError> {
         let entry = self.entries.get(path);
-        let content = self.content_of(path, &entry).as_ref().map_err(Clone::clone)?;
-        Ok((entry.text.get_or_init(|| Arc::new(Source::new(path, &content.bytes))).clone(), content.digest))
+        let read = || self.read(path, &entry).map(|(bytes, digest)| (Arc::new(Source::new(path, &bytes)), digest));
+        entry.text.get_or_init(read).clone()
     }
 
     /// Reads the file only when its stamp is new.
     pub fn digest(&self, path: FilePath) -> Result<Digest, ReadError> {
         let entry = self.entries.get(path);
-        match (self.kind_of(path, &entry), self.known.get(&path)) {
-            (Kind::File(stamp), Some((known, digest))) if stamp == known && entry.content.get().is_none() => {
-                Ok(*digest)
-            }
-            _ => self.content_of(path, &entry).as_ref().map(|content| content.digest).map_err(Clone::clone),
-        }
+        let known = self.known_digest(path, self.kind_of(path, &entry));
+        entry.digest.get().copied().or(known).map_or_else(|| self.read(path, &entry).map(|(_, digest)| digest), Ok)
+    }
+
+    fn known_digest(&self, path: FilePath, kind: &Kind) -> Option<Digest> {
+        let (known, digest) = self.known.get(&path)?;
+        matches!(kind, Kind::File(stamp) if stamp == known).then_some(*digest)
     }
 
     /// Without hidden files and our own outputs, which come and go beside the sources.
     pub fn list(&self, folder: FilePath) -> (Arc<[FilePath]>, Digest) {
         let entry = self.entries.get(folder);
         let listing = entry.listing.get_or_init(|| {
+            // As with a file, the stamp comes first.
+            self.kind_of(folder, &entry);
             let found = std::fs::read_dir(folder.on_disk(&self.project.root)).into_iter().flatten().flatten();
             let names = found.filter_map(|found| found.file_name().into_string().ok());
             let mut names: Vec<String> = names.filter(|name| !name.starts_with('.') && !name.contains('\\')).collect();
@@ -161,15 +191,27 @@ impl<'a> Snapshot<'a> {
     pub fn stamps(&self, keeps_unseen: bool) -> Stamps {
         let mut stamps = if keeps_unseen { self.known.clone() } else { Stamps::default() };
         self.entries.for_each(|path, entry| {
-            let Some(Kind::File(stamp)) = entry.kind.get() else { return };
-            let digest = match entry.content.get() {
-                Some(content) => {
-                    content.as_ref().ok().filter(|_| stamp.is_settled(self.started)).map(|read| read.digest)
-                }
-                None => self.known.get(&path).filter(|(known, _)| known == stamp).map(|(_, digest)| *digest),
-            };
-            stamps.extend(digest.map(|digest| (path, (*stamp, digest))));
+            let Some(kind @ Kind::File(stamp)) = entry.kind.get() else { return };
+            let read = entry.digest.get().copied().filter(|_| stamp.is_settled(self.started));
+            stamps.extend(read.or_else(|| self.known_digest(path, kind)).map(|digest| (path, (*stamp, digest))));
         });
         stamps
+    }
+
+    /// Every path that was looked at, in order, unless the metadata of one could hide a change.
+    pub fn seen(&self) -> Option<Vec<(&'static str, Seen)>> {
+        let mut paths = Vec::new();
+        self.entries.for_each(|path, entry| match entry.kind.get() {
+            Some(Kind::Folder(_)) if entry.listing.get().is_none() => paths.push(Some((path.as_str(), Seen::Folder))),
+            Some(Kind::File(stamp) | Kind::Folder(stamp)) => {
+                paths.push(stamp.is_settled(self.started).then_some((path.as_str(), Seen::Stamp(*stamp))));
+            }
+            Some(Kind::Absent(outermost)) if *outermost == path => paths.push(Some((path.as_str(), Seen::Absent))),
+            Some(Kind::Unreadable(_)) => paths.push(None),
+            Some(Kind::Absent(_)) | None => {}
+        });
+        let mut paths: Vec<_> = paths.into_iter().collect::<Option<_>>()?;
+        paths.sort_unstable_by_key(|(path, _)| *path);
+        Some(paths)
     }
 }

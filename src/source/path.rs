@@ -59,7 +59,7 @@ impl FilePath {
 
     /// The folder that holds this path. A root is its own parent.
     pub fn parent(self) -> FilePath {
-        match self.as_str().rsplit_once('/') {
+        match split_at_last(self.as_str(), b'/') {
             Some(("", _)) => FilePath::new("/"),
             Some((folder, _)) => FilePath(Symbol::new(folder)),
             None => FilePath::root(),
@@ -67,16 +67,16 @@ impl FilePath {
     }
 
     pub fn name(self) -> &'static str {
-        self.as_str().rsplit_once('/').map_or(self.as_str(), |(_, name)| name)
+        split_at_last(self.as_str(), b'/').map_or(self.as_str(), |(_, name)| name)
     }
 
     pub fn stem(self) -> &'static str {
-        self.name().rsplit_once('.').map_or(self.name(), |(stem, _)| stem)
+        split_at_last(self.name(), b'.').map_or(self.name(), |(stem, _)| stem)
     }
 
     /// Without the dot; empty when there is none.
     pub fn extension(self) -> &'static str {
-        self.name().rsplit_once('.').map_or("", |(_, extension)| extension)
+        split_at_last(self.name(), b'.').map_or("", |(_, extension)| extension)
     }
 
     pub fn with_extension(self, extension: &str) -> FilePath {
@@ -98,7 +98,14 @@ impl FilePath {
 }
 
 fn is_normal(path: &str) -> bool {
-    !path.contains('\\') && path.split('/').all(|step| !matches!(step, "" | "." | ".."))
+    let path = path.as_bytes();
+    !path.contains(&b'\\') && path.split(|byte| *byte == b'/').all(|step| !matches!(step, b"" | b"." | b".."))
+}
+
+/// As `str::rsplit_once`, which takes longer to set up than a path takes to scan.
+fn split_at_last(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().rposition(|byte| byte == separator)?;
+    Some((&text[..at], &text[at + 1..]))
 }
 
 impl From<Symbol> for FilePath {

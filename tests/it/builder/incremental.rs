@@ -42,6 +42,27 @@ fn touching_every_file_rebuilds_nothing() {
 }
 
 #[test]
+fn the_quick_check_repeats_warnings_and_misses_no_change() {
+    let changes: [fn(&Tree) -> &Tree; 4] = [
+        |tree| tree.replace(LIGHTHOUSE, "ROTOM, 15", "ROTOM, 16"),
+        |tree| tree.remove(LIGHTHOUSE_MEMBER),
+        |tree| tree.write("res/field/scripts/macros/scrcmd.inc", ".error \"shadowed\""),
+        |tree| tree.write("res/field/scripts/scripts_lighthouse.rotom", ""),
+    ];
+    for change in changes {
+        let tree = Tree::fixture("platinum");
+        tree.append(LIGHTHOUSE, "#warning unfinished\n");
+        let is_quick = |_: &u32| {
+            std::thread::sleep(std::time::Duration::from_millis(60));
+            tree.ok(&["--timings"]).says("unfinished").stderr.contains("look for changes")
+        };
+        assert!((0..100).find(is_quick).is_some());
+        tree.fails(&["--deny-warnings"]);
+        assert!(!change(&tree).run(&[]).stderr.contains("Up to date"));
+    }
+}
+
+#[test]
 fn rewording_a_message_rebuilds_one_bank_and_its_archive() {
     let tree = built("platinum");
     let (rebuilt, written) = rebuild(tree.replace(LIGHTHOUSE_BANK, "Bless you", "Thank you"), &[]);

@@ -120,10 +120,8 @@ impl Model {
 
     fn edit_in_disguise(&mut self) {
         let path = if self.random.bool() { "include/model/value.h".into() } else { self.script_or_bank() };
+        self.settle();
         let Ok(modified) = self.warm.path(&path).metadata().and_then(|file| file.modified()) else { return };
-        if self.random.bool() {
-            self.settle();
-        }
         let (mut content, digit) = (self.warm.bytes(&path), self.random.u8(b'1'..=b'9'));
         if let Some(last) = content.iter_mut().rfind(|byte| byte.is_ascii_digit()) {
             *last = digit;
@@ -224,15 +222,17 @@ impl Model {
 
     fn damage_cache(&mut self) {
         let files = std::fs::read_dir(self.warm.path(".rotom/build")).unwrap().map(|entry| entry.unwrap().path());
-        for cache in files.filter(|path| path.extension().is_some_and(|extension| extension == "cache")) {
+        for cache in
+            files.filter(|path| path.extension().is_some_and(|extension| extension == "cache" || extension == "idle"))
+        {
             let mut content = std::fs::read(&cache).unwrap();
             let at = self.random.usize(..=content.len());
             match self.random.u8(..4) {
                 0 => content.truncate(at),
                 1 => self.random.fill(&mut content),
                 2 => content.iter_mut().skip(at).take(1).for_each(|byte| *byte ^= 1),
-                // The first bytes tell which program wrote it.
-                _ => content.iter_mut().take(32).for_each(|byte| *byte = !*byte),
+                // The last bytes tell which program wrote it.
+                _ => content.iter_mut().rev().take(32).for_each(|byte| *byte = !*byte),
             }
             std::fs::write(cache, content).unwrap();
         }

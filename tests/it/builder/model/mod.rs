@@ -42,6 +42,9 @@ impl Model {
             let (name, edit) =
                 edits::ALL[if step < edits::ALL.len() { step } else { model.random.usize(..edits::ALL.len()) }];
             model.history.push(Vec::new());
+            if model.random.u8(..4) == 0 {
+                model.settle();
+            }
             edit(&mut model);
             let mut is_good = model.compare(&format!("step {step} of seed {seed}: {name}"));
             good += usize::from(is_good);
@@ -64,7 +67,7 @@ impl Model {
     fn put(&self, path: &str, content: Option<&[u8]>, modified: Option<SystemTime>) {
         for tree in [&self.warm, &self.clean] {
             match content {
-                Some(content) => drop(tree.write(path, content)),
+                Some(content) => _ = tree.write(path, content),
                 None => drop(fs::remove_file(tree.path(path))),
             }
             if let Some(time) = modified {
@@ -90,10 +93,14 @@ impl Model {
         command
     }
 
-    /// Long enough for the builder to trust the metadata of every file.
+    /// Waits until the builder trusts the metadata of every file, and lets it see that it has nothing to do.
     fn settle(&self) {
-        std::thread::sleep(Duration::from_millis(60));
-        self.command(&self.warm, 1).arg("--only=scripts").output().unwrap();
+        for _ in 0..2 {
+            std::thread::sleep(Duration::from_millis(60));
+            self.command(&self.warm, 1).output().unwrap();
+        }
+        // It may have written literals back.
+        self.command(&self.clean, 1).output().unwrap();
     }
 
     /// Whether the build succeeded.
@@ -119,7 +126,7 @@ impl Model {
         let is_good = warm.0 == Some(0);
         if is_good {
             assert!(ours.is_empty() || self.may_have_orphans, "{:?} are left over after {when}", ours.keys());
-            ours.keys().for_each(|path| drop(self.warm.remove(path)));
+            ours.keys().for_each(|path| _ = self.warm.remove(path));
             self.may_have_orphans = false;
         } else {
             assert!(self.game.outputs(&self.warm, is_archive) == archives_before, "an archive changed after {when}");
