@@ -30,6 +30,9 @@ pub(super) struct Arguments {
     /// A JSON command database, which Diamond and a file outside a project need
     #[arg(short, long)]
     database: Option<PathBuf>,
+    /// Keep compares and jumps as they are, with no if, while or match
+    #[arg(long)]
+    flat: bool,
     /// Replace the sources in the folder that differ
     #[arg(long)]
     force: bool,
@@ -56,18 +59,18 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let (inputs, are_many) = inputs(path, &disk).map_err(|error| context.fail(&project, error))?;
     let output = FilePath::from_disk(&project.root, &context.path(&arguments.output));
     let to_folder = are_many || output.on_disk(&project.root).is_dir();
+    let is_input = [Some(path), project.settings.database.default_file, project.config_file].contains(&Some(output));
     let wanted = Language::of(output).filter(|_| !to_folder);
-    if !to_folder
-        && (output == path || wanted.is_some_and(|wanted| !matches!(wanted, Language::Rotom | Language::Json)))
-    {
+    if !to_folder && (is_input || wanted.is_some_and(|wanted| !matches!(wanted, Language::Rotom | Language::Json))) {
         let error = Diagnostic::error("invalid-output", format!("'{output}' is no name for the decompiled source"));
         return Err(context.usage(error.help("give -o a name that ends in .rotom, or in .json for an init script")));
     }
 
     let commands = inputs.iter().any(|input| !input.is_osb()).then(|| project.commands(&disk)).transpose();
     let commands = commands.map_err(|problems| report(&problems)).map_err(|()| Stop::Input)?;
-    let decompiler =
-        commands.as_deref().map(|commands| Decompiler::new(commands, &disk, wanted != Some(Language::Rotom)));
+    let decompiler = commands
+        .as_deref()
+        .map(|commands| Decompiler::new(commands, &disk, wanted != Some(Language::Rotom), arguments.flat));
     let write = |input: &Input| {
         let Decompiled { text, form, warnings } = match &decompiler {
             Some(decompiler) if !input.is_osb() => decompiler.binary(input)?,
@@ -79,9 +82,10 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
             return Err([warnings, vec![error.in_file(input.path).help("give -o a name that ends in .rotom")]].concat());
         }
         let target = if to_folder { output.join(&format!("{}.{extension}", input.name)) } else { output };
-        if !(console.denies_warnings && warnings.iter().any(|warning| warning.level == Level::Warning)) {
-            save(target, &text, arguments.force || !to_folder, &disk)?;
+        if console.denies_warnings && warnings.iter().any(|warning| warning.level == Level::Warning) {
+            return Err(warnings);
         }
+        save(target, &text, arguments.force || !to_folder, &disk)?;
         Ok(warnings)
     };
     let outcomes: Vec<Result<Vec<Diagnostic>, Vec<Diagnostic>>> = inputs.par_iter().map(write).collect();
@@ -158,6 +162,7 @@ struct Decompiler<'a> {
     names: Names,
     banks: Banks<'a>,
     allows_json: bool,
+    is_flat: bool,
 }
 
 fn assembler<'a>(disk: &'a Disk<'a>) -> Assembler<'a> {
@@ -167,13 +172,13 @@ fn assembler<'a>(disk: &'a Disk<'a>) -> Assembler<'a> {
 }
 
 impl<'a> Decompiler<'a> {
-    fn new(commands: &'a Commands, disk: &'a Disk<'a>, allows_json: bool) -> Decompiler<'a> {
+    fn new(commands: &'a Commands, disk: &'a Disk<'a>, allows_json: bool, is_flat: bool) -> Decompiler<'a> {
         let names = Names::new(&assembler(disk), commands, &FxHashSet::default());
-        Decompiler { commands, disk, names, banks: Banks::new(disk), allows_json }
+        Decompiler { commands, disk, names, banks: Banks::new(disk), allows_json, is_flat }
     }
 
     fn binary(&self, input: &Input) -> Result<Decompiled, Diagnostic> {
-        let Decompiler { commands, disk, ref names, ref banks, allows_json } = *self;
+        let Decompiler { commands, disk, ref names, ref banks, allows_json, is_flat } = *self;
         let (project, path, name) = (disk.project, input.path, input.name);
         let own_bank = project.bank_of(name, disk);
         let text_of =
@@ -181,10 +186,24 @@ impl<'a> Decompiler<'a> {
         let compile = |source: Source, form| {
             let language = if form == Form::Json { Language::Json } else { Language::Rotom };
             let entry = ScriptEntry { name, source: path, language, output: path, kept: None };
-            project.compile(project.field(), &entry, &Want { text: Some(Arc::new(source)), ..Want::default() }, disk)
+            project.compile(
+                project.field(),
+                &entry,
+                &Want { text: Some(Arc::new(source)), maps_source: !is_flat, ..Want::default() },
+                disk,
+            )
         };
-        Job { path, commands, names, assembler: assembler(disk), text_of: &text_of, compile: &compile, allows_json }
-            .run(&input.bytes)
+        Job {
+            path,
+            commands,
+            names,
+            assembler: assembler(disk),
+            text_of: &text_of,
+            compile: &compile,
+            allows_json,
+            is_flat,
+        }
+        .run(&input.bytes)
     }
 }
 

@@ -11,9 +11,9 @@ mod tests;
 
 pub(crate) use action::{Action, Step};
 pub(crate) use fault::{Fault, Problem};
-pub(crate) use init::{InitEntry, InitRow, InitScript, Trigger};
+pub(crate) use init::{InitScript, Trigger};
 pub(crate) use instruction::{Flow, Instruction};
-pub(crate) use script::{Block, Script};
+pub(crate) use script::Script;
 pub(crate) use table::Table;
 
 use crate::bytecode::{Offset, Width};

@@ -1,8 +1,8 @@
-//! Everything that a file's slots can reach.
+//! Everything that a file's slots can reach: a graph whose edges are each instruction's flow.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Action, Fault, Flow, Instruction, Problem, Table};
+use super::{Action, Fault, Instruction, Problem, Table};
 use crate::bytecode::Offset;
 use crate::commands::{Commands, Kind};
 
@@ -16,17 +16,6 @@ pub(crate) struct Script<'a> {
     pub actions: BTreeMap<Offset, Action>,
     /// Where decoding had to stop. Other paths go on.
     pub faults: BTreeMap<Offset, Fault>,
-}
-
-/// Instructions that run one after another, entered only at the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Block {
-    pub start: Offset,
-    /// The start of its last instruction.
-    pub last: Offset,
-    pub end: Offset,
-    /// How the last instruction leaves it.
-    pub flow: Flow,
 }
 
 impl<'a> Script<'a> {
@@ -81,35 +70,5 @@ impl<'a> Script<'a> {
                 Err(fault) => drop(self.faults.insert(offset, fault)),
             }
         }
-    }
-
-    /// The flow graph, by each block's start. A call ends a block.
-    pub fn blocks(&self) -> BTreeMap<Offset, Block> {
-        let mut starts: BTreeSet<Offset> = self.table.entries.iter().copied().collect();
-        let mut followed = BTreeSet::new();
-        for instruction in self.instructions.values() {
-            starts.extend(instruction.targets().filter(|(kind, _)| *kind == Kind::Code).map(|(_, target)| target));
-            if instruction.flow() == Flow::Next && !followed.insert(instruction.end) {
-                starts.insert(instruction.end);
-            }
-        }
-        let begins = |offset: &Offset| starts.contains(offset) || !followed.contains(offset);
-        let block = |first: &Instruction| {
-            let mut last = first;
-            while last.flow() == Flow::Next
-                && !begins(&last.end)
-                && let Some(next) = self.instructions.get(&last.end)
-            {
-                last = next;
-            }
-            (first.offset, Block { start: first.offset, last: last.offset, end: last.end, flow: last.flow() })
-        };
-        self.instructions.values().filter(|first| begins(&first.offset)).map(block).collect()
-    }
-
-    pub fn instructions_of(&self, block: Block) -> impl Iterator<Item = &Instruction<'a>> {
-        std::iter::successors(self.instructions.get(&block.start), move |instruction| {
-            self.instructions.get(&instruction.end).filter(|_| instruction.offset < block.last)
-        })
     }
 }

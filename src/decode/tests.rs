@@ -21,11 +21,11 @@ const SAMPLE: [u8; 36] = [
 ];
 
 #[test]
-fn finds_blocks_and_actions() {
+fn finds_code_and_actions() {
     let commands = commands();
     let script = Script::read(&commands, &SAMPLE).unwrap();
-    let blocks: Vec<_> = script.blocks().values().map(|block| (block.start.0, block.flow)).collect();
-    assert_eq!(blocks, [(6, Flow::Branch(Offset(21))), (13, Flow::Next), (21, Flow::End)]);
+    let flows: Vec<_> = script.instructions.values().map(|one| (one.offset.0, one.flow())).collect();
+    assert_eq!(flows, [(6, Flow::Branch(Offset(21))), (13, Flow::Next), (21, Flow::End)]);
     let steps: Vec<_> = script.actions[&Offset(28)].steps(&SAMPLE).map(|step| (step.movement.0, step.count)).collect();
     assert_eq!(steps, [(12, 3), (0xFE, 0)]);
     assert!(script.faults.is_empty() && InitScript::read(&SAMPLE).is_none());
@@ -59,24 +59,6 @@ fn reads_an_init_script() {
     assert_eq!(triggers, [Trigger::Transition(ScriptId(1)), Trigger::FrameTable]);
     let rows: Vec<_> = script.rows.iter().map(|row| (row.variable.0, row.value, row.script.0)).collect();
     assert_eq!(rows, [(0x4000, 7, 3)]);
-}
-
-#[test]
-fn blocks_hold_each_instruction_of_a_damaged_file_once() {
-    let (commands, mut random) = (commands(), fastrand::Rng::with_seed(1));
-    for _ in 0..2000 {
-        let mut bytes = SAMPLE[..random.usize(20..=SAMPLE.len())].to_vec();
-        for _ in 0..3 {
-            let at = random.usize(..bytes.len());
-            bytes[at] = random.choice([0, 2, 22, 26, 28, 0xFF, random.clone().u8(..)]).unwrap();
-        }
-        let Ok(script) = Script::read(&commands, &bytes) else { continue };
-        let blocks = script.blocks();
-        let mut held: Vec<_> =
-            blocks.values().flat_map(|block| script.instructions_of(*block)).map(|one| one.offset).collect();
-        held.sort();
-        assert!(held.iter().eq(script.instructions.keys()), "{bytes:?}");
-    }
 }
 
 /// How many of the files are code. All others have to be init scripts.

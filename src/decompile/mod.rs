@@ -11,7 +11,8 @@ use crate::asm::Assembler;
 use crate::commands::Commands;
 use crate::decode::InitScript;
 use crate::diagnostic::{Diagnostic, Level, has_errors};
-use crate::rotom::syntax::print;
+use crate::game::VarId;
+use crate::rotom::syntax::{Block, print};
 use crate::rotom::{Compiled, print_init_script};
 use crate::simulate::Message;
 use crate::source::{FilePath, Source};
@@ -39,9 +40,11 @@ pub(crate) struct Job<'a> {
     /// One that has read the prelude.
     pub assembler: Assembler<'a>,
     pub text_of: &'a dyn Fn(Message) -> Option<String>,
+    /// With the source map, unless the result is to be flat.
     pub compile: &'a dyn Fn(Source, Form) -> Compiled,
     /// Whether an init script may become JSON.
     pub allows_json: bool,
+    pub is_flat: bool,
 }
 
 pub(crate) struct Decompiled {
@@ -64,7 +67,8 @@ impl Job<'_> {
         let warnings = layout.warnings(self.path);
         let mut cause = Vec::new();
         for spelling in [Spelling::Named, Spelling::Numbered] {
-            let tree = statements::of(&layout, spelling, &mut self);
+            let flat = statements::of(&layout, spelling, &mut self);
+            let tree = if self.is_flat { flat } else { self.structured(flat) };
             match self.verified(print(&tree), Form::Rotom, bytes) {
                 Ok(text) => return Ok(Decompiled { text, form: Form::Rotom, warnings }),
                 Err(errors) => cause = errors,
@@ -73,8 +77,15 @@ impl Job<'_> {
         Err(self.mismatch(&cause))
     }
 
+    fn structured(&self, flat: Block) -> Block {
+        let compile = |text: &str| (self.compile)(Source { path: self.path, text: text.into() }, Form::Rotom);
+        let variable_name = |variable: VarId| self.names.get(Class::Variable, variable.0);
+        let context = structure::Context { commands: self.commands, compile: &compile, variable_name: &variable_name };
+        structure::recover(flat, &context).tree
+    }
+
     fn init_script(&self, script: &InitScript, bytes: &[u8]) -> Result<Decompiled, Diagnostic> {
-        let name = |variable: crate::game::VarId| Some(self.names.get(Class::Variable, variable.0)?.to_string());
+        let name = |variable: VarId| Some(self.names.get(Class::Variable, variable.0)?.to_string());
         let json =
             self.allows_json.then(|| self.verified(print_init_script(script, bytes.len(), name), Form::Json, bytes));
         let warning = match json {

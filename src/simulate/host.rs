@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use crate::bytecode::Offset;
-use crate::commands::TextPlace;
 use crate::decode::Instruction;
 use crate::game::{BankId, FlagId, MessageId, ScriptId, Slot, TrainerId, VarId};
 use crate::source::Symbol;
@@ -39,7 +38,7 @@ pub(crate) struct Message {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Event<'a> {
-    Message(Message, TextPlace),
+    Message(Message),
     /// A command whose effect the simulator does not model. Where an operand is a variable whose
     /// value the script has set, `values` has that value.
     Command {

@@ -5,11 +5,10 @@ use std::cmp::Ordering;
 use super::memory::{Cell, Memory, variable};
 use super::{Changes, Choice, Entry, Event, Host, Menu, Message, Place, Question, ScriptFile, Shelf};
 use crate::bytecode::Offset;
-use crate::commands::{Commands, Kind, Role, Text, TextBank, TextPlace};
+use crate::commands::{Commands, Kind, Role, TextBank};
 use crate::decode::{Fault, Flow, Instruction, Table};
 use crate::game::{
-    BankId, CALL_DEPTH, Condition, FlagId, MENU_CANCELLED, MENU_ENTRIES, MessageId, NO, NO_HOVER, ScriptId, Slot,
-    TrainerId, VarId,
+    BankId, CALL_DEPTH, Condition, FlagId, MENU_CANCELLED, MENU_ENTRIES, NO, NO_HOVER, ScriptId, Slot, TrainerId, VarId,
 };
 
 /// Why a run did not reach its end.
@@ -281,19 +280,14 @@ impl<'a> Machine<'a> {
     }
 
     fn show(&mut self, instruction: &Instruction, index: usize, place: Place) -> Result<(), Stop> {
-        if let Some((message, text)) = self.message(instruction, index, place)? {
-            self.host.event(place, Event::Message(message, text.place));
+        if let Some(message) = self.message(instruction, index, place)? {
+            self.host.event(place, Event::Message(message));
         }
         Ok(())
     }
 
     /// None unless the operand at `index` is text.
-    fn message(
-        &mut self,
-        instruction: &Instruction,
-        index: usize,
-        place: Place,
-    ) -> Result<Option<(Message, Text)>, Stop> {
+    fn message(&mut self, instruction: &Instruction, index: usize, place: Place) -> Result<Option<Message>, Stop> {
         let operands = &instruction.layout.operands;
         let Kind::Text(text) = operands[index].kind else { return Ok(None) };
         let shelf = match (text.bank, operands.iter().position(|operand| operand.kind == Kind::Bank)) {
@@ -302,13 +296,12 @@ impl<'a> Machine<'a> {
             _ => Shelf::Local(place.file),
         };
         let id = self.value(instruction, index)?;
-        Ok(Some((Message { shelf, id: text.id_of(id) }, text)))
+        Ok(Some(Message { shelf, id: text.id_of(id) }))
     }
 
     fn add_entry(&mut self, instruction: &Instruction, place: Place) -> Result<(), Stop> {
-        let Some((label, text)) = self.message(instruction, 0, place)? else { return Ok(()) };
-        debug_assert_eq!(text.place, TextPlace::Entry);
-        let hover = self.message(instruction, 1, place)?.map(|(hover, _)| hover).filter(|hover| hover.id != NO_HOVER);
+        let Some(label) = self.message(instruction, 0, place)? else { return Ok(()) };
+        let hover = self.message(instruction, 1, place)?.filter(|hover| hover.id != NO_HOVER);
         let value = self.value(instruction, instruction.values.len() - 1)?;
         let value = if instruction.command.is(Role::ListEntry) { value & 0xFF } else { value };
         let entries = &mut self.menu.as_mut().ok_or(Stop::MenuNotStarted)?.menu.entries;

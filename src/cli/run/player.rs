@@ -120,7 +120,7 @@ impl Host for Player<'_> {
 
     fn event(&mut self, place: Place, event: Event<'_>) {
         match event {
-            Event::Message(message, _) => {
+            Event::Message(message) => {
                 let (text, bank) = (self.text(message, place), self.library.bank_name(message.shelf).ok());
                 let lines = transcript::dialogue(&text.clone().unwrap_or_else(|| missing(message)));
                 self.tell("message", place, &lines, json!({"bank": bank, "id": message.id, "text": text}));

@@ -120,10 +120,10 @@ fn never_loses_a_file() {
     assert!(tree.text("out/a.rotom").contains("Mine"));
     tree.ok(&[&decompile[..], &["--force"]].concat());
     assert!(!tree.text("out/a.rotom").contains("Mine"));
-    for output in ["in/a.bin", "a.s"] {
+    for output in ["in/a.bin", "a.s", "db.json"] {
         tree.run(&["decompile", "in/a.bin", "-o", output, "-d", "db.json"]).expect(2);
     }
-    tree.fails(&["decompile", "in/a.bin", "-o", "db.json", "-d", "db.json"]).says("ends in .rotom");
+    tree.fails(&["decompile", "in/a.bin", "-o", "a.json", "-d", "db.json"]).says("ends in .rotom");
     tree.fails(&["decompile", "out/a.rotom", "-o", "b.rotom"]).says("is a source");
     tree.fails(&["decompile", "in/a.bin", "-o", "b.rotom"]).says("-d");
 }

@@ -70,9 +70,14 @@ fn compiled() -> Tree {
 #[test]
 fn a_compiled_program_comes_back_with_no_data() {
     let tree = compiled();
-    tree.ok(&["decompile", "bin", "-o", "out", "-d", "db.json", "--deny-warnings"]);
-    tree.ok(&["compile", "out", "-o", "again", "-d", "db.json", "--deny-warnings"]);
-    assert!(files_in(&tree, "again") == files_in(&tree, "bin"));
+    for (flag, has_structure) in [("-q", true), ("--flat", false)] {
+        tree.ok(&["decompile", "bin", "-o", "out", "-d", "db.json", "--deny-warnings", flag]);
+        tree.ok(&["compile", "out", "-o", "again", "-d", "db.json", "--deny-warnings"]);
+        assert!(files_in(&tree, "again") == files_in(&tree, "bin"));
+        let mut sources = files_in(&tree, "out").into_values().map(|text| String::from_utf8(text).unwrap());
+        assert_eq!(sources.any(|text| text.contains("endif")), has_structure);
+        tree.remove("out").remove("again");
+    }
 }
 
 #[test]
