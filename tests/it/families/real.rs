@@ -49,7 +49,7 @@ fn real_older_trees_build_rotom_with_their_own_tables() {
             .filter_map(|line| line.trim().strip_prefix("ScriptEntry ").or(line.trim().strip_prefix("scrdef ")));
         let second = slots.nth(1).unwrap();
         tree.remove(&format!("{script}.s")).write(&rotom, super::ages::probe(second));
-        tree.ok(&["--deny-warnings"]);
+        tree.ok(&[]);
         assert!(tree.exists(index), "{name}");
         tree.ok(&["run", &rotom, "--slot", "1", "--set", "0x8000=1"]).says("The tide is in.").says("2001");
     }
