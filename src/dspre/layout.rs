@@ -8,10 +8,13 @@ use crate::rotom::syntax::{self, Statement, StatementKind};
 
 pub(super) fn arrange(mut file: File) -> (syntax::Block, Vec<Diagnostic>) {
     let homes = homes(&mut file);
-    let File { blocks, pending, translator, mut problems, is_whole, .. } = file;
+    let File { mut blocks, pending, translator, mut problems, is_whole, .. } = file;
     let mut headings: Vec<syntax::Block> = vec![Vec::new(); blocks.len()];
-    for (block, home) in blocks.iter().zip(&homes).filter(|(block, _)| block.id.kind != BlockKind::Action) {
+    for (block, home) in blocks.iter_mut().zip(&homes).filter(|(block, _)| block.id.kind != BlockKind::Action) {
+        let ends_header = |it: &&Statement| matches!(it.kind, StatementKind::Comment { trailing: true, .. });
+        let comments = block.body.iter().take_while(ends_header).count();
         headings[*home].push(block.heading());
+        headings[*home].extend(block.body.drain(..comments));
     }
     if is_whole {
         problems.extend(blocks.iter().filter(|block| !block.ends).take(MAX_ERRORS).map(missing_end));

@@ -43,7 +43,7 @@ fn in_dspres_terms(problem: Diagnostic) -> Option<Diagnostic> {
     let has_suggestion = problem.help.as_ref().is_some_and(|help| help.starts_with("did you mean"));
     Some(match problem.code {
         // `missing-end` has said so.
-        "falls-off-end" => return None,
+        "falls-off-end" | "movement-as-code" if !problem.is_error() => return None,
         "undefined-symbol" if !has_suggestion => {
             problem.help("write the number; species, items and moves have names only inside a project")
         }

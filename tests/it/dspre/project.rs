@@ -214,3 +214,22 @@ fn the_reference_tools_settings_serve() {
     assert_eq!(code(&tree), [44, 0, 0, 2, 0, 0]);
     assert_eq!(tree.bytes("unpacked/scripts/0004"), LEVEL_SCRIPT);
 }
+
+#[test]
+fn converting_gives_the_specifications_rotom_and_the_same_bytes() {
+    let tree = project();
+    let sections = [
+        "Script 1: // the pier; \tCheckTrainerFlag TRAINER_ODO_042; \tJumpIf LESS/EQUAL Function#1; \
+         \tMovement Overworld.2 Action#1; \tCall Script#3; End; ; Script 2:; \tUseScript_#1; ; \
+         // Shared by both; Script 3:; \tPlayFanfare SEQ_SE_CONFIRM; Return; ",
+        "Function 1:; \tGiveItem 17 1 0x800C // a gift; \tUseScript_#3; ; Function 2:; \tUseScript_#3; ",
+        "Action 1:; \tWalkNorth8 0x2; \t00A0 0x1; End; ",
+    ];
+    tree.write("expanded/scripts/0003.script", saved(sections));
+    let before = code(&tree);
+    tree.ok(&["convert", "--flat"]);
+    insta::assert_snapshot!(tree.text("expanded/scripts/0003.rotom"));
+    assert_eq!(code(tree.remove("unpacked/scripts/0003")), before);
+    assert_eq!(tree.bytes("unpacked/scripts/0004"), LEVEL_SCRIPT);
+    assert!(tree.exists("rotom.toml") && !tree.exists("expanded/scripts/0003.script"));
+}

@@ -215,4 +215,11 @@ fn real_diamond_behaves_the_same_through_dspre_text() {
     }
     println!("{scripts} files, {commands} commands");
     assert_eq!(scripts, 538);
+
+    let binaries = || Vec::from_iter(tree.contents().into_iter().filter(|(path, _)| path.starts_with("unpacked/")));
+    let before = binaries();
+    tree.ok(&["convert", "--deny-warnings"]);
+    assert_eq!(tree.contents().keys().filter(|path| path.ends_with(".rotom")).count(), scripts);
+    tree.ok(&["build", "--force", "--deny-warnings"]);
+    assert!(binaries() == before);
 }

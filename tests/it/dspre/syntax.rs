@@ -197,7 +197,7 @@ fn mistakes_are_shown_where_they_stand() {
         "Script 1:; GiveItem 17 1; LockAll now; JumpIf LESS/EQAL Script#1; Message 1+1; End",
         "Script 1:; Mesage 1; Message 256; Message ITEM_PEARL; Strength 5; 9999; End",
         "Script 1:; End; Action 1:; FaceNorth 1; Action 2:; End 1; End; FaceNorth 1",
-        "Script 2:; Message 300",
+        "Script 2:; Message 300; Action 1:; End",
         "Script 1:; End /* open",
     ];
     let tree = alone();

@@ -52,7 +52,11 @@ mod tools {
     pub fn touched(tree: &Tree, work: impl FnOnce()) -> Vec<String> {
         let times = || -> BTreeMap<String, SystemTime> {
             let time = |path: &str| tree.path(path).metadata().unwrap().modified().unwrap();
-            tree.contents().into_keys().filter(|path| !path.contains("/.rotom/")).map(|path| (path.clone(), time(&path))).collect()
+            tree.contents()
+                .into_keys()
+                .filter(|path| !path.contains("/.rotom/"))
+                .map(|path| (path.clone(), time(&path)))
+                .collect()
         };
         let before = times();
         // Let the file system's clock tick, so that an edit is newer than the last build.

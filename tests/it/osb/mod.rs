@@ -3,6 +3,7 @@
 mod commands;
 mod foreign;
 mod format;
+mod routes;
 
 use rotom_build::osb::{Argument, Record, RecordKind};
 
