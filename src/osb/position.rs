@@ -1,7 +1,5 @@
 //! Places in an `.osb` file, which has offsets and no lines.
 
-use std::collections::BTreeSet;
-
 use super::mapping::PREFIX;
 use super::{Argument, Record, RecordKind};
 use crate::diagnostic::{Diagnostic, Place};
@@ -10,7 +8,9 @@ use crate::source::{FilePath, Files, Span};
 /// Rewrites each span in an `.osb` file as its record's offset and recorded source position.
 pub(crate) fn locate(diagnostics: &mut [Diagnostic], files: &dyn Files) {
     let spans = diagnostics.iter().flat_map(|it| it.span().into_iter().chain(it.related.iter().map(|(span, _)| *span)));
-    let paths: BTreeSet<_> = spans.map(|span| span.file).filter(|file| file.extension() == "osb").collect();
+    let mut paths: Vec<_> = spans.map(|span| span.file).filter(|file| file.extension() == "osb").collect();
+    paths.sort();
+    paths.dedup();
     for path in paths {
         let records = files.bytes(path).ok().and_then(|bytes| super::read(&bytes).ok());
         locate_in(path, &records.unwrap_or_default(), diagnostics);
