@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::cache::{Record, Records};
 use super::{Disk, Reason};
 use crate::diagnostic::{Diagnostic, Report, has_errors};
-use crate::source::{Digest, FilePath, Files, ReadSet};
+use crate::game::{BankId, MessageId};
+use crate::source::{Digest, FilePath, Files, ReadSet, Span};
 
 /// Counts jobs for whoever draws a progress bar.
 #[derive(Debug, Default)]
@@ -33,6 +34,11 @@ pub(crate) struct Job {
 }
 
 impl Job {
+    /// A script's strings: the bank of each, where it is written, and its number.
+    pub fn literals(&self) -> impl Iterator<Item = (BankId, Span, MessageId)> {
+        self.record.literals.iter().zip(&self.record.ids).map(|((bank, request), id)| (*bank, request.span, *id))
+    }
+
     pub fn failed(&self) -> bool {
         self.reason.is_some() && self.bytes.is_none()
     }

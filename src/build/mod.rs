@@ -24,7 +24,7 @@ pub(crate) use cache::Lock;
 pub(crate) use clean::clean;
 pub(crate) use disk::Disk;
 pub(crate) use files::compile_files;
-pub(crate) use job::Progress;
+pub(crate) use job::{Job, Progress};
 pub(crate) use members::{Detail, Members};
 pub(crate) use plan::{Archive, Part, Plan};
 pub(crate) use reason::Reason;

@@ -1,20 +1,21 @@
 //! Rewriting a project's scripts in another language, in place and with the same bytes.
 
+mod asm;
 mod compare;
 mod gather;
 mod lift;
 mod lines;
 mod lists;
+mod literals;
 mod operands;
 mod pairing;
 mod select;
 mod steps;
 mod table;
+mod to_asm;
 mod to_rotom;
 
 use std::sync::Arc;
-
-use rayon::prelude::*;
 
 use crate::asm::Assembler;
 use crate::build::{Disk, Lock};
@@ -24,6 +25,7 @@ use crate::diagnostic::{Diagnostic, Report};
 use crate::project::{CONFIG_NAME, Project, ScriptEntry, Want};
 use crate::rotom::Compiled;
 use crate::source::{FilePath, Files, Source, Span};
+use select::Chosen;
 use steps::{Step, Steps, take_each};
 
 pub(crate) use steps::BACKUPS;
@@ -69,6 +71,15 @@ struct Change {
     reports: Vec<Report>,
 }
 
+/// What is to be done, before anything is.
+struct Planned {
+    /// For each chosen script. None for one that stays as it is.
+    scripts: Vec<Result<Option<Change>, Failure>>,
+    /// Those that the converted scripts need.
+    files: Vec<(FilePath, Steps)>,
+    reports: Vec<Report>,
+}
+
 /// Why a script is left as it is.
 type Failure = Vec<Report>;
 
@@ -88,11 +99,8 @@ pub(crate) fn convert(project: &Project, options: &Options) -> Result<Outcome, B
         Ok(_) => project.commands(&disk),
         Err(error) => Err(steps::cannot_write(FilePath::new(".rotom"), error).into()),
     };
-    let problems = match ready {
-        Ok(commands) => Converter::new(&disk, commands, options).run(&chosen, &mut outcome),
-        Err(problems) => problems,
-    };
-    outcome.reports.extend(Report::all(&problems, &disk));
+    let problems = ready.and_then(|commands| Converter::new(&disk, commands, options).run(&chosen, &mut outcome));
+    outcome.reports.extend(Report::all(&problems.unwrap_or_else(|errors| errors), &disk));
     Report::tidy(&mut outcome.reports);
     Ok(outcome)
 }
@@ -104,25 +112,28 @@ impl<'a> Converter<'a> {
         Converter { disk, names: Names::new(&assembler, &commands, &Default::default()), commands, options }
     }
 
-    fn run(&self, chosen: &[select::Chosen], outcome: &mut Outcome) -> Vec<Diagnostic> {
-        let planned: Vec<_> = chosen.par_iter().map(|chosen| self.to_rotom(&chosen.script, chosen.is_named)).collect();
-        let mut changes = Vec::new();
-        for (plan, chosen) in planned.into_iter().zip(chosen) {
+    /// Gives the errors that are not in `outcome`.
+    fn run(&self, chosen: &[Chosen], outcome: &mut Outcome) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+        let Planned { scripts, files, reports } = match self.options.to {
+            Target::Rotom => self.plan_rotom(chosen),
+            Target::Asm => self.plan_assembly(chosen)?,
+        };
+        outcome.reports = reports;
+        let (mut changes, mut problems) = (Vec::new(), Vec::new());
+        for (plan, chosen) in scripts.into_iter().zip(chosen) {
             match plan {
                 Ok(Some(mut change)) => {
                     outcome.reports.append(&mut change.reports);
                     changes.push(change);
                 }
-                Ok(None) => outcome
-                    .reports
-                    .extend(chosen.why_it_stays(self.options.to).map(|note| Report::new(&note, self.disk))),
+                Ok(None) => problems.extend(chosen.why_it_stays(self.options.to)),
                 Err(mut reports) => outcome.reports.append(&mut reports),
             }
         }
-        if changes.is_empty() {
-            return Vec::new();
+        if !changes.is_empty() {
+            problems.extend(self.apply(changes, files, outcome)?);
         }
-        self.apply(changes, Vec::new(), outcome).unwrap_or_else(Vec::from)
+        Ok(problems)
     }
 
     /// `first` are the files that the converted scripts need. Gives the errors of single scripts,

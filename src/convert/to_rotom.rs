@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::compare::same_bytes;
 use super::lift::lift;
 use super::pairing::{Pairing, without_pairing};
+use super::select::Chosen;
 use super::steps::{Step, Steps};
-use super::{Change, Converted, Converter, Failure, drifted, saved_like};
+use super::{Change, Converted, Converter, Failure, Planned, drifted, saved_like};
 use crate::asm::Assembler;
 use crate::decode::InitScript;
 use crate::decompile::Class;
@@ -20,13 +23,13 @@ use crate::rotom::syntax::print;
 use crate::source::{FilePath, Files, Source};
 
 impl Converter<'_> {
-    /// None for a script that stays as it is. `is_named` tells that the user gave its very file.
-    pub(super) fn to_rotom(&self, script: &ScriptEntry, is_named: bool) -> Result<Option<Change>, Failure> {
-        match script.language {
+    pub(super) fn plan_rotom(&self, chosen: &[Chosen]) -> Planned {
+        let plan = |Chosen { script, is_named }: &Chosen| match script.language {
             Language::Assembly | Language::Dspre => self.translate(script),
-            Language::Rotom => self.finish_pair(script, is_named),
+            Language::Rotom => self.finish_pair(script, *is_named),
             Language::Osb | Language::Json | Language::Binary => Ok(None),
-        }
+        };
+        Planned { scripts: chosen.par_iter().map(plan).collect(), files: Vec::new(), reports: Vec::new() }
     }
 
     fn translate(&self, script: &ScriptEntry) -> Result<Option<Change>, Failure> {

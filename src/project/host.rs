@@ -24,6 +24,13 @@ pub(super) struct ScriptHost<'a> {
     glyphs: OnceCell<Result<Glyphs, Diagnostic>>,
 }
 
+impl Project {
+    /// The header that Rotom includes by itself when `script` uses this name.
+    pub fn header_defining(&self, script: &ScriptEntry, name: Symbol, files: &dyn Files) -> Option<FilePath> {
+        ScriptHost::new(self, script, &[], files).headers_defining(name).pop()
+    }
+}
+
 impl<'a> ScriptHost<'a> {
     pub fn new(
         project: &'a Project,

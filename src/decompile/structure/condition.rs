@@ -11,7 +11,6 @@ use crate::rotom::syntax::{BinaryOp, Expr, ExprKind, Radix, UnaryOp};
 pub(super) struct Test {
     pub subject: Expr,
     question: Question,
-    pub start: Offset,
     pub end: Offset,
     pub target: Offset,
     /// The target as it was written.
@@ -92,7 +91,7 @@ impl Test {
         let label =
             written(last, jump.offset_of(jump.operands().position(|(operand, _)| operand.kind.is_relative())?))?;
         let is_concise = lines.len() == 1 && written(first, test.offset_of(0)).is_some();
-        Some(Test { subject, question, start: test.offset, end: jump.end, target, label, is_concise })
+        Some(Test { subject, question, end: jump.end, target, label, is_concise })
     }
 
     pub fn mentions(&self, wanted: VarId) -> bool {

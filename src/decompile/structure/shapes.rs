@@ -258,8 +258,10 @@ impl<'a> Shapes<'a> {
         self.labels(range).all(|label| self.units.is_used_only_in(label, whole))
     }
 
+    /// Whether a routine of its own starts in the range: one that has a real name, or is called.
     fn has_names(&self, range: Range<usize>) -> bool {
-        self.labels(range).any(is_meaningful)
+        self.units.all[range.clone()].iter().any(|unit| self.units.subroutines.contains(&unit.offset))
+            || self.labels(range).any(is_meaningful)
     }
 
     fn after_labels(&self, index: usize) -> usize {

@@ -21,6 +21,8 @@ pub(super) struct Units {
     pub rest: Block,
     /// The first and the last unit that name each label.
     users: FxHashMap<Symbol, RangeInclusive<usize>>,
+    /// Where calls lead.
+    pub subroutines: FxHashSet<Offset>,
     pub jumps: usize,
 }
 
@@ -86,8 +88,14 @@ impl Units {
         }
         let labels: FxHashMap<_, _> = program.labels.iter().map(|label| (label.name, label.offset)).collect();
         let entries: FxHashSet<_> = table.entries.iter().collect();
-        let mut units =
-            Units { all: Vec::new(), end: table.end, rest: Block::new(), users: FxHashMap::default(), jumps: 0 };
+        let mut units = Units {
+            all: Vec::new(),
+            end: table.end,
+            rest: Block::new(),
+            users: FxHashMap::default(),
+            subroutines: FxHashSet::default(),
+            jumps: 0,
+        };
         let mut previous = None;
         for statement in &file {
             let (mut offset, mut line) = (units.end, None);
@@ -115,6 +123,8 @@ impl Units {
             };
             let instructions = line.iter().flat_map(|line| &line.instructions);
             units.jumps += instructions.clone().filter(|one| one.role() == Some(Role::JumpIf)).count();
+            let calls = instructions.clone().filter(|one| matches!(one.role(), Some(Role::Call | Role::CallIf)));
+            units.subroutines.extend(calls.filter_map(|call| call.flow().target()));
             let result = instructions.flat_map(Instruction::operands).find(|(operand, value)| {
                 *value == u32::from(VarId::RESULT.0) && (operand.kind.needs_variable() || operand.kind.is_flexible())
             });
