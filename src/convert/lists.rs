@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Converted;
 use super::steps::{Step, Steps};
+use crate::project::Language;
 use crate::source::{FilePath, Files};
 
 /// What the archivers of the decomps leave out of a folder.
@@ -27,14 +28,37 @@ pub(super) fn ignore_rotom(converted: &[Converted], files: &dyn Files) -> Vec<(F
 /// While both names exist, since meson refuses a list with a missing file.
 pub(super) fn rename(converted: &[Converted], files: &dyn Files) -> Vec<(FilePath, Steps)> {
     let edit_list = |(folder, scripts): (FilePath, Vec<&Converted>)| {
-        let names: BTreeMap<_, _> = scripts.iter().map(|script| (script.from.name(), script.to.name())).collect();
-
-        let rename_all = |text: &str| {
-            text.split('\'').map(|part| names.get(part).copied().unwrap_or(part)).collect::<Vec<_>>().join("'")
-        };
-        edit(folder.join("meson.build"), files, rename_all)
+        let new_names: Vec<_> = scripts.iter().map(|script| script.to).collect();
+        edit(folder.join("meson.build"), files, |text| with_names(text, &new_names))
     };
     by_folder(converted).into_iter().filter_map(edit_list).collect()
+}
+
+/// A script that was written in Rotom may not be listed, and the stock build needs it to be.
+fn with_names(meson: &str, scripts: &[FilePath]) -> String {
+    let mut missing: BTreeMap<_, _> = scripts.iter().map(|script| (script.stem(), *script)).collect();
+    let (all, mut parts, mut last) = (missing.clone(), Vec::from_iter(meson.split('\'').map(str::to_owned)), None);
+    for (index, part) in parts.iter_mut().enumerate() {
+        let is_source = |extension| Language::EXTENSIONS.iter().any(|(known, _)| *known == extension);
+        let Some((stem, extension)) =
+            part.rsplit_once('.').filter(|(stem, extension)| is_source(*extension) && !stem.contains('\n'))
+        else {
+            continue;
+        };
+        last = matches!(extension, "s" | "rotom").then_some(index).or(last);
+        missing.remove(stem);
+        if let Some(script) = all.get(stem) {
+            *part = script.name().into();
+        }
+    }
+    if let Some(last) = last.filter(|last| *last > 0) {
+        let before = &parts[last - 1];
+        let gap = before[before.trim_end().len()..].to_owned();
+        let added =
+            missing.values().filter(|script| script.extension() == "s" && !script.name().contains(['\'', '\\']));
+        parts[last].extend(added.map(|script| format!("',{gap}'{}", script.name())));
+    }
+    parts.join("'")
 }
 
 fn by_folder(converted: &[Converted]) -> BTreeMap<FilePath, Vec<&Converted>> {
@@ -46,7 +70,5 @@ fn by_folder(converted: &[Converted]) -> BTreeMap<FilePath, Vec<&Converted>> {
 fn edit(path: FilePath, files: &dyn Files, change: impl Fn(&str) -> String) -> Option<(FilePath, Steps)> {
     let old = files.bytes(path).ok()?;
     let new: Arc<[u8]> = change(str::from_utf8(&old).ok()?).as_bytes().into();
-    let mut steps = Steps::expecting([(path, old.clone())]);
-    steps.early.push(Step::Write(path, new.clone()));
-    (new != old).then_some((path, steps))
+    (new != old).then(|| (path, Steps::new([(path, old)], vec![Step::Write(path, new)], Vec::new())))
 }

@@ -118,9 +118,8 @@ impl<'a> Namer<'a> {
                     .help("nothing was changed; add the messages by hand, and name them in the script")
                     .into());
             }
-            let mut steps = Steps::expecting([(path, raw)]);
-            steps.early = vec![Step::BackUp(path), Step::Write(path, new.into())];
-            edits.push((path, steps));
+            let steps = vec![Step::BackUp(path), Step::Write(path, new.into())];
+            edits.push((path, Steps::new([(path, raw)], steps, Vec::new())));
         }
         Ok(edits)
     }

@@ -71,6 +71,12 @@ struct Change {
     reports: Vec<Report>,
 }
 
+impl Change {
+    fn new(from: FilePath, to: FilePath, steps: Steps) -> Change {
+        Change { script: Converted { from, to, jumps: 0, structured: 0 }, steps, reports: Vec::new() }
+    }
+}
+
 /// What is to be done, before anything is.
 struct Planned {
     /// For each chosen script. None for one that stays as it is.
@@ -177,9 +183,9 @@ impl<'a> Converter<'a> {
     /// Where there is no such file, DSPRE writes its `.script` files again and may empty their folder.
     fn claim_dspre_project(&self) -> Option<(FilePath, Steps)> {
         let (project, path) = (self.project(), FilePath::new(CONFIG_NAME));
-        let mut steps = Steps::default();
-        steps.early.push(Step::Write(path, b"# While this file exists, DSPRE leaves the scripts alone.\n"[..].into()));
-        (project.layout() == "dspre" && project.config_file.is_none()).then_some((path, steps))
+        let write = Step::Write(path, b"# While this file exists, DSPRE leaves the scripts alone.\n"[..].into());
+        (project.layout() == "dspre" && project.config_file.is_none())
+            .then(|| (path, Steps::new([], vec![write], Vec::new())))
     }
 
     fn project(&self) -> &Project {
@@ -198,6 +204,11 @@ impl<'a> Converter<'a> {
 
     fn failure(&self, error: Diagnostic) -> Failure {
         vec![Report::new(&error, self.disk)]
+    }
+
+    fn second_source(&self, other: FilePath, source: FilePath) -> Failure {
+        let error = Diagnostic::error("duplicate-source", format!("'{other}' is a source of this script too"));
+        self.failure(error.in_file(source).help("delete the one that you do not want"))
     }
 
     fn require_no_errors(&self, problems: &[Diagnostic]) -> Result<(), Failure> {

@@ -52,8 +52,11 @@ impl Chosen {
     /// For a script that needs no conversion, or has none: what the user should know.
     pub fn why_it_stays(&self, to: Target) -> Option<Diagnostic> {
         let (level, reason) = match (to, self.script.language) {
-            (Target::Asm, Language::Dspre | Language::Osb | Language::Json) => {
-                (Level::Warning, "only a .rotom file can become assembly, and the stock build cannot read this one")
+            (Target::Asm, Language::Json) => {
+                (Level::Warning, "JSON cannot be kept beside assembly, so leave out --keep")
+            }
+            (Target::Asm, Language::Dspre | Language::Osb) => {
+                (Level::Warning, "only Rotom and JSON can become assembly, and the stock build cannot read this")
             }
             _ if !self.is_named => return None,
             (Target::Rotom, Language::Rotom) => (Level::Note, "it is Rotom already"),

@@ -22,7 +22,6 @@ pub(super) enum Step {
 }
 
 /// The steps of one script, or of one file that goes with the scripts.
-#[derive(Default)]
 pub(super) struct Steps {
     /// What each file that is touched has to hold; none for one that is not there.
     seen: FxHashMap<FilePath, Option<Arc<[u8]>>>,
@@ -32,9 +31,9 @@ pub(super) struct Steps {
 }
 
 impl Steps {
-    /// Files that are not named must not exist.
-    pub fn expecting(files: impl IntoIterator<Item = (FilePath, Arc<[u8]>)>) -> Steps {
-        Steps { seen: files.into_iter().map(|(path, bytes)| (path, Some(bytes))).collect(), ..Steps::default() }
+    /// `files` are those that were read. Any other that a step touches must not exist.
+    pub fn new(files: impl IntoIterator<Item = (FilePath, Arc<[u8]>)>, early: Vec<Step>, late: Vec<Step>) -> Steps {
+        Steps { seen: files.into_iter().map(|(path, bytes)| (path, Some(bytes))).collect(), early, late }
     }
 
     pub fn take_early(&mut self, root: &Path) -> Result<(), Diagnostic> {

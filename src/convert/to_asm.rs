@@ -9,13 +9,20 @@ use super::literals::{Named, Namer};
 use super::pairing::{Pairing, without_pairing};
 use super::select::Chosen;
 use super::steps::{Step, Steps};
-use super::{Change, Converted, Converter, Failure, Planned, asm, drifted, saved_like};
+use super::{Change, Converter, Failure, Planned, asm, drifted, saved_like};
 use crate::asm::Assembler;
 use crate::build::{Detail, compile_files};
 use crate::bytecode::Program;
 use crate::diagnostic::{Diagnostic, has_errors};
 use crate::project::{Language, ScriptEntry};
 use crate::source::{FilePath, Files, Source, Span, Symbol};
+
+/// A script as a build would compile it.
+struct Built<'a> {
+    entry: ScriptEntry,
+    program: &'a Program,
+    literals: Vec<Named>,
+}
 
 impl Converter<'_> {
     /// All at once, since scripts share banks.
@@ -26,45 +33,77 @@ impl Converter<'_> {
                 .help("'--to asm' is for a decomp; 'families.field.macros' in rotom.toml names the file")
                 .into());
         }
-        let rotom = chosen.iter().filter(|chosen| chosen.script.language == Language::Rotom);
-        let compiled =
-            compile_files(self.disk, &rotom.map(|chosen| chosen.script.source).collect::<Vec<_>>(), Detail::Programs);
+        let sources: Vec<_> = chosen.iter().map(|chosen| self.source_to_leave(&chosen.script)).collect();
+        let compiled = compile_files(self.disk, &Vec::from_iter(sources.iter().flatten().copied()), Detail::Programs);
         let scripts: FxHashMap<_, _> = compiled.wanted().map(|script| (script.entry.source, script)).collect();
         let errors: Vec<_> = compiled.reports.iter().filter(|report| report.is_error()).cloned().collect();
         let mut namer = Namer::new(self, &compiled.members);
-        let mut prepare = |chosen: &Chosen| {
-            let Some(script) = scripts.get(&chosen.script.source) else { return Ok(None) };
+        let mut prepare = |source: &Option<FilePath>| {
+            let Some(script) = source.and_then(|source| scripts.get(&source)) else { return Ok(None) };
             // What is wrong has been said, of the script or of its bank.
-            let Some(program) = script.program.as_ref().filter(|_| !script.job.failed()) else {
-                return Err(Vec::new());
-            };
-            let literals = namer.name(&script.job, &self.read(chosen.script.source)?.1);
-            Ok(Some((program, literals.map_err(|error| self.failure(error))?)))
+            let program = script.program.as_ref().filter(|_| !script.job.failed()).ok_or_else(Vec::new)?;
+            let literals = namer.name(&script.job, &self.read(script.entry.source)?.1);
+            Ok(Some(Built { entry: script.entry, program, literals: literals.map_err(|error| self.failure(error))? }))
         };
-        let prepared: Vec<Result<_, Failure>> = chosen.iter().map(&mut prepare).collect();
-        let plan = |(chosen, prepared): (&Chosen, &Result<Option<(&Program, Vec<Named>)>, Failure>)| {
-            let prepared = prepared.as_ref().map_err(Clone::clone)?.as_ref();
-            prepared.map(|(program, literals)| self.leave_rotom(&chosen.script, program, literals)).transpose()
+        let prepared: Vec<Result<_, Failure>> = sources.iter().map(&mut prepare).collect();
+        let plan = |(chosen, prepared): (&Chosen, &Result<Option<Built<'_>>, Failure>)| {
+            let leave = |built: &Built<'_>| match built.entry.language {
+                Language::Json => self.leave_json(&chosen.script, built),
+                _ => self.leave_rotom(&chosen.script, built),
+            };
+            prepared.as_ref().map_err(Clone::clone)?.as_ref().map(leave).transpose()
         };
         let scripts: Vec<_> = chosen.par_iter().zip(&prepared).map(plan).collect();
         let converted = prepared.iter().zip(&scripts).filter(|(_, change)| change.is_ok());
-        let literals = converted.flat_map(|(prepared, _)| prepared.iter().flatten()).flat_map(|(_, literals)| literals);
+        let literals = converted.flat_map(|(prepared, _)| prepared.iter().flatten()).flat_map(|built| &built.literals);
         Ok(Planned { files: namer.edits(literals)?, scripts, reports: errors })
     }
 
-    fn leave_rotom(&self, script: &ScriptEntry, program: &Program, literals: &[Named]) -> Result<Change, Failure> {
+    /// The file that the assembly is made from. Nothing lets JSON stay beside a `.s`.
+    fn source_to_leave(&self, script: &ScriptEntry) -> Option<FilePath> {
+        let json =
+            [script.source].into_iter().chain(script.kept).find(|file| Language::of(*file) == Some(Language::Json));
+        json.filter(|_| !self.options.keep).or((script.language == Language::Rotom).then_some(script.source))
+    }
+
+    /// Only a `.rotom` can lie beside another source, so one with the same bytes stands in meanwhile.
+    fn leave_json(&self, script: &ScriptEntry, Built { entry, program, .. }: &Built<'_>) -> Result<Change, Failure> {
+        let [from, to, stand_in] =
+            [entry.source, entry.source.with_extension("s"), entry.source.with_extension("rotom")];
+        let (raw, source) = self.read(from)?;
+        let mut files = vec![(from, raw.clone())];
+        let mut steps = vec![Step::BackUp(from)];
+        if script.source == stand_in {
+            files.push((stand_in, self.read(stand_in)?.0));
+            steps.push(Step::BackUp(stand_in));
+        }
+        if let Some(other) = [to, stand_in].into_iter().find(|file| *file != script.source && self.disk.exists(*file)) {
+            return Err(self.second_source(other, from));
+        }
+        let text = asm::write(self, entry, &source, program, &[]).map_err(|error| self.failure(error))?;
+        let data = format!("#pragma table_markers 0\n{}\n", asm::rows("#pragma u8", &program.bytes).join("\n"));
+        let paired =
+            |other: &Source| Step::Write(stand_in, Pairing::new(other, false).added_to(&data).as_bytes().into());
+        let result = Source::new(to, text.as_bytes());
+        steps.extend([paired(&source), Step::Remove(from), paired(&result), Step::Write(to, saved_like(&raw, &text))]);
+        Ok(Change::new(from, to, Steps::new(files, steps, vec![Step::Remove(stand_in)])))
+    }
+
+    fn leave_rotom(
+        &self,
+        script: &ScriptEntry,
+        Built { program, literals, .. }: &Built<'_>,
+    ) -> Result<Change, Failure> {
         let (from, to) = (script.source, script.source.with_extension("s"));
         let (raw, source) = self.read(from)?;
         let kept = script.kept.filter(|kept| *kept == to).map(|kept| self.read(kept)).transpose()?;
         if let Some(other) =
             script.kept.filter(|kept| *kept != to).or(Some(to).filter(|to| kept.is_none() && self.disk.exists(*to)))
         {
-            let error =
-                Diagnostic::error("duplicate-source", format!("'{other}' would be a second source of this script"));
-            return Err(self.failure(error.in_file(from).help("delete the one that you do not want")));
+            return Err(self.second_source(other, from));
         }
-        let mut steps =
-            Steps::expecting([(from, raw.clone())].into_iter().chain(kept.iter().map(|(raw, _)| (to, raw.clone()))));
+        let files = [(from, raw.clone())].into_iter().chain(kept.iter().map(|(raw, _)| (to, raw.clone())));
+        let mut steps = Steps::new(files, Vec::new(), Vec::new());
         let paired = |original: &Source, is_kept| {
             Step::Write(from, saved_like(&raw, &Pairing::new(original, is_kept).added_to(&without_pairing(&source))))
         };
@@ -97,15 +136,12 @@ impl Converter<'_> {
             steps.early.insert(0, Step::BackUp(from));
             steps.late.push(Step::Remove(from));
         }
-        Ok(Change { script: Converted { from, to, jumps: 0, structured: 0 }, steps, reports: Vec::new() })
+        Ok(Change::new(from, to, steps))
     }
 
     /// One that knows the names which the banks' headers are about to get.
-    pub(super) fn assembler_with(&self, literals: &[Named], reads_prelude: bool) -> Assembler<'_> {
+    pub(super) fn assembler_with(&self, literals: &[Named]) -> Assembler<'_> {
         let mut assembler = Assembler::new(&self.project().field().environment, self.disk);
-        if reads_prelude {
-            assembler.include_prelude();
-        }
         for literal in literals.iter().filter(|literal| literal.is_new) {
             let name = Symbol::new(literal.name.as_deref().unwrap_or_default());
             drop(assembler.define(name, &format!(" {}", literal.id.0), Span::new(FilePath::root(), 0..0)));

@@ -14,13 +14,13 @@ use crate::asm::Assembler;
 use crate::decode::InitScript;
 use crate::decompile::Class;
 use crate::decompile::structure::{Context, Recovered, recover};
-use crate::diagnostic::{Diagnostic, Level, Report};
+use crate::diagnostic::{Level, Report};
 use crate::dspre;
 use crate::game::VarId;
 use crate::project::{Language, ScriptEntry};
 use crate::rotom::Compiled;
 use crate::rotom::syntax::print;
-use crate::source::{FilePath, Files, Source};
+use crate::source::{Files, Source};
 
 impl Converter<'_> {
     pub(super) fn plan_rotom(&self, chosen: &[Chosen]) -> Planned {
@@ -41,8 +41,7 @@ impl Converter<'_> {
         }
         let rotom = ScriptEntry { source: script.source.with_extension("rotom"), language: Language::Rotom, ..*script };
         if self.disk.exists(rotom.source) {
-            let error = Diagnostic::error("duplicate-source", format!("'{}' exists already", rotom.source));
-            return Err(self.failure(error.in_file(script.source).help("delete the one that you do not want")));
+            return Err(self.second_source(rotom.source, script.source));
         }
         let tree = if script.language == Language::Dspre {
             dspre::parse(&source, &self.commands).0
@@ -67,7 +66,7 @@ impl Converter<'_> {
 
         let warnings = diagnostics.iter().filter(|problem| problem.level == Level::Warning);
         let pairing = Pairing::new(&source, self.options.keep);
-        let mut steps = Steps::expecting([(script.source, raw.clone())]);
+        let mut steps = Steps::new([(script.source, raw.clone())], Vec::new(), Vec::new());
         steps.early.extend((!self.options.keep).then_some(Step::BackUp(script.source)));
         steps.early.push(Step::Write(rotom.source, saved_like(&raw, &pairing.added_to(&text))));
         if !self.options.keep {
@@ -101,13 +100,6 @@ impl Converter<'_> {
                 late.insert(0, Step::Remove(kept));
             }
         }
-        let mut steps = Steps::expecting(files);
-        (steps.early, steps.late) = (early, late);
-        let from: FilePath = pairing.original;
-        Ok(Some(Change {
-            script: Converted { from, to: script.source, jumps: 0, structured: 0 },
-            steps,
-            reports: Vec::new(),
-        }))
+        Ok(Some(Change::new(pairing.original, script.source, Steps::new(files, early, late))))
     }
 }

@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::super::literals::Named;
 use super::outline::Outline;
 use super::words::Words;
 use crate::bytecode::{Field, Offset, Program, Width};
-use crate::commands::{Kind, Role};
+use crate::commands::{Kind, Role, TextPlace};
+use crate::convert::literals::Named;
 use crate::decode::Instruction;
 use crate::game::{BankId, Condition, MovementId};
 use crate::rotom::syntax::{Call, Expr, ExprKind, Pragma, StatementKind};
-use crate::source::Symbol;
+use crate::source::{Span, Symbol};
 
 /// Lines of assembly.
 pub(super) type Form = Vec<String>;
@@ -83,7 +83,7 @@ impl<'a> Speller<'a> {
     pub fn as_written(&mut self, call: &Call, fields: &[Field]) -> Option<String> {
         let name = self.words.assembler.find_macro(call.name.symbol)?.name;
         let argument = |expr: &Expr| match fields.iter().find(|field| Some(field.span) == expr.at.0) {
-            Some(field) if field.relative || self.literal(field).is_some() => {
+            Some(field) if field.relative || self.literal(field.span, field.value).is_some() => {
                 Some(self.operand(field, Kind::Plain, true))
             }
             Some(field) => self.expression(expr).or_else(|| Some(self.number(field))),
@@ -101,8 +101,8 @@ impl<'a> Speller<'a> {
         label.and_then(|name| self.labels.get(&name.symbol).cloned()).or_else(|| self.words.constant(expr))
     }
 
-    fn literal(&self, field: &Field) -> Option<&'a Named> {
-        self.literals.iter().find(|literal| literal.span == field.span && Some(literal.id.0.into()) == field.value)
+    fn literal(&self, span: Span, value: Option<i64>) -> Option<&'a Named> {
+        self.literals.iter().find(|literal| literal.span == span && Some(literal.id.0.into()) == value)
     }
 
     fn number(&self, field: &Field) -> String {
@@ -119,20 +119,29 @@ impl<'a> Speller<'a> {
     }
 
     fn symbol(&mut self, field: &Field, kind: Kind, value: i64) -> Option<String> {
-        let written = match self.literal(field) {
-            Some(literal) => literal.name.as_ref().zip(literal.header).map(|(name, header)| {
-                if literal.is_new || !self.words.is_defined(Symbol::new(name)) {
-                    self.words.need(header);
-                }
-                name.clone()
-            }),
-            None => self.outline.operands.get(&field.span).copied().and_then(|expr| self.words.constant(expr)),
-        };
+        // A menu's fields know only the menu, and not which of its texts they came from.
+        let texts = self.outline.menus.get(&field.statement.start).into_iter().flatten();
+        let is_text = |is_prompt| matches!(kind, Kind::Text(text) if is_prompt == (text.place == TextPlace::Dialog));
+        let mut places: Vec<_> = texts.filter(|(_, is_prompt)| is_text(*is_prompt)).map(|(text, _)| *text).collect();
+        places.extend(self.outline.operands.get(&field.span));
+        let written = places.into_iter().find_map(|expr| self.written(expr, value));
         let implied = |words: &Words<'_>| match kind {
             Kind::Bank => words.variable(value).or_else(|| words.bank(BankId(value.try_into().ok()?))),
             _ => words.variable(value).filter(|_| kind.needs_variable() || kind.is_flexible()),
         };
-        written.filter(|text| self.words.value(text) == Some(value)).or_else(|| implied(&self.words))
+        written.or_else(|| implied(&self.words))
+    }
+
+    /// `expr` in assembly, if that is what gave `value`.
+    fn written(&mut self, expr: &Expr, value: i64) -> Option<String> {
+        let text = match self.literal(expr.at.0?, Some(value)) {
+            Some(literal) => {
+                self.words.need(literal.header?);
+                literal.name.clone()
+            }
+            None => self.words.constant(expr),
+        };
+        text.filter(|text| self.words.value(text) == Some(value))
     }
 
     fn operands(&mut self, instruction: &Instruction<'_>, is_symbolic: bool) -> Option<Vec<String>> {

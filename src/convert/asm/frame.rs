@@ -6,7 +6,7 @@ use super::listing::{Entry, Listing};
 use super::outline::start;
 use super::words::Words;
 use crate::asm::Dialect;
-use crate::bytecode::Field;
+use crate::bytecode::{Field, Program, TABLE_END};
 use crate::rotom::syntax::{Pragma, Statement, StatementKind};
 use crate::source::FilePath;
 
@@ -39,13 +39,14 @@ fn included<'e>(entry: &'e Entry<'_>) -> Option<&'e str> {
     Some(line.strip_prefix("#include ")?.trim_matches(['"', '<', '>']))
 }
 
+/// `entries` is the preamble so far, and `code` all that emits bytes.
 pub(super) fn frame<'a>(
-    speller: &mut Speller<'a>,
+    words: &Words<'_>,
+    program: &Program,
     mut entries: Vec<Entry<'a>>,
-    table: &'a [Field],
     code: Vec<Entry<'a>>,
 ) -> Listing<'a> {
-    let (words, length) = (&speller.words, speller.program.bytes.len());
+    let length = program.bytes.len();
     let (is_gnu, prelude) = (words.assembler.dialect() == Dialect::Gnu, words.assembler.prelude());
     let is_missing = |header: &&FilePath| !entries.iter().filter_map(included).any(|path| names(path, **header));
     let directive = |header: &FilePath| Entry::Flush(format!("#include \"{}\"", words.include_name(*header)));
@@ -66,17 +67,15 @@ pub(super) fn frame<'a>(
     let section = if is_gnu { (!length.is_multiple_of(4)).then_some(".data") } else { Some(".rodata") };
     entries.extend(section.into_iter().flat_map(|name| [Entry::Blank, Entry::Indented(name.into())]));
     entries.push(Entry::Blank);
-    entries.extend(jump_table(speller, table));
-    entries.push(Entry::Blank);
     entries.extend(code);
-    let is_padded = speller.program.fields.last().map_or(0, |field| end_of(field).index()) < length;
+    let is_padded = program.fields.last().map_or(0, |field| end_of(field).index()) < length;
     if length.is_multiple_of(4) && (is_padded || !is_gnu) {
         entries.extend([Entry::Blank, Entry::Indented(ALIGN.into())]);
     }
     Listing { entries, indent: if is_gnu { "    " } else { "\t" } }
 }
 
-fn jump_table<'a>(speller: &Speller<'a>, table: &'a [Field]) -> Vec<Entry<'a>> {
+pub(super) fn jump_table<'a>(speller: &Speller<'a>, table: &'a [Field]) -> Vec<Entry<'a>> {
     let words = &speller.words;
     let find = |names: [&str; 2], parameters| names.into_iter().find_map(|name| words.find_macro(name, parameters));
     let (entry, marker) = (find(["script_entry", "scr_def"], 1), find(["script_entry_end", "scrdef_end"], 0));
@@ -90,7 +89,7 @@ fn jump_table<'a>(speller: &Speller<'a>, table: &'a [Field]) -> Vec<Entry<'a>> {
         let label = named.or_else(|| speller.targets.get(&target_of(&fields[0], speller.program)?));
         let (call, data) = match label {
             Some(label) => (entry.map(|name| line(name, std::slice::from_ref(label))), format!(".long {label}-.-4")),
-            None => (marker.map(|name| name.to_string()), format!(".short {:#06X}", crate::bytecode::TABLE_END)),
+            None => (marker.map(|name| name.to_string()), format!(".short {:#06X}", TABLE_END)),
         };
         Entry::Code { forms: call.into_iter().chain([data]).map(|line| vec![line]).collect(), fields }
     };

@@ -5,6 +5,7 @@
 
 mod code;
 mod frame;
+mod init;
 mod listing;
 mod outline;
 mod words;
@@ -18,7 +19,7 @@ use super::Converter;
 use super::compare::same_bytes;
 use super::literals::Named;
 use crate::bytecode::{Field, Offset, Program};
-use crate::decode::Table;
+use crate::decode::{InitScript, Table};
 use crate::diagnostic::Diagnostic;
 use crate::project::ScriptEntry;
 use crate::rotom::syntax::{Pragma, StatementKind, parse};
@@ -27,6 +28,8 @@ use code::{Speller, end_of, is_test_and_jump, target_of};
 use listing::{Entry, Listing};
 use outline::{Note, Outline};
 use words::Words;
+
+pub(super) use init::rows;
 
 const ALIGN: &str = ".balign 4, 0";
 
@@ -49,40 +52,44 @@ pub(super) fn write(
     program: &Program,
     literals: &[Named],
 ) -> Result<String, Diagnostic> {
-    let (tree, words) = (parse(source).0, Words::new(converter, script, literals));
-    let (labels, targets) = Default::default();
-    let speller = Speller { words, outline: Outline::of(&tree), program, literals, targets, labels };
+    let mut words = Words::new(converter, script, literals);
+    let assemble = |mut listing: Listing<'_>| loop {
+        let rendered = listing.render();
+        let result = Arc::new(Source::new(source.path.with_extension("s"), rendered.text.as_bytes()));
+        let mut assembler = converter.assembler_with(literals);
+        assembler.map_source();
+        assembler.assemble(result.clone());
+        let (assembled, problems) = assembler.finish();
+        let is_clean = problems.is_empty() && assembled.bytes == program.bytes;
+        if is_clean || !listing.fall_back(&rendered, result.path, &assembled, &problems) {
+            return same_bytes(source.path, program, &result, &assembled, &problems).map(|()| rendered.text);
+        }
+    };
+    if let Some(init) = InitScript::read(&program.bytes) {
+        let [macros, data] = init::forms(&init, program, source, &mut words);
+        let framed = |lines| frame::frame(&words, program, Vec::new(), lines);
+        return assemble(framed(macros)).or_else(|_| assemble(framed(data)));
+    }
+
+    let (tree, (labels, targets)) = (parse(source).0, Default::default());
     let emitting = program.fields.iter().filter(|field| field.statement.file == source.path);
     let mut writer = Writer {
-        speller,
+        speller: Speller { words, outline: Outline::of(&tree), program, literals, targets, labels },
         source,
         entries: Vec::new(),
         labels: VecDeque::new(),
         emitting: emitting.map(|field| field.statement.start).collect(),
         next_action_is_unaligned: false,
     };
-    let table = Table::read(&program.bytes).unwrap_or_default();
     writer.write_notes(frame::end_of_preamble(&tree));
     let preamble = std::mem::take(&mut writer.entries);
     writer.name_labels();
-    let (table_fields, code) =
-        program.fields.split_at(program.fields.partition_point(|field| field.offset < table.end));
+    let table_end = Table::read(&program.bytes).unwrap_or_default().end;
+    let (table, code) = program.fields.split_at(program.fields.partition_point(|field| field.offset < table_end));
+    writer.entries = frame::jump_table(&writer.speller, table);
+    writer.entries.push(Entry::Blank);
     writer.code(code);
-    let mut listing: Listing<'_> = frame::frame(&mut writer.speller, preamble, table_fields, writer.entries);
-
-    let path = source.path.with_extension("s");
-    loop {
-        let rendered = listing.render();
-        let result = Arc::new(Source::new(path, rendered.text.as_bytes()));
-        let mut assembler = converter.assembler_with(literals, false);
-        assembler.map_source();
-        assembler.assemble(result.clone());
-        let (assembled, problems) = assembler.finish();
-        let is_clean = problems.is_empty() && assembled.bytes == program.bytes;
-        if is_clean || !listing.fall_back(&rendered, path, &assembled, &problems) {
-            return same_bytes(source.path, program, &result, &assembled, &problems).map(|()| rendered.text);
-        }
-    }
+    assemble(frame::frame(&writer.speller.words, program, preamble, writer.entries))
 }
 
 impl<'a> Writer<'a> {

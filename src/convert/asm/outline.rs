@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::rotom::syntax::{At, Expr, ExprKind, Modifier, Pragma, Statement, StatementKind};
+use crate::rotom::syntax::{At, Call, Expr, ExprKind, Modifier, Pragma, Statement, StatementKind};
 use crate::source::Span;
 
 #[derive(Default)]
@@ -14,6 +14,8 @@ pub(super) struct Outline<'t> {
     /// Commands and data, by where they start.
     pub leaves: FxHashMap<u32, &'t StatementKind>,
     pub operands: FxHashMap<Span, &'t Expr>,
+    /// The texts of each menu, by where it starts, and whether each is its prompt.
+    pub menus: FxHashMap<u32, Vec<(&'t Expr, bool)>>,
     /// Where the statements start that emit movements.
     pub movements: FxHashSet<u32>,
 }
@@ -44,7 +46,7 @@ impl<'t> Outline<'t> {
             self.notes.push_back((position, Note::Statement(kind)));
             self.movements.extend((moves || is_action).then_some(position));
             match kind {
-                StatementKind::Command(crate::rotom::syntax::Call { arguments: values, .. })
+                StatementKind::Command(Call { arguments: values, .. })
                 | StatementKind::Pragma(Pragma::Data { values, .. }) => {
                     self.leaves.insert(position, kind);
                     values.iter().for_each(|value| self.operand(value, None));
@@ -64,15 +66,18 @@ impl<'t> Outline<'t> {
                     choice.cases.iter().flat_map(|case| &case.values).for_each(|value| self.operand(value, None));
                 }
                 StatementKind::Menu(menu) => {
-                    let mut entries: Vec<_> = menu.entries.iter().collect();
+                    let (mut entries, texts) = (Vec::from_iter(&menu.entries), self.menus.entry(position).or_default());
                     for modifier in &menu.modifiers {
                         match modifier {
-                            Modifier::Plain(call) => call.arguments.iter().for_each(|value| self.operand(value, None)),
+                            Modifier::Plain(call) if call.name.symbol.folded() == "prompt" => {
+                                texts.extend(call.arguments.iter().map(|text| (text, true)));
+                            }
+                            Modifier::Plain(_) => {}
                             Modifier::CancelEntry(entry) => entries.push(entry),
                         }
                     }
-                    let texts = entries.into_iter().flat_map(|entry| [&entry.text].into_iter().chain(&entry.hover));
-                    texts.for_each(|text| self.operand(text, None));
+                    let entries = entries.into_iter().flat_map(|entry| [&entry.text].into_iter().chain(&entry.hover));
+                    texts.extend(entries.map(|text| (text, false)));
                 }
                 _ => {}
             }

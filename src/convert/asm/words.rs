@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::super::Converter;
-use super::super::literals::Named;
 use crate::asm::Assembler;
+use crate::convert::Converter;
+use crate::convert::literals::Named;
 use crate::decompile::Class;
 use crate::game::{BankId, Condition};
 use crate::project::ScriptEntry;
@@ -25,7 +25,8 @@ pub(super) struct Words<'a> {
 
 impl<'a> Words<'a> {
     pub fn new(converter: &'a Converter<'a>, script: &'a ScriptEntry, literals: &[Named]) -> Words<'a> {
-        let assembler = converter.assembler_with(literals, true);
+        let mut assembler = converter.assembler_with(literals);
+        assembler.include_prelude();
         let here = Span::new(script.source, 0..0);
         Words { converter, script, assembler, implied_headers: Vec::new(), mentioned: FxHashMap::default(), here }
     }
