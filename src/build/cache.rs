@@ -178,6 +178,8 @@ impl Packer {
 impl Stored {
     fn pack(cache: &Cache) -> Stored {
         let mut packer = Packer::default();
+        packer.paths.reserve(2 * cache.written.len());
+        packer.reads.reserve(2 * cache.outputs.len());
         let stamps = cache.stamps.iter().map(|(path, (stamp, digest))| (packer.path(*path), *stamp, *digest)).collect();
         let written = cache.written.iter().map(|(path, digest)| (packer.path(*path), *digest)).collect();
         let (outputs, derived) = (packer.records(&cache.outputs), packer.records(&cache.derived));

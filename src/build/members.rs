@@ -57,8 +57,8 @@ impl<'a> Members<'a> {
         let total = plan.scripts.len() + if wants_text { plan.banks.len() } else { 0 };
         jobs.progress.total.store(total, Ordering::Relaxed);
         // Few banks get literals, so the others are encoded while one thread reads the prelude.
-        let (mut scripts, mut banks): (Vec<_>, Vec<_>) = rayon::join(
-            || plan.scripts.par_iter().map(|&(family, entry)| maker.draft(family, entry)).collect(),
+        let (mut scripts, mut banks): (_, Vec<_>) = rayon::join(
+            || maker.drafts(&plan.scripts),
             || plan.banks.par_iter().map(|entry| wants_text.then(|| maker.plain_bank(*entry)).flatten()).collect(),
         );
 
@@ -114,6 +114,17 @@ struct Maker<'a> {
 }
 
 impl Maker<'_> {
+    /// An edited script goes first, so that the others are checked while it waits for the prelude.
+    fn drafts<'f>(&self, planned: &[(&'f Family, ScriptEntry)]) -> Vec<Script<'f>> {
+        const BATCH: usize = 32;
+        let is_edited = |(_, entry): &(&Family, ScriptEntry)| !self.jobs.disk.snapshot.is_known(entry.source);
+        let first = planned.par_iter().position_any(is_edited).unwrap_or(0);
+        let in_turn = planned[first..].par_iter().chain(&planned[..first]).with_max_len(BATCH);
+        let mut scripts: Vec<_> = in_turn.map(|&(family, entry)| self.draft(family, entry)).collect();
+        scripts.rotate_right(first);
+        scripts
+    }
+
     /// Final unless it has literals.
     fn draft<'f>(&self, family: &'f Family, entry: ScriptEntry) -> Script<'f> {
         let script = match self.jobs.reuse(entry.output, script_key(&entry), Reason::OtherSource) {

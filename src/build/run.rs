@@ -25,6 +25,8 @@ pub(crate) struct Options {
     pub deny_warnings: bool,
     /// Fills [`Outcome::inputs`].
     pub lists_inputs: bool,
+    /// The process ends after this build, so freeing its memory would only take time.
+    pub is_last: bool,
 }
 
 #[derive(Default)]
@@ -95,8 +97,12 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
     let (derived, has_derived) = disk.derived_records();
     let has_news = has_forgotten || has_derived || !run.changes.written.is_empty() || disk.snapshot.has_learned();
     if has_news || all_jobs().any(|job| job.bytes.is_some()) {
-        let outputs = records(if is_whole { Records::default() } else { cache.outputs }, &members, &archives);
-        let cache = Cache { stamps: disk.snapshot.stamps(!is_whole), outputs, derived, ..cache };
+        if is_whole {
+            let made: FxHashSet<FilePath> = all_jobs().map(|job| job.output).collect();
+            cache.outputs.retain(|output, _| made.contains(output));
+        }
+        record_jobs(&mut cache.outputs, &members, &archives);
+        (cache.stamps, cache.derived) = (disk.snapshot.stamps(!is_whole), derived);
         if let Err(error) = lock
             .as_ref()
             .map_err(ToString::to_string)
@@ -108,7 +114,7 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
     }
     clock.lap("save the cache");
 
-    let reads = all_jobs().map(|job| &job.record.reads).chain([&plan_reads]);
+    let reads = || all_jobs().map(|job| &job.record.reads).chain([&plan_reads]);
     let config = project.config_file.map(|file| (Input::Content(file), true));
     let outcome = Outcome {
         failed: run.has_failed(),
@@ -122,7 +128,11 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
         written: run.changes.written,
         removed,
         archives: plan.archives.iter().map(|archive| archive.path).collect(),
-        inputs: if options.lists_inputs { config.into_iter().chain(disk.inputs(reads)).collect() } else { Vec::new() },
+        inputs: if options.lists_inputs {
+            config.into_iter().chain(disk.inputs(reads())).collect()
+        } else {
+            Vec::new()
+        },
         reports: run.reports,
         timings: clock.laps,
     };
@@ -133,6 +143,10 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
         && outcome.removed.is_empty()
     {
         idle::remember(project, options, &outcome, &disk.snapshot);
+    }
+    if options.is_last {
+        std::mem::forget((members, archives, plan, cache));
+        std::mem::forget(disk);
     }
     outcome
 }
@@ -217,11 +231,10 @@ impl Run<'_> {
 }
 
 /// A failed job runs again, since it has to report again. So does a bank with literals to write back.
-fn records(mut records: Records, members: &Members<'_>, archives: &[Job]) -> Records {
-    let good = members.jobs().chain(archives).filter(|job| !job.failed());
+fn record_jobs(records: &mut Records, members: &Members<'_>, archives: &[Job]) {
+    let good = members.jobs().chain(archives).filter(|job| job.bytes.is_some());
     records.extend(good.map(|job| (job.output, job.record.clone())));
     for bank in members.banks.iter().flatten().filter(|bank| bank.written_back.is_some()) {
         records.remove(&bank.job.output);
     }
-    records
 }

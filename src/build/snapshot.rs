@@ -159,6 +159,11 @@ impl<'a> Snapshot<'a> {
         entry.digest.get().copied().or(known).map_or_else(|| self.read(path, &entry).map(|(_, digest)| digest), Ok)
     }
 
+    /// Whether the file has the stamp that the last build saw.
+    pub fn is_known(&self, path: FilePath) -> bool {
+        self.known_digest(path, &self.kind(path)).is_some()
+    }
+
     fn known_digest(&self, path: FilePath, kind: &Kind) -> Option<Digest> {
         let (known, digest) = self.known.get(&path)?;
         matches!(kind, Kind::File(stamp) if stamp == known).then_some(*digest)

@@ -100,7 +100,8 @@ impl Pass {
     pub fn run(arguments: &Arguments, project: &Project, force: bool, context: &Context) -> Pass {
         let (started, deny_warnings) = (Instant::now(), context.console.denies_warnings);
         let lists_inputs = arguments.watches() || arguments.depfile.is_some();
-        let options = Options { only: arguments.only, force, deny_warnings, lists_inputs };
+        let options =
+            Options { only: arguments.only, force, deny_warnings, lists_inputs, is_last: !arguments.watches() };
         let mut outcome = with_bar(&context.console, |progress| build(project, &options, progress));
         if arguments.only == Some(Part::Text) && !outcome.failed {
             // Scripts were compiled only for their literals, and the other half gives their warnings.

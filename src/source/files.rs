@@ -48,8 +48,21 @@ impl From<std::io::Error> for ReadError {
 }
 
 /// The first half of a BLAKE3 hash.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Digest([u8; 16]);
+
+// Serde would write an array byte by byte, and a cache holds some twenty thousand of these.
+impl Serialize for Digest {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Digest {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Digest, D::Error> {
+        <&[u8]>::deserialize(deserializer)?.try_into().map(Digest).map_err(serde::de::Error::custom)
+    }
+}
 
 impl Digest {
     pub fn of(bytes: &[u8]) -> Digest {

@@ -20,9 +20,13 @@ pub(crate) struct Symbol(&'static Entry);
 type Shard = Mutex<FxHashMap<&'static str, Symbol>>;
 
 const SHARDS: usize = 64;
+/// Room for these from the start saves hashing them again as the table grows.
+const NAMES_OF_A_GAME: usize = 50_000;
 const RECENT: usize = 1 << 14;
 
-static TABLE: LazyLock<[Shard; SHARDS]> = LazyLock::new(|| std::array::from_fn(|_| Shard::default()));
+static TABLE: LazyLock<[Shard; SHARDS]> = LazyLock::new(|| {
+    std::array::from_fn(|_| Mutex::new(FxHashMap::with_capacity_and_hasher(NAMES_OF_A_GAME / SHARDS, FxBuildHasher)))
+});
 
 thread_local! {
     // Most names repeat, so a direct-mapped cache keeps threads off the shared table's locks.
