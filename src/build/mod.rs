@@ -9,6 +9,7 @@ mod files;
 mod idle;
 mod job;
 mod members;
+mod outcome;
 mod plan;
 mod publish;
 mod reason;
@@ -26,9 +27,10 @@ pub(crate) use disk::Disk;
 pub(crate) use files::compile_files;
 pub(crate) use job::{Job, Progress};
 pub(crate) use members::{Detail, Members};
+pub(crate) use outcome::{Outcome, Tally};
 pub(crate) use plan::{Archive, Part, Plan};
 pub(crate) use reason::Reason;
-pub(crate) use run::{Options, Outcome, Tally, build};
+pub(crate) use run::{Options, build};
 pub(crate) use write::{Staged, unwritable};
 
 /// Room for input that nests as deep as the limits allow, whatever the system's default is.

@@ -1,18 +1,20 @@
 //! One incremental build, from the lock to the saved cache.
 
+use std::io;
 use std::mem::take;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cache::{Cache, Records};
+use super::cache::Cache;
 use super::job::{Job, Jobs};
+use super::outcome::{Clock, Outcome, Tally};
 use super::publish::{Changes, remove_ours, write_back, write_members, write_together};
 use super::{Detail, Disk, Lock, Members, Packer, Part, Plan, Progress, Reason, idle};
 use crate::diagnostic::{Diagnostic, Level, Report};
 use crate::project::Project;
-use crate::source::{Digest, FilePath, Input};
+use crate::source::{FilePath, Input, ReadSet};
 
 /// More errors than this about writing have one cause.
 const MOST_WRITE_ERRORS: usize = 3;
@@ -29,53 +31,16 @@ pub(crate) struct Options {
     pub is_last: bool,
 }
 
-#[derive(Default)]
-pub(crate) struct Outcome {
-    pub reports: Vec<Report>,
-    pub failed: bool,
-    pub scripts: Tally,
-    pub banks: Tally,
-    /// Each output that was made again, changed or not.
-    pub reasons: Vec<(FilePath, Reason)>,
-    /// Banks that literals were written back to count too.
-    pub written: Vec<FilePath>,
-    pub removed: Vec<FilePath>,
-    /// Those of the plan, packed or not.
-    pub archives: Vec<FilePath>,
-    /// What was read or looked for, and whether it exists. Derived files are replaced by their origins.
-    pub inputs: Vec<(Input, bool)>,
-    pub timings: Vec<(&'static str, Duration)>,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tally {
-    pub built: usize,
-    pub total: usize,
-}
-
-impl Tally {
-    fn of<'j>(jobs: impl Iterator<Item = &'j Job> + Clone) -> Tally {
-        Tally { built: jobs.clone().filter(|job| job.bytes.is_some()).count(), total: jobs.count() }
-    }
-}
-
 /// Runs in the current thread pool. A project that is used again keeps its prelude in memory.
 pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -> Outcome {
-    let mut clock = Clock { last: Instant::now(), laps: Vec::new() };
+    let mut clock = Clock::start();
     let lock = Lock::take(project);
     let may_be_idle = lock.is_ok() && !options.force && !options.lists_inputs;
     if let Some(outcome) = may_be_idle.then(|| idle::replay(project, options)).flatten() {
         clock.lap("look for changes");
         return Outcome { timings: clock.laps, ..outcome };
     }
-    let mut cache = Cache::load(project).unwrap_or(Cache { settings: project.digest, ..Cache::default() });
-    let distrust = match options.force {
-        true => Some(Reason::Forced),
-        false => (cache.settings != project.digest).then_some(Reason::Settings),
-    };
-    if distrust.is_some() {
-        cache = Cache { settings: project.digest, written: cache.written, ..Cache::default() };
-    }
+    let (mut cache, distrust) = load_cache(project, options.force);
     let disk = Disk::remembering(project, take(&mut cache.stamps), take(&mut cache.derived));
     clock.lap("load the cache");
 
@@ -87,79 +52,47 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
     let reports = [project.warnings.clone(), members.reports(&plan, &disk)].concat();
     clock.lap("check and compile");
 
-    let mut run = Run { options, disk: &disk, reports, changes: Changes::default() };
-    let archives = run.publish(&plan, &members, &jobs);
+    let mut run = Run {
+        options,
+        disk: &disk,
+        members: &members,
+        archives: Vec::new(),
+        reports,
+        changes: Changes::default(),
+        removed: Vec::new(),
+    };
+    run.publish(&plan, &jobs);
     clock.lap("pack and write");
 
-    let all_jobs = || members.jobs().chain(&archives);
-    let is_whole = options.only.is_none() && !run.has_failed();
-    let (removed, has_forgotten) = run.remove_orphans(&mut cache.written, is_whole);
-    let (derived, has_derived) = disk.derived_records();
-    let has_news = has_forgotten || has_derived || !run.changes.written.is_empty() || disk.snapshot.has_learned();
-    if has_news || all_jobs().any(|job| job.bytes.is_some()) {
-        if is_whole {
-            let made: FxHashSet<FilePath> = all_jobs().map(|job| job.output).collect();
-            cache.outputs.retain(|output, _| made.contains(output));
-        }
-        record_jobs(&mut cache.outputs, &members, &archives);
-        (cache.stamps, cache.derived) = (disk.snapshot.stamps(!is_whole), derived);
-        if let Err(error) = lock
-            .as_ref()
-            .map_err(ToString::to_string)
-            .and_then(|_| cache.save(project).map_err(|error| error.to_string()))
-        {
+    if run.update(&mut cache) {
+        let saved = lock.as_ref().map_err(|error| io::Error::from(error.kind())).and_then(|_| cache.save(project));
+        if let Err(error) = saved {
             let message = format!("Cannot save the cache in '.rotom', so the next build starts afresh: {error}");
             run.reports.push(Report::unplaced(&Diagnostic::new(Level::Note, "cache-not-saved", message)));
         }
     }
     clock.lap("save the cache");
 
-    let reads = || all_jobs().map(|job| &job.record.reads).chain([&plan_reads]);
-    let config = project.config_file.map(|file| (Input::Content(file), true));
-    let outcome = Outcome {
-        failed: run.has_failed(),
-        scripts: Tally::of(
-            members.scripts.iter().map(|script| &script.job).filter(|_| options.only != Some(Part::Text)),
-        ),
-        banks: Tally::of(
-            members.banks.iter().flatten().map(|bank| &bank.job).filter(|_| options.only != Some(Part::Scripts)),
-        ),
-        reasons: all_jobs().filter_map(|job| Some((job.output, job.reason?))).collect(),
-        written: run.changes.written,
-        removed,
-        archives: plan.archives.iter().map(|archive| archive.path).collect(),
-        inputs: if options.lists_inputs {
-            config.into_iter().chain(disk.inputs(reads())).collect()
-        } else {
-            Vec::new()
-        },
-        reports: run.reports,
-        timings: clock.laps,
-    };
-    if may_be_idle
-        && !outcome.failed
-        && outcome.reasons.is_empty()
-        && outcome.written.is_empty()
-        && outcome.removed.is_empty()
-    {
+    let inputs = if options.lists_inputs { run.inputs(&plan_reads) } else { Vec::new() };
+    let outcome = Outcome { inputs, timings: clock.laps, ..run.outcome(&plan) };
+    if may_be_idle && outcome.had_nothing_to_do() {
         idle::remember(project, options, &outcome, &disk.snapshot);
     }
     if options.is_last {
-        std::mem::forget((members, archives, plan, cache));
-        std::mem::forget(disk);
+        std::mem::forget((members, plan, cache, disk));
     }
     outcome
 }
 
-struct Clock {
-    last: Instant,
-    laps: Vec<(&'static str, Duration)>,
-}
-
-impl Clock {
-    fn lap(&mut self, step: &'static str) {
-        let now = Instant::now();
-        self.laps.push((step, now - std::mem::replace(&mut self.last, now)));
+/// With the reason why none of its jobs counts, if that is so.
+fn load_cache(project: &Project, force: bool) -> (Cache, Option<Reason>) {
+    let empty = || Cache { settings: project.digest, ..Cache::default() };
+    match Cache::load(project).unwrap_or_else(empty) {
+        cache if force => (Cache { written: cache.written, ..empty() }, Some(Reason::Forced)),
+        cache if cache.settings != project.digest => {
+            (Cache { written: cache.written, ..empty() }, Some(Reason::Settings))
+        }
+        cache => (cache, None),
     }
 }
 
@@ -167,8 +100,12 @@ impl Clock {
 struct Run<'a> {
     options: &'a Options,
     disk: &'a Disk<'a>,
+    members: &'a Members<'a>,
+    /// With their indexes. None is packed after an error.
+    archives: Vec<Job>,
     reports: Vec<Report>,
     changes: Changes,
+    removed: Vec<FilePath>,
 }
 
 impl Run<'_> {
@@ -177,14 +114,17 @@ impl Run<'_> {
         self.reports.iter().any(|report| report.is_error() || is_denied(report))
     }
 
+    fn jobs(&self) -> impl Iterator<Item = &Job> {
+        self.members.jobs().chain(&self.archives)
+    }
+
     fn absorb(&mut self, mut changes: Changes) {
         self.reports.extend(take(&mut changes.errors).iter().take(MOST_WRITE_ERRORS).map(Report::unplaced));
         self.changes = take(&mut self.changes).merge(changes);
     }
 
-    /// Gives the jobs of the archives and indexes, of which there are none after an error.
-    fn publish(&mut self, plan: &Plan<'_>, members: &Members<'_>, jobs: &Jobs<'_>) -> Vec<Job> {
-        let (disk, only) = (self.disk, self.options.only);
+    fn publish(&mut self, plan: &Plan<'_>, jobs: &Jobs<'_>) {
+        let (disk, members, only) = (self.disk, self.members, self.options.only);
         let (packer, mut complete) = (Packer::new(disk, members), Vec::new());
         for archive in &plan.archives {
             match packer.missing(archive).as_slice() {
@@ -208,33 +148,66 @@ impl Run<'_> {
         if !self.has_failed() {
             self.absorb(write_together(&archives, disk));
         }
-        archives
+        self.archives = archives;
     }
 
-    /// Brings `written` up to date. Only a build that made everything can tell what has no source
-    /// any more. Gives the files removed, and whether `written` changed.
-    fn remove_orphans(&mut self, written: &mut FxHashMap<FilePath, Digest>, is_whole: bool) -> (Vec<FilePath>, bool) {
-        let mut has_changed = false;
+    /// Whether the cache has learned anything.
+    fn update(&mut self, cache: &mut Cache) -> bool {
+        // Only a build that made everything can tell what has no source any more.
+        let is_whole = self.options.only.is_none() && !self.has_failed();
+        let mut has_news = self.disk.snapshot.has_learned() || self.jobs().any(|job| job.bytes.is_some());
         for &(path, digest) in &self.changes.current {
-            has_changed |= written.insert(path, digest) != Some(digest);
+            has_news |= cache.written.insert(path, digest) != Some(digest);
         }
-        if !is_whole || written.len() == self.changes.current.len() {
-            return (Vec::new(), has_changed);
+        if is_whole && cache.written.len() > self.changes.current.len() {
+            has_news |= self.forget_orphans(cache);
         }
+        let (derived, has_derived) = self.disk.derived_records();
+        if !has_news && !has_derived {
+            return false;
+        }
+        (cache.stamps, cache.derived) = (self.disk.snapshot.stamps(!is_whole), derived);
+        // A failed job runs again, since it has to report again. So does a bank with literals to write back.
+        cache.outputs.extend(self.jobs().filter(|job| job.bytes.is_some()).map(|job| (job.output, job.record.clone())));
+        for bank in self.members.banks.iter().flatten().filter(|bank| bank.written_back.is_some()) {
+            cache.outputs.remove(&bank.job.output);
+        }
+        true
+    }
+
+    /// Removes the outputs whose sources have gone. False when there are none.
+    fn forget_orphans(&mut self, cache: &mut Cache) -> bool {
         let current: FxHashSet<FilePath> = self.changes.current.iter().map(|(path, _)| *path).collect();
         let is_orphan = |path: &FilePath| !current.contains(path) && self.disk.project.is_built_member(*path);
-        let orphans: FxHashMap<_, _> = written.extract_if(|path, _| is_orphan(path)).collect();
+        let orphans: FxHashMap<_, _> = cache.written.extract_if(|path, _| is_orphan(path)).collect();
+        cache.outputs.retain(|path, _| !orphans.contains_key(path));
         let (removed, errors) = remove_ours(&orphans, self.disk);
+        self.removed = removed;
         self.absorb(Changes { errors, ..Changes::default() });
-        (removed, has_changed || !orphans.is_empty())
+        !orphans.is_empty()
     }
-}
 
-/// A failed job runs again, since it has to report again. So does a bank with literals to write back.
-fn record_jobs(records: &mut Records, members: &Members<'_>, archives: &[Job]) {
-    let good = members.jobs().chain(archives).filter(|job| job.bytes.is_some());
-    records.extend(good.map(|job| (job.output, job.record.clone())));
-    for bank in members.banks.iter().flatten().filter(|bank| bank.written_back.is_some()) {
-        records.remove(&bank.job.output);
+    fn inputs(&self, plan_reads: &Arc<ReadSet>) -> Vec<(Input, bool)> {
+        let config = self.disk.project.config_file.map(|file| (Input::Content(file), true));
+        let reads = self.jobs().map(|job| &job.record.reads).chain([plan_reads]);
+        config.into_iter().chain(self.disk.inputs(reads)).collect()
+    }
+
+    fn outcome(self, plan: &Plan<'_>) -> Outcome {
+        let only = self.options.only;
+        let scripts = self.members.scripts.iter().map(|script| &script.job);
+        let banks = self.members.banks.iter().flatten().map(|bank| &bank.job);
+        let reasons = self.jobs().filter_map(|job| Some((job.output, job.reason?))).collect();
+        Outcome {
+            failed: self.has_failed(),
+            scripts: Tally::of(scripts.filter(|_| only != Some(Part::Text))),
+            banks: Tally::of(banks.filter(|_| only != Some(Part::Scripts))),
+            reasons,
+            written: self.changes.written,
+            removed: self.removed,
+            archives: plan.archives.iter().map(|archive| archive.path).collect(),
+            reports: self.reports,
+            ..Outcome::default()
+        }
     }
 }
