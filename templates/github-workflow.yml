@@ -8,9 +8,10 @@ on:
 permissions:
   contents: read
 
+# Set these two in the repository's settings, under Actions variables.
 env:
-  # What follows 'cargo install --locked'. To install from a repository: --git URL --tag TAG
-  ROTOM_SOURCE: rotom-build@0.1.0
+  ROTOM_BUILD_GIT: ${{ vars.ROTOM_BUILD_GIT }} # the URL of rotom-build's repository
+  ROTOM_BUILD_REV: ${{ vars.ROTOM_BUILD_REV }} # a commit in it
 
 jobs:
   scripts:
@@ -22,14 +23,13 @@ jobs:
         uses: actions/cache@v4
         with:
           path: ~/.cargo/bin/rotom-build
-          key: ${{ runner.os }} ${{ env.ROTOM_SOURCE }}
+          key: rotom-build-${{ runner.os }}-${{ env.ROTOM_BUILD_REV }}
 
       - name: Install rotom-build
         if: steps.cache.outputs.cache-hit != 'true'
         run: |
-          read -ra source <<< "$ROTOM_SOURCE"
           rustup toolchain install stable --profile minimal
-          cargo +stable install --locked "${source[@]}"
+          cargo +stable install --locked --git "${ROTOM_BUILD_GIT:?}" --rev "${ROTOM_BUILD_REV:?}" rotom-build
 
       - name: Build
         run: rotom-build --message-format github --deny-warnings

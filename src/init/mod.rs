@@ -50,9 +50,9 @@ impl System {
     pub fn of(project: &Project) -> Option<System> {
         let has = |name: &str| project.root.join(name).is_file();
         match project.layout() {
-            "none" => None,
-            _ if has(meson::FILE) => Some(System::Meson),
-            _ => has(make::TOP_FILE).then_some(System::Make),
+            "pokeplatinum" => has(meson::FILE).then_some(System::Meson),
+            "pokeheartgold" | "pokediamond" => has(make::TOP_FILE).then_some(System::Make),
+            _ => None,
         }
     }
 

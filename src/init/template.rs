@@ -3,7 +3,7 @@
 use crate::diagnostic::Diagnostic;
 
 /// For the teammate who lacks the program. It holds nothing that make or meson would read as syntax.
-pub(super) const INSTALL: &str = "Install it with: cargo install --locked rotom-build";
+pub(super) const INSTALL: &str = "Install it from its source folder with: cargo install --locked --path .";
 
 /// Replaces each `{{key}}`. Line ends are `\n`, however the template was checked out.
 pub(super) fn fill(template: &str, values: &[(&str, &str)]) -> String {

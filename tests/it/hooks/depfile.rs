@@ -22,12 +22,12 @@ fn a_depfile_lists_what_exists_and_was_read() {
 
 #[test]
 fn paths_in_a_depfile_stay_text() {
-    let folder = format!("{ODD_FOLDER} $(HOME)");
-    let tree = fixture_in("heartgold", &folder);
-    tree.ok(&["-C", &folder, "--depfile", "all.d"]);
+    let folder = ODD_FOLDER;
+    let tree = fixture_in("heartgold", folder);
+    tree.ok(&["-C", folder, "--depfile", "all.d"]);
     let text = tree.text(&format!("{folder}/all.d"));
-    assert!(text.starts_with("My\\ Hacks/poké-plat\\ (v2)\\ \\#1\\ 50\\%\\ $$(HOME)/files/"), "{text}");
-    assert!(text.contains("\n  My\\ Hacks/poké-plat\\ (v2)\\ \\#1\\ 50%\\ $$(HOME)/charmap.txt \\\n"), "{text}");
+    assert!(text.starts_with("My\\ Hacks/poké-plat\\ (v2)\\ \\#1\\ 50\\%\\ $$HOME/files/"), "{text}");
+    assert!(text.contains("\n  My\\ Hacks/poké-plat\\ (v2)\\ \\#1\\ 50%\\ $$HOME/charmap.txt \\\n"), "{text}");
 
     let tree = fixture_in("heartgold", "a;b=c");
     tree.ok(&["-C", "a;b=c", "--depfile", "../all.d"]);

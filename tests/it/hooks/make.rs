@@ -136,16 +136,42 @@ fn tool_a_teammate_without_the_program_keeps_the_stock_rules() {
     make(SCRIPTS_IN_ROM).expect(0);
     assert!(tree.text(SCRIPTS_IN_ROM).starts_with("stand-in pack"));
     tree.write(&format!("{GOLD_SCRIPTS}/scr_seq_0009.rotom"), ROTOM_SCRIPT);
-    make("all").expect(2).says("scr_seq_0009.rotom needs rotom-build. Install it with: cargo install");
+    make("all")
+        .expect(2)
+        .says("scr_seq_0009.rotom needs rotom-build. Install it from its source folder with: cargo install");
     make("clean").expect(0);
 }
 
-/// Make complains of its jobserver when it ends with fewer slots than it began with.
+/// The command of `--exec` counts its parent's threads. Make complains when a slot is not given back.
+#[cfg(target_os = "linux")]
 #[test]
 #[ignore = "needs make"]
-fn tool_job_slots_are_given_back() {
-    let run = make(&hooked(), &["-j8"]).expect(0);
-    assert!(!run.stderr.contains("jobserver"), "{}", run.stderr);
+fn tool_threads_follow_the_free_job_slots() {
+    let tree = Tree::fixture("heartgold");
+    let rules = "all: other count\nother: ; @until [ -e done ]; do sleep 0.1; done\n\
+                 count: ; +rotom-build --out-dir $(OUT) --exec 'ls /proc/$$PPID/task > threads'; touch done\n";
+    tree.write("slots.mk", rules);
+    let threads = |jobs: &str| {
+        let run = make(&tree, &["-f", "slots.mk", jobs, &format!("OUT=out{jobs}")]).expect(0);
+        assert!(!run.stderr.contains("jobserver"), "{}", run.stderr);
+        let count = tree.text("threads").lines().count();
+        tree.remove("threads").remove("done");
+        count
+    };
+    let has_second_core = std::thread::available_parallelism().unwrap().get() > 1;
+    assert_eq!(threads("-j3"), threads("-j2") + usize::from(has_second_core));
+}
+
+#[test]
+#[ignore = "needs make"]
+fn tool_a_scripts_name_is_never_read_as_syntax() {
+    let tree = hooked();
+    tree.write(&format!("{GOLD_SCRIPTS}/scr_seq_0009_$(error no) #1 5%.rotom"), ROTOM_SCRIPT);
+    tree.write("files/fielddata/eventdata/zone_event/notes.json", "{\"header\": \"$(error no)\"}");
+    make(&tree, &["COMPARE=0"]).expect(0);
+    assert_eq!(narc_members(&tree.bytes(SCRIPTS_IN_ROM)).len(), 10);
+    make(&tree, &["clean"]).expect(0);
+    assert!(!tree.contents().keys().any(|file| file.ends_with("5%.bin")));
 }
 
 #[test]
@@ -170,9 +196,9 @@ fn tool_the_example_makefile_builds_a_fixture() {
 #[test]
 #[ignore = "needs make"]
 fn tool_make_reads_a_depfile_with_odd_paths() {
-    let folder = format!("{ODD_FOLDER} $HOME");
-    let tree = fixture_in("heartgold", &folder);
-    let arguments = ["-C", &folder, "--out-dir", "../../out", "--only", "text", "--depfile", "../../text.d"];
+    let folder = ODD_FOLDER;
+    let tree = fixture_in("heartgold", folder);
+    let arguments = ["-C", folder, "--out-dir", "../../out", "--only", "text", "--depfile", "../../text.d"];
     tree.write("Makefile", "include text.d\nout/files/msgdata/msg.narc: ; @echo stale\n").ok(&arguments);
     let is_stale = || make(&tree, &["out/files/msgdata/msg.narc"]).expect(0).stdout.starts_with("stale");
     assert!(!is_stale());

@@ -17,7 +17,7 @@ const PLATINUM_BANK: &str = "res/text/causeway.json";
 const ROTOM_SCRIPT: &str = "script Greeter #1:\n    End\n";
 
 /// A folder with a name that build systems are apt to misread.
-const ODD_FOLDER: &str = "My Hacks/poké-plat (v2) #1 50%";
+const ODD_FOLDER: &str = "My Hacks/poké-plat (v2) #1 50% $HOME";
 
 /// A fixture at `folder` in an otherwise empty tree.
 fn fixture_in(name: &str, folder: &str) -> Tree {
