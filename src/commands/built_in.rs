@@ -60,8 +60,22 @@ pub(crate) fn numbered(number: u16) -> Symbol {
     Symbol::new(&format!("{NUMBERED}{number}"))
 }
 
-pub(super) fn movement_name(id: MovementId) -> Symbol {
-    if id == MovementId::END { Symbol::new(END_MOVEMENT) } else { numbered(id.0) }
+fn movements() -> impl Iterator<Item = (Symbol, MovementId)> {
+    let directed = MOVEMENTS.into_iter().flat_map(|(verb, first)| {
+        let directions = DIRECTIONS.into_iter().zip(first..);
+        directions.flat_map(move |(words, id)| words.map(|word| (Symbol::new(&format!("{verb}{word}")), id)))
+    });
+    let others =
+        DELAYS.into_iter().chain([(END_MOVEMENT, MovementId::END.0)]).map(|(name, id)| (Symbol::new(name), id));
+    directed.chain(others).map(|(name, id)| (name, MovementId(id)))
+}
+
+pub(super) fn movement_name(id: MovementId) -> Option<Symbol> {
+    movements().find(|(_, known)| *known == id).map(|(name, _)| name)
+}
+
+pub(super) fn name_of(role: Role) -> Option<Symbol> {
+    COMMANDS.iter().find(|(_, known, _)| *known == role).map(|(name, ..)| Symbol::new(name))
 }
 
 pub(super) fn role_of(name: Symbol) -> Option<Role> {
@@ -95,13 +109,7 @@ pub(super) fn names(commands: &Commands) -> Names {
             all.push(callee(name, None, vec![Shape { when: When::Always, parameters, result: Some(0), body }]));
         }
     }
-    for (verb, first) in MOVEMENTS {
-        for (words, id) in DIRECTIONS.into_iter().zip(first..) {
-            all.extend(words.map(|word| movement(Symbol::new(&format!("{verb}{word}")), MovementId(id))));
-        }
-    }
-    let others = DELAYS.into_iter().chain([(END_MOVEMENT, MovementId::END.0)]);
-    all.extend(others.map(|(name, id)| movement(Symbol::new(name), MovementId(id))));
+    all.extend(movements().map(|(name, id)| movement(name, id)));
     all.into_iter().map(|callee| (callee.name.folded(), callee)).collect()
 }
 

@@ -49,9 +49,16 @@ impl Commands {
         self.database.current(callee.name, callee.context)
     }
 
-    /// As [`Command::spell`], but in binary order where `prefer` gives the name to the database.
+    /// As [`Command::spell`], but with a built-in name before `CMD_n`, and in binary order where
+    /// `prefer` gives the name to the database.
     pub fn spell(&self, command: &Command, values: &[u32]) -> (Symbol, Vec<usize>) {
-        let (name, order) = command.spell(values);
+        let (mut name, order) = command.spell(values);
+        if let Some(role) = command.role.filter(|role| self.roles.get(role) == Some(&command.opcode))
+            && let Some(built_in) = built_in::name_of(role).filter(|name| !self.is_redefined(*name, Context::Code))
+            && name == built_in::numbered(command.opcode.0)
+        {
+            name = built_in;
+        }
         let is_taken = self.prefer == Some(Prefer::Database) && self.database.current(name, Context::Code).is_some();
         (name, if is_taken { (0..values.len()).collect() } else { order })
     }
@@ -79,8 +86,13 @@ impl Commands {
     }
 
     fn knows(&self, name: Symbol, context: Context) -> bool {
-        let mut known = [&self.macros, &self.built_in].into_iter().filter_map(|names| names.get(&name.folded()));
-        known.any(|callee| callee.context == context)
+        self.is_redefined(name, context)
+            || self.built_in.get(&name.folded()).is_some_and(|callee| callee.context == context)
+    }
+
+    /// Whether the tree or the database has this name, which then hides a built-in one.
+    pub(super) fn is_redefined(&self, name: Symbol, context: Context) -> bool {
+        self.macros.get(&name.folded()).is_some_and(|callee| callee.context == context)
             || self.database.current(name, context).or_else(|| self.database.legacy(name, context)).is_some()
     }
 

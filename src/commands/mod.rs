@@ -133,11 +133,17 @@ impl Commands {
 
     /// Its macro or entry, else a name that Rotom has for any movement.
     pub fn movement_name(&self, id: MovementId) -> Symbol {
-        self.movements.get(&id).copied().unwrap_or_else(|| built_in::movement_name(id))
+        let built_in = || {
+            built_in::movement_name(id)
+                .filter(|name| id == MovementId::END || !self.is_redefined(*name, Context::Action))
+        };
+        self.movements.get(&id).copied().or_else(built_in).unwrap_or_else(|| numbered(id.0))
     }
 
+    /// A tree that names no movement is taken to have the retail ones.
     pub fn has_movement(&self, id: MovementId) -> bool {
-        self.movements.is_empty() || self.movements.contains_key(&id)
+        const LAST_RETAIL: MovementId = MovementId(153);
+        self.movements.contains_key(&id) || self.movements.is_empty() && id <= LAST_RETAIL
     }
 
     pub fn role(&self, role: Role) -> Result<&Command, Diagnostic> {

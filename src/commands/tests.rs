@@ -258,5 +258,6 @@ fn spells_operands_in_the_macros_order() {
         assert_eq!(spell(65, &[1, 2, 3, 4, 5]), ("InitLocalTextMenu".into(), vec![0, 1, 2, 4, 3]));
         assert_eq!(spell(464, &[2, 5]), ("DoFlashFunc".into(), vec![0, 1]));
         assert_eq!(commands.movement_name(MovementId(2)), "Hop");
+        assert_eq!([12, 99].map(|id| commands.movement_name(MovementId(id))), ["WalkUp", "CMD_99"]);
     });
 }

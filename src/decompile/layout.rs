@@ -159,7 +159,9 @@ impl<'a> Layout<'a> {
         for (step, at) in all.steps(self.script.bytes).zip((start..).step_by(Step::BYTES)) {
             let is_likely = (1..=0xFF).contains(&step.count) && self.commands.has_movement(step.movement);
             match step.movement {
-                _ if at > start && self.targets.contains(&(at, true)) => return Err(at),
+                _ if self.targets.range((at.max(start + 1), false)..(at + Step::BYTES, false)).next().is_some() => {
+                    return Err(at);
+                }
                 MovementId::END if step.count == 0 => return Ok(Action { end: Offset::new(at + Step::BYTES), ..all }),
                 MovementId::END => return Err(at),
                 _ if is_named || is_likely => {}
