@@ -37,11 +37,10 @@ impl Script {
 
     /// In a map whose bank has more than 256 messages.
     fn heartgold() -> Script {
-        Script::replacing(
-            Tree::fixture("heartgold"),
-            "files/fielddata/script/scr_seq/scr_seq_0003_R01",
-            HEARTGOLD_PREAMBLE,
-        )
+        let tree = Tree::fixture("heartgold");
+        // It lists the slots of the script that is replaced.
+        tree.write("files/fielddata/script/scr_seq/event_R01.h", "");
+        Script::replacing(tree, "files/fielddata/script/scr_seq/scr_seq_0003_R01", HEARTGOLD_PREAMBLE)
     }
 
     fn alone(database: &str) -> Script {
