@@ -14,6 +14,8 @@ mod decompile;
 mod diagnostic;
 mod dspre;
 mod expr;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod game;
 mod headers;
 mod init;

@@ -1,14 +1,14 @@
 //! Paths, spans, interned names, and the one door to the file system.
 
 mod files;
-#[cfg(test)]
+#[cfg(any(fuzzing, test))]
 mod memory;
 mod path;
 mod symbol;
 mod text;
 
 pub(crate) use files::{Digest, Files, Input, MAX_FILE_BYTES, ReadError, ReadSet, Shared, SharedByPath};
-#[cfg(test)]
+#[cfg(any(fuzzing, test))]
 pub(crate) use memory::MemoryFiles;
 pub(crate) use path::FilePath;
 pub(crate) use symbol::{Symbol, is_identifier};
