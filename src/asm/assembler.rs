@@ -48,6 +48,8 @@ pub(crate) struct Assembler<'a> {
     pub(super) expansions: u32,
     pub(super) tokens_read: usize,
     pub(super) problems: Vec<Diagnostic>,
+    /// Those that were dropped as equal to the one before.
+    pub(super) repeated_errors: usize,
     /// A file could not be included, so names are missing for a reason already given.
     pub(super) incomplete: bool,
     pub(super) stopped: bool,
@@ -93,6 +95,7 @@ impl<'a> Assembler<'a> {
             expansions: 0,
             tokens_read: 0,
             problems: Vec::new(),
+            repeated_errors: 0,
             incomplete: false,
             stopped: false,
             spare: Vec::new(),
@@ -237,7 +240,8 @@ impl<'a> Assembler<'a> {
         }
         self.problems.truncate(problems);
         let fields = std::mem::replace(&mut self.output, real).program.fields;
-        called.map(|()| self.tokens_read = tokens_read).map(|()| fields)
+        // An ordinary macro is tried for free, so that one assembler can serve for any number of them.
+        called.map(|()| self.tokens_read = tokens_read.max(self.tokens_read.saturating_sub(1000))).map(|()| fields)
     }
 
     pub fn label(&mut self, name: Symbol, span: Span) -> Result<(), Diagnostic> {

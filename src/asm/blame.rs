@@ -26,13 +26,17 @@ impl Assembler<'_> {
     pub(super) fn report(&mut self, problem: Diagnostic) {
         let follows = self.incomplete && matches!(problem.code, "undefined-symbol" | "unknown-command");
         let same_place = |other: &Diagnostic| (other.place, &other.message) == (problem.place, &problem.message);
-        if follows || self.stopped || self.problems.last().is_some_and(same_place) {
+        if follows || self.stopped {
             return;
         }
-        self.stopped = problem.code == "limit";
         let place = problem.place;
-        self.problems.push(problem);
-        if self.problems.len() >= MAX_PROBLEMS {
+        if self.problems.last().is_some_and(same_place) {
+            self.repeated_errors += usize::from(problem.is_error());
+        } else {
+            self.stopped = problem.code == "limit";
+            self.problems.push(problem);
+        }
+        if self.problems.len() + self.repeated_errors >= MAX_PROBLEMS && !self.stopped {
             let mut last = Diagnostic::error("limit", format!("Stopping this file after {MAX_PROBLEMS} problems"));
             last.place = place;
             self.problems.push(last);

@@ -29,6 +29,7 @@ impl Assembler<'_> {
     }
 
     fn test(&mut self, kind: &str, directive: &Token, operands: &[Token]) -> Result<bool, Diagnostic> {
+        self.spend(operands.iter().map(|token| token.text.as_str().len() / 8).sum(), directive.span)?;
         let sides_match = || {
             let mut sides = operands.splitn(2, |token| token.kind == Kind::Comma).map(scrubbed);
             sides.next() == sides.next()

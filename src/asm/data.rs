@@ -190,7 +190,8 @@ impl Assembler<'_> {
             if self.stopped {
                 return;
             }
-            let problem = match self.settle(&mut terms) {
+            let (written, settled) = (terms.len(), self.settle(&mut terms));
+            let problem = match self.spend(4 * (terms.len() - written), span).and(settled) {
                 Ok(Outcome::Known(value)) if width.range().contains(&value) => {
                     let bytes = &value.to_le_bytes()[..width.bytes()];
                     self.output.program.bytes[offset.index()..][..bytes.len()].copy_from_slice(bytes);

@@ -90,7 +90,9 @@ impl<'a> Assembler<'a> {
     }
 
     pub(super) fn search_and_include(&mut self, name: &str, quoted: bool, span: Span) {
-        let failure = if self.open_files.len() >= MAX_INCLUDE_DEPTH {
+        let failure = if let Err(limit) = self.spend(200, span) {
+            limit
+        } else if self.open_files.len() >= MAX_INCLUDE_DEPTH {
             Diagnostic::error("limit", format!("Includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}"))
                 .help("do files include each other? Put '#pragma once' at the top of each")
         } else {
@@ -148,6 +150,10 @@ impl<'a> Assembler<'a> {
         let is_header = matches!(source.path.extension(), "h" | "c" | "naix");
         // In C, `;` ends a declaration.
         let comment = Some(self.dialect().comment()).filter(|comment| !(is_header && *comment == b';'));
+        // Comments, directives and skipped lines cost time too.
+        if let Err(limit) = self.spend(source.text.len() / 2, source.span(0..0)) {
+            return self.report(limit);
+        }
         let outer = self.position;
         self.open_files.push(source.path);
         let mut file = OpenFile::new(source, comment);
@@ -159,10 +165,7 @@ impl<'a> Assembler<'a> {
                         self.report(problem);
                     }
                 }
-                Event::Include { name, quoted, span } => match self.spend(200, span) {
-                    Ok(()) => self.search_and_include(&name, quoted, span),
-                    Err(limit) => self.report(limit),
-                },
+                Event::Include { name, quoted, span } => self.search_and_include(&name, quoted, span),
                 Event::Problem(problem) => self.report(problem),
                 Event::End => break,
             }

@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::expr::{Kind, Token, spell};
 use crate::source::{Span, Symbol};
 
-/// Tokens that one script may read and expand to in all. The largest real one needs about 1%.
+/// Tokens that one script may read and expand to in all. Real ones need a few percent.
 const MAX_TOKENS: usize = 20_000_000;
 
 const COMMON_DIRECTIVES: [&str; 16] = [
@@ -16,7 +16,8 @@ const COMMON_DIRECTIVES: [&str; 16] = [
 ];
 
 impl Assembler<'_> {
-    pub(super) fn spend(&mut self, tokens: usize, span: Span) -> Result<(), Diagnostic> {
+    /// Counts work, in tokens, against the script's budget.
+    pub fn spend(&mut self, tokens: usize, span: Span) -> Result<(), Diagnostic> {
         self.tokens_read = self.tokens_read.saturating_add(tokens);
         if self.tokens_read <= MAX_TOKENS {
             return Ok(());
@@ -86,6 +87,7 @@ impl Assembler<'_> {
             ".fill" => self.repeated(operands),
             name @ (".ascii" | ".asciz" | ".string") => self.ascii(operands, name != ".ascii"),
             ".incbin" => {
+                self.spend(200, span)?;
                 let bytes = self.search(&text(), true, span, |assembler, path| assembler.files.bytes(path))?;
                 self.fill(bytes.len(), &bytes)
             }
@@ -129,6 +131,7 @@ impl Assembler<'_> {
             Kind::Name => label.text,
             // A define that became a number is not spelled where the label is.
             Kind::Number if self.files.text(label.span.file).is_ok_and(|file| label.text == file.slice(label.span)) => {
+                self.spend(64, label.span)?;
                 let count = self.numeric_labels.entry(label.small).or_default();
                 *count += 1;
                 numeric_label(label.small, *count)

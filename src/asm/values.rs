@@ -103,6 +103,8 @@ impl Assembler<'_> {
         expr::parse(tokens, self.dialect().syntax(), self.position.statement, &mut terms)?;
         let outcome = self.reduce(&mut terms, false);
         self.terms = terms;
+        // Symbols that had to wait are spelled out anew at each use.
+        self.spend(4 * self.terms.len().saturating_sub(tokens.len()), self.position.statement)?;
         outcome
     }
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stamp::Stamp;
 use crate::project::Project;
-use crate::source::{Digest, FilePath, MAX_FILE_BYTES, ReadError, Source};
+use crate::source::{Digest, FilePath, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, Source};
 
 const SHARDS: usize = 32;
 
@@ -123,15 +123,15 @@ impl<'a> Snapshot<'a> {
     }
 
     /// The stamp is taken first, so an edit during the read leaves a stamp that no longer matches.
-    fn read(&self, path: FilePath, entry: &Entry) -> Result<(Vec<u8>, Digest), ReadError> {
+    fn read(&self, path: FilePath, entry: &Entry, limit: u64) -> Result<(Vec<u8>, Digest), ReadError> {
         let stamp = match self.kind_of(path, entry) {
-            Kind::File(stamp) if stamp.size > MAX_FILE_BYTES => return Err(ReadError::TooLarge),
+            Kind::File(stamp) if stamp.size > limit => return Err(ReadError::TooLarge { limit }),
             Kind::File(stamp) => *stamp,
             Kind::Folder(_) | Kind::Absent(_) => return Err(ReadError::Missing),
             Kind::Unreadable(error) => return Err(error.clone()),
         };
         let mut bytes = Vec::with_capacity(stamp.size as usize + 1);
-        File::open(path.on_disk(&self.project.root))?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+        File::open(path.on_disk(&self.project.root))?.take(limit).read_to_end(&mut bytes)?;
         let digest = Digest::of(&bytes);
         entry.digest.get_or_init(|| digest);
         if stamp.is_settled(self.started) && self.known.get(&path) != Some(&(stamp, digest)) {
@@ -142,13 +142,16 @@ impl<'a> Snapshot<'a> {
 
     pub fn content(&self, path: FilePath) -> Result<Content, ReadError> {
         let entry = self.entries.get(path);
-        let read = || self.read(path, &entry).map(|(bytes, digest)| Content { bytes: bytes.into(), digest });
+        let read =
+            || self.read(path, &entry, MAX_FILE_BYTES).map(|(bytes, digest)| Content { bytes: bytes.into(), digest });
         entry.content.get_or_init(read).clone()
     }
 
     pub fn text(&self, path: FilePath) -> Result<(Arc<Source>, Digest), ReadError> {
         let entry = self.entries.get(path);
-        let read = || self.read(path, &entry).map(|(bytes, digest)| (Arc::new(Source::new(path, &bytes)), digest));
+        let read = || {
+            self.read(path, &entry, MAX_TEXT_BYTES).map(|(bytes, digest)| (Arc::new(Source::new(path, &bytes)), digest))
+        };
         entry.text.get_or_init(read).clone()
     }
 
@@ -156,7 +159,12 @@ impl<'a> Snapshot<'a> {
     pub fn digest(&self, path: FilePath) -> Result<Digest, ReadError> {
         let entry = self.entries.get(path);
         let known = self.known_digest(path, self.kind_of(path, &entry));
-        entry.digest.get().copied().or(known).map_or_else(|| self.read(path, &entry).map(|(_, digest)| digest), Ok)
+        entry
+            .digest
+            .get()
+            .copied()
+            .or(known)
+            .map_or_else(|| self.read(path, &entry, MAX_FILE_BYTES).map(|(_, digest)| digest), Ok)
     }
 
     /// Whether the file has the stamp that the last build saw.

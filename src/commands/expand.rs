@@ -107,6 +107,9 @@ impl Expander<'_, '_, '_> {
                 .at(self.span)
                 .help(format!("does '{}' call itself?", callee.name)));
         }
+        if depth > 0 {
+            self.assembler.spend(32, self.span)?;
+        }
         let bound = self.choose(callee, written, usage)?;
         let (commands, span) = (self.commands, self.span);
         match &bound.shape.body {

@@ -7,7 +7,7 @@ mod suggest;
 
 use serde::{Deserialize, Serialize};
 
-use crate::source::{FilePath, MAX_FILE_BYTES, ReadError, Span};
+use crate::source::{FilePath, ReadError, Span};
 
 pub(crate) use json::{json_error, parse_json};
 pub(crate) use report::Report;
@@ -93,8 +93,8 @@ impl Diagnostic {
     pub fn unreadable(path: FilePath, error: &ReadError) -> Diagnostic {
         match error {
             ReadError::Missing => Diagnostic::error("missing-file", format!("'{path}' does not exist")),
-            ReadError::TooLarge => {
-                let limit = MAX_FILE_BYTES >> 20;
+            ReadError::TooLarge { limit } => {
+                let limit = limit >> 20;
                 Diagnostic::error("limit", format!("'{path}' is larger than the limit of {limit} MiB"))
             }
             ReadError::Io(cause) => Diagnostic::error("unreadable-file", format!("Cannot read '{path}': {cause}")),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{CONSEQUENCE, Diagnostic, Level, Place};
@@ -9,6 +10,10 @@ use crate::source::{FilePath, Files, Source, Span};
 
 /// Longer lines are cut to this many bytes on each side of the place.
 const CONTEXT: usize = 400;
+/// Words that quote the input are cut to this many bytes at each end.
+const QUOTED: usize = 1000;
+/// Of one code in one file. Finding a place reads the file up to it.
+const MOST_ALIKE: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Report {
@@ -56,7 +61,7 @@ impl Report {
             Place::File(file) => (Some(file), None),
             Place::Text(span) => (Some(span.file), excerpt_at(span, &diagnostic.label)),
         };
-        let mut notes = diagnostic.notes.clone();
+        let mut notes: Vec<_> = diagnostic.notes.iter().map(|note| clipped(note)).collect();
         if excerpt.as_ref().is_some_and(|at| at.text[at.underline.0..at.underline.1].contains('\u{FFFD}')) {
             notes.push("this file is not valid UTF-8 here (Windows-1252, perhaps): save it as UTF-8".into());
         }
@@ -65,15 +70,28 @@ impl Report {
             excerpt,
             level: diagnostic.level,
             code: diagnostic.code.into(),
-            message: diagnostic.message.clone(),
+            message: clipped(&diagnostic.message),
             related: diagnostic.related.iter().filter_map(|(span, label)| excerpt_at(*span, label)).collect(),
             notes,
-            help: diagnostic.help.clone(),
+            help: diagnostic.help.as_deref().map(clipped),
         }
     }
 
     pub fn all(diagnostics: &[Diagnostic], files: &dyn Files) -> Vec<Report> {
-        diagnostics.iter().map(|diagnostic| Report::new(diagnostic, files)).collect()
+        let (mut counts, mut reports) = (FxHashMap::default(), Vec::new());
+        for diagnostic in diagnostics {
+            let file = diagnostic.span().map(|span| span.file);
+            let count = counts.entry((file, diagnostic.level, diagnostic.code)).or_insert(0);
+            *count += usize::from(file.is_some());
+            if *count <= MOST_ALIKE {
+                let mut report = Report::new(diagnostic, files);
+                report.notes.extend(
+                    (*count == MOST_ALIKE).then(|| format!("at most {MOST_ALIKE} of this kind are shown for a file")),
+                );
+                reports.push(report);
+            }
+        }
+        reports
     }
 
     /// Sorts, and drops repeats and whatever only follows from another error.
@@ -92,24 +110,32 @@ impl Report {
     }
 }
 
+fn clipped(words: &str) -> String {
+    if words.len() <= 2 * QUOTED {
+        return words.to_owned();
+    }
+    let (head, tail) = (words.floor_char_boundary(QUOTED), words.ceil_char_boundary(words.len() - QUOTED));
+    format!("{}…{}", &words[..head], &words[tail..])
+}
+
 impl Excerpt {
     fn new(span: Span, label: &str, source: &Source) -> Excerpt {
         let text = source.text.as_str();
         let start = text.floor_char_boundary(span.range().start);
-        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
+        let line_start = memchr::memrchr(b'\n', &text.as_bytes()[..start]).map_or(0, |at| at + 1);
+        let line_end = memchr::memchr(b'\n', &text.as_bytes()[start..]).map_or(text.len(), |at| start + at);
         let end = text.ceil_char_boundary(span.range().end).clamp(start, line_end);
         let column = text[line_start..start].chars().count() + 1;
         let from = text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(line_start);
         let to = text.ceil_char_boundary(start + CONTEXT).min(line_end);
         Excerpt {
             file: span.file,
-            line: text.as_bytes()[..line_start].iter().filter(|byte| **byte == b'\n').count() + 1,
+            line: memchr::memchr_iter(b'\n', &text.as_bytes()[..line_start]).count() + 1,
             column,
             end_column: column + text[start..end].chars().count(),
             text: text[from..to].to_owned(),
             underline: (start - from, end.min(to) - from),
-            label: label.to_owned(),
+            label: clipped(label),
         }
     }
 }

@@ -4,6 +4,7 @@ use crate::diagnostic::Diagnostic;
 use crate::rotom::syntax::{Statement, StatementKind};
 use crate::source::Source;
 
+const MAX_LINES: usize = 1_000_000;
 const BANNERS: [&str; 3] = ["SCRIPTS", "FUNCTIONS", "ACTIONS"];
 
 #[derive(Default)]
@@ -16,10 +17,17 @@ pub(super) struct Line<'a> {
 
 /// Ends after the first error.
 pub(super) fn lines(source: &Source) -> impl Iterator<Item = Result<Line<'_>, Diagnostic>> {
-    let mut rest = source.text.as_str();
+    let (mut rest, mut count) = (source.text.as_str(), 0);
     std::iter::from_fn(move || {
         (!rest.is_empty()).then(|| {
-            let (line, after) = line(source, std::mem::take(&mut rest))?;
+            let start = std::mem::take(&mut rest);
+            count += 1;
+            if count > MAX_LINES {
+                let error =
+                    Diagnostic::error("limit", format!("This file has more than the limit of {MAX_LINES} lines"));
+                return Err(error.at(source.span_of(&start[..0])));
+            }
+            let (line, after) = line(source, start)?;
             rest = after;
             Ok(line)
         })

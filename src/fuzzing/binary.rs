@@ -6,16 +6,19 @@ use std::sync::Arc;
 use super::fixture::{ALONE, Fixture, HEARTGOLD, PLATINUM};
 use super::text::text_box;
 use super::{Reader, show};
+use crate::asm::Assembler;
 use crate::bytecode::Program;
 use crate::commands::Context;
-use crate::decode::{InitScript, Script};
+use crate::decode::Script;
+use crate::decompile::{self, Form, Names};
 use crate::diagnostic::Diagnostic;
 use crate::game::{BankId, FlagId, Game, ScriptId, Slot, VarId};
 use crate::lint::{FileId, MapLinks, SharedScripts, TextBank, World};
+use crate::project::{Language, ScriptEntry, Want};
 use crate::simulate::{self, Choice, Event, Machine, Menu, Place, Question, ScriptFile};
 use crate::source::{FilePath, MemoryFiles, Source, Symbol};
 use crate::text::{EncodedBank, Font, Glyphs, Literal, TextBox};
-use crate::{dspre, narc, rotom};
+use crate::{dspre, narc};
 
 pub(super) const CONTAINERS: &[Reader] = &[
     Reader { read: archive, seeds: || vec![narc::pack("a".into(), &[&b"one"[..], b"", b"three"]).unwrap()] },
@@ -34,6 +37,9 @@ pub(super) const BYTECODE: &[Reader] = &[
     Reader { read: |file| bytecode(&PLATINUM, file), seeds: || PLATINUM.binaries() },
     Reader { read: |file| bytecode(&HEARTGOLD, file), seeds: || HEARTGOLD.binaries() },
     Reader { read: |file| bytecode(&ALONE, file), seeds: || PLATINUM.binaries() },
+    Reader { read: |file| decompile(&PLATINUM, file), seeds: || PLATINUM.binaries() },
+    Reader { read: |file| decompile(&HEARTGOLD, file), seeds: || HEARTGOLD.binaries() },
+    Reader { read: |file| decompile(&ALONE, file), seeds: || PLATINUM.binaries() },
 ];
 
 fn archive(file: &[u8]) {
@@ -117,9 +123,7 @@ impl simulate::Host for Player<'_> {
 
 fn bytecode(fixture: &Fixture, file: &[u8]) {
     let commands = fixture.commands();
-    if let Some(init) = InitScript::read(file) {
-        rotom::print_init_script(&init, file.len(), |_| None);
-    }
+
     show(&lint(fixture, &Program { bytes: file.into(), ..Program::default() }, None), &fixture.view());
     let Ok(script) = Script::read(&commands, file) else { return };
     let held: usize = script.blocks().values().map(|block| script.instructions_of(*block).count()).sum();
@@ -129,8 +133,28 @@ fn bytecode(fixture: &Fixture, file: &[u8]) {
     let mut player = Player(file.iter().cycle(), loaded.clone());
     for (slot, _) in script.table.slots().take(4) {
         let mut machine = Machine::new(&commands, &mut player, 500);
-        drop(machine.run(&loaded, slot));
+        _ = machine.run(&loaded, slot);
         machine.changes();
+    }
+}
+
+/// Whatever has a sound jump table has a source.
+fn decompile(fixture: &Fixture, file: &[u8]) {
+    let (project, view, commands, path) =
+        (&fixture.project, fixture.view(), fixture.commands(), FilePath::new("a.bin"));
+    let mut assembler = Assembler::new(&project.field().environment, &view);
+    assembler.include_prelude();
+    let names = &Names::new(&assembler, &commands, &Default::default());
+    let compile = &|source, form| {
+        let language = if form == Form::Json { Language::Json } else { Language::Rotom };
+        let script = ScriptEntry { name: "a", source: path, language, output: path, kept: None };
+        project.compile(project.field(), &script, &Want { text: Some(Arc::new(source)), ..Want::default() }, &view)
+    };
+    let text_of = &|_| Some("Some */ text".into());
+    let job = decompile::Job { path, commands: &commands, names, assembler, text_of, compile, allows_json: true };
+    match job.run(file) {
+        Ok(decompiled) => show(&decompiled.warnings, &view),
+        Err(error) => assert_ne!(error.code, "cannot-decompile", "{error:?}"),
     }
 }
 

@@ -6,6 +6,8 @@ use crate::diagnostic::Diagnostic;
 use crate::expr::{Kind, Token};
 use crate::source::{Span, Symbol};
 
+const MAX_PARAMETERS: usize = 255;
+
 #[derive(Clone)]
 pub(super) struct Define {
     pub name: Span,
@@ -38,6 +40,10 @@ impl Define {
             let [Token { kind: Kind::Name, text, .. }] = parameter else {
                 return Err(invalid(parameter.last().unwrap_or(&rest[close]).span));
             };
+            if parameters.names.len() == MAX_PARAMETERS {
+                let message = format!("'{}' has more than the limit of {MAX_PARAMETERS} parameters", name.text);
+                return Err(Diagnostic::error("limit", message).at(name.span));
+            }
             let rest_name = text.as_str().strip_suffix("...");
             parameters.variadic = rest_name.is_some();
             parameters.names.push(match rest_name {

@@ -154,6 +154,7 @@ impl<'a> Expander<'a> {
             let message = format!("Define calls nest deeper than the limit of {MAX_ARGUMENT_DEPTH}");
             return Err(Diagnostic::error("limit", message).at(call.span));
         }
+        self.spend(body.len(), call.span)?;
         let argument = |token: &Token| {
             let index = parameters.iter().position(|name| token.kind == Kind::Name && *name == token.text)?;
             Some(&arguments[index])

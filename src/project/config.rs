@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostic, Report, closest};
 use crate::source::{Digest, FilePath, Source, Span};
 
 pub(crate) const CONFIG_NAME: &str = "rotom.toml";
+const MAX_BYTES: usize = 256 << 10;
 
 /// What the command line adds to the settings.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +67,10 @@ fn read(
     overrides: &Overrides,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Config, Diagnostic> {
+    if source.text.len() > MAX_BYTES {
+        let message = format!("These settings are larger than the limit of {} KiB", MAX_BYTES >> 10);
+        return Err(Diagnostic::error("limit", message).in_file(source.path));
+    }
     let written: Table = toml::from_str(&source.text).map_err(|error| {
         let span = source.span(error.span().unwrap_or_default());
         let error = Diagnostic::error("invalid-config", format!("Invalid TOML: {}", error.message())).at(span);
@@ -135,7 +140,7 @@ fn put_out_dir(value: &mut Value, out_dir: &str) {
 
 /// Serde stops at an unknown key and lists the known ones. Each is reported, dropped, and tried past.
 fn deserialize(mut table: Table, source: &Source, warnings: &mut Vec<Diagnostic>) -> Result<Settings, Diagnostic> {
-    const MOST_UNKNOWN: usize = 100;
+    const MOST_UNKNOWN: usize = 25;
     loop {
         let error = match serde_path_to_error::deserialize(table.clone()) {
             Ok(settings) => return Ok(settings),

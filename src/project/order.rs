@@ -3,13 +3,22 @@
 use crate::diagnostic::Diagnostic;
 use crate::source::{FilePath, Files, Source, Span, Symbol};
 
+pub(super) const MOST_MEMBERS: usize = u16::MAX as usize;
+
 /// Each name with its place.
 pub(super) fn read_order(path: FilePath, setting: &str, files: &dyn Files) -> Result<Vec<(String, Span)>, Diagnostic> {
     let source = files.text(path).map_err(|error| {
         Diagnostic::unreadable(path, &error)
             .help(format!("set '{setting}' in rotom.toml to the file that lists the members"))
     })?;
+    if let Some(surplus) = names_in(&source).nth(MOST_MEMBERS) {
+        return Err(too_many_members().at(source.span_of(surplus)));
+    }
     Ok(names_in(&source).map(|name| (name.to_owned(), source.span_of(name))).collect())
+}
+
+pub(super) fn too_many_members() -> Diagnostic {
+    Diagnostic::error("limit", format!("An archive holds at most {MOST_MEMBERS} members"))
 }
 
 /// Blank lines and `#` comments are skipped.

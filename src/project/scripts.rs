@@ -42,13 +42,15 @@ impl Family {
             found.iter().map(|script| (self.member_name(script), script)).collect();
         let mut members = Vec::with_capacity(listed.len());
         for (name, span) in &listed {
+            // Each suggestion searches all of the names.
+            let is_early = problems.len() < 100;
             match by_member.get(name.as_str()) {
                 Some(script) => members.push(**script),
                 None => problems.push(
                     Diagnostic::error("missing-source", format!("There is no script for '{name}'"))
                         .at(*span)
                         .help("add its source, or remove this line (which renumbers the members after it)")
-                        .suggest(name, by_member.keys().copied()),
+                        .suggest(name, by_member.keys().copied().filter(|_| is_early)),
                 ),
             }
         }

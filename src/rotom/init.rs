@@ -68,7 +68,8 @@ impl Writer<'_, '_> {
             self.scope.include(&path, false, self.scope.here);
         }
         let mut seen = [None; TYPES.len()];
-        for (index, entry) in file.header_entries.iter().enumerate() {
+        // More than this many of either cannot fit, which is reported below.
+        for (index, entry) in file.header_entries.iter().enumerate().take(BUFFER_BYTES) {
             let Ok(kind) = self.kind(entry) else { continue };
             if let Some(first) = seen[kind].replace(self.scope.here) {
                 let message = format!("The game only reads the first '{}'", TYPES[kind]);
@@ -94,7 +95,7 @@ impl Writer<'_, '_> {
             }
         }
         self.put(Width::U8, Ok(0));
-        file.var_conditions.iter().for_each(|row| self.row(row));
+        file.var_conditions.iter().take(BUFFER_BYTES).for_each(|row| self.row(row));
         match (seen[FRAME_TABLE], file.var_conditions.first()) {
             (Some(_), _) => self.put(Width::U16, Ok(0)),
             (None, Some(row)) => {
@@ -110,7 +111,10 @@ impl Writer<'_, '_> {
         let padded = length.next_multiple_of(4) + usize::from(file.extra_padding);
         (length..padded).for_each(|_| self.put(Width::U8, Ok(0)));
         if padded >= BUFFER_BYTES {
-            let message = format!("This init script has {padded} bytes, and the game needs fewer than {BUFFER_BYTES}");
+            let at_least =
+                if file.header_entries.len().max(file.var_conditions.len()) > BUFFER_BYTES { "over " } else { "" };
+            let message =
+                format!("This init script has {at_least}{padded} bytes, and the game needs fewer than {BUFFER_BYTES}");
             self.invalid(&message, "merge some rows, and let their script tell the cases apart");
         }
     }

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::{FilePath, Source};
 
 pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
+/// Parsing takes many times a text's size in memory. The largest that a real tree needs has 1 MiB.
+pub(crate) const MAX_TEXT_BYTES: u64 = 8 << 20;
 
 /// All input goes through here, so what was read, or looked for in vain, is the cache key.
 pub(crate) trait Files {
@@ -32,7 +34,9 @@ pub(crate) trait Files {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum ReadError {
     Missing,
-    TooLarge,
+    TooLarge {
+        limit: u64,
+    },
     Io(String),
     /// The file is derived from another that has errors, which the build reports by itself.
     BrokenOrigin,

@@ -7,7 +7,9 @@ mod path;
 mod symbol;
 mod text;
 
-pub(crate) use files::{Digest, Files, Input, MAX_FILE_BYTES, ReadError, ReadSet, Shared, SharedByPath};
+pub(crate) use files::{
+    Digest, Files, Input, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, ReadSet, Shared, SharedByPath,
+};
 #[cfg(any(fuzzing, test))]
 pub(crate) use memory::MemoryFiles;
 pub(crate) use path::FilePath;

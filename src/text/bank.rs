@@ -12,7 +12,7 @@ use super::codes::Text;
 use super::markup::{Dialect, Fault, MOST_FAULTS, Reader};
 use super::{gmm, json, xml};
 use crate::diagnostic::Diagnostic;
-use crate::source::{FilePath, Source, Span};
+use crate::source::{FilePath, Source, Span, is_identifier};
 
 pub(super) const MOST_MESSAGES: usize = u16::MAX as usize;
 /// Of all the filler in one bank, which a few digits could otherwise make huge.
@@ -80,6 +80,12 @@ pub(super) struct Parsed {
 }
 
 impl Parsed {
+    pub fn fault(&mut self, error: Diagnostic) {
+        if self.faults.len() < MOST_FAULTS {
+            self.faults.push(error);
+        }
+    }
+
     pub fn of(source: &Source, format: BankFormat) -> Result<Parsed, Diagnostic> {
         if format == BankFormat::Gmm { gmm::parse(source) } else { json::parse(source, format) }
     }
@@ -191,8 +197,4 @@ impl Bank {
 
 pub(super) fn too_many_messages() -> Diagnostic {
     Diagnostic::error("limit", format!("A bank holds at most {MOST_MESSAGES} messages"))
-}
-
-pub(super) fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first: char| !first.is_numeric()) && name.chars().all(|c| c.is_alphanumeric() || c == '_')
 }

@@ -5,6 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::markup::MOST_FAULTS;
 use crate::diagnostic::Diagnostic;
 use crate::source::Source;
 
@@ -43,6 +44,9 @@ impl Charmap {
                     errors.push(Diagnostic::error("limit", message).at(source.span_of(text)));
                 }
                 Some((code, text)) => charmap.insert(code, text),
+            }
+            if errors.len() == MOST_FAULTS {
+                break;
             }
         }
         if errors.is_empty() { Ok(charmap) } else { Err(errors) }

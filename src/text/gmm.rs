@@ -36,17 +36,17 @@ pub(super) fn parse(source: &Source) -> Result<Parsed, Diagnostic> {
             parsed.key = element.attribute("value").and_then(key);
             if parsed.key.is_none() {
                 let error = fault(source, element.tag, "The key is not a number from 0 to 65535");
-                parsed.faults.push(error.help("write it like <key value=\"1234\" />"));
+                parsed.fault(error.help("write it like <key value=\"1234\" />"));
             }
         } else if element.attribute("id").is_some() && element.attribute("index").is_some() {
             let error = fault(source, element.name, "This is not a 'row', so its message would be left out");
-            parsed.faults.push(error.help("name the element 'row'"));
+            parsed.fault(error.help("name the element 'row'"));
         }
     }
     parsed.list_end = source.text[..scanner.offset()].rfind('<').unwrap_or_default();
     if let Some(stray) = scanner.child(None)? {
         let error = fault(source, stray.tag, "This comes after the end of the bank, so it would be left out");
-        parsed.faults.push(error.help("move it before </body>"));
+        parsed.fault(error.help("move it before </body>"));
     }
     Ok(parsed)
 }
@@ -75,25 +75,25 @@ fn row<'a>(scanner: &mut Scanner<'a>, row: &Element<'a>, parsed: &mut Parsed) ->
             ("language", Some("日本語")) => &mut japanese,
             ("row", _) => {
                 let error = fault(source, element.tag, "This row is inside another, so it would be left out");
-                parsed.faults.push(error.help("move it after the other's </row>"));
+                parsed.fault(error.help("move it after the other's </row>"));
                 continue;
             }
             _ => continue,
         };
         if slot.is_some() {
             let error = fault(source, element.tag, "This row already has such an element");
-            parsed.faults.push(error.help("remove one, or give it a row of its own"));
+            parsed.fault(error.help("remove one, or give it a row of its own"));
         }
         slot.get_or_insert(content);
     }
     let filler = context.as_ref().is_some_and(|context| context.text == FILLER);
     if let Some(cut) = english.as_ref().and_then(|english| english.cut).filter(|_| !filler) {
         let error = fault(source, cut, "Markup inside a message would cut off the rest of its text");
-        parsed.faults.push(error.help("move it out of the 'language' element"));
+        parsed.fault(error.help("move it out of the 'language' element"));
     }
     if english.is_none() && !filler {
         let error = fault(source, row.tag, "This message has no text");
-        parsed.faults.push(error.help("put its text in <language name=\"English\">"));
+        parsed.fault(error.help("put its text in <language name=\"English\">"));
     }
     let text_of = |content: &Option<xml::Content>| {
         let mut text = String::new();

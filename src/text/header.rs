@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
 
-use super::bank::{Bank, BankFormat, Message, is_identifier};
+use super::bank::{Bank, BankFormat, Message};
 use super::ownership::Owner;
-use crate::source::FilePath;
+use crate::source::{FilePath, is_identifier};
 
 impl Bank {
     /// The ids and no text, so that rewording a message or a literal changes nothing here. The guard is named

@@ -4,6 +4,8 @@
 use crate::diagnostic::Diagnostic;
 use crate::source::Source;
 
+/// Far above the rows of a bank, so that a row that is not closed is reported as that.
+const MOST_DEPTH: usize = 1 << 16;
 const CDATA: (&str, &str) = ("<![CDATA[", "]]>");
 const ENTITIES: [(&str, char); 5] = [("amp", '&'), ("lt", '<'), ("gt", '>'), ("quot", '"'), ("apos", '\'')];
 
@@ -82,6 +84,10 @@ impl<'a> Scanner<'a> {
                 Node::Text(text) => {
                     let cut = if after_text.is_empty() { text } else { after_text };
                     content.cut.get_or_insert(&cut[..cut.ceil_char_boundary(1)]);
+                }
+                Node::Open(open) if inner.len() == MOST_DEPTH => {
+                    let message = format!("Elements nest deeper than the limit of {MOST_DEPTH}");
+                    return Err(Diagnostic::error("limit", message).at(self.source.span_of(open.tag)));
                 }
                 Node::Open(open) if !open.is_empty => inner.push(open),
                 Node::Open(_) | Node::Comment => {}

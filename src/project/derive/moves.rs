@@ -8,20 +8,26 @@ use super::list;
 use crate::diagnostic::Diagnostic;
 use crate::expr::{Kind, Token};
 use crate::headers::tokens_of;
+use crate::project::order::{MOST_MEMBERS, too_many_members};
 use crate::source::{FilePath, Files, Source};
 
 /// The list of moves, then the members that the C source of the tree's generator adds to it.
 pub(super) fn order(moves: &Source, generator: Option<&Source>, member: &str) -> Result<String, Diagnostic> {
     let mut order: String = folders_of(moves)?.iter().map(|folder| format!("{folder}/{member}\n")).collect();
     let tokens = generator.map(|generator| tokens_of(generator, None)).unwrap_or_default();
+    let (mut searched, mut added) = (0, 0);
     for (at, call) in tokens.windows(5).enumerate().filter(|(_, call)| call[0].is_name("order_subfile")) {
         let Some((folder, file)) = call[2].unquoted().zip(call[4].unquoted()) else { continue };
         if file.starts_with(member) {
-            let numbers = numbers_of_loop(&tokens[..at]).ok_or_else(|| {
+            let numbers = numbers_of_loop(&tokens[std::mem::replace(&mut searched, at)..at]).ok_or_else(|| {
                 Diagnostic::error("unknown-order", "Cannot tell how often this member is in its archive")
                     .at(call[4].span)
                     .help("write the loop as 'for (size_t i = 1; i <= 9; i++)', or set the family's 'order' in rotom.toml")
             })?;
+            added += numbers.len();
+            if added > MOST_MEMBERS {
+                return Err(too_many_members().at(call[4].span));
+            }
             order.extend(numbers.map(|_| format!("{folder}/{file}\n")));
         }
     }

@@ -25,7 +25,10 @@ pub(super) fn hidden_items(table: &Source, flags: Option<&Source>) -> Result<Str
         if !pair[1].is_name("HIDDEN_ITEM_ENTRY") || pair[0].is_name("define") {
             continue;
         }
-        let call = tokens[at + 2..].split(|token| token.kind == Kind::Close).next().unwrap_or_default();
+        let call = tokens[at + 2..]
+            .split(|token| token.kind == Kind::Close || token.is_name("HIDDEN_ITEM_ENTRY"))
+            .next()
+            .unwrap_or_default();
         let flag = call.split(|token| token.kind == Kind::Comma).nth(3).unwrap_or_default();
         expr::parse(flag, Syntax::C, pair[1].span, &mut terms)?;
         let value = expr::evaluate(&terms, Syntax::C, |name| flags.get(name.as_str()).copied());

@@ -21,6 +21,7 @@ use crate::source::{Span, Symbol};
 use labels::Labels;
 
 const ACTION_ALIGNMENT: usize = 4;
+const MAX_STEPS: usize = 2_000_000;
 const MAX_ALIGNMENT: i64 = 1 << 16;
 
 #[derive(Default)]
@@ -85,6 +86,10 @@ impl<'a> Lowering<'_, 'a> {
             }
             self.scope.here = statement.at.0.unwrap_or(outer);
             self.statement(&statement.kind);
+            if self.out.steps.len() + self.inline_actions.len() > MAX_STEPS {
+                let message = format!("This script grows past the limit of {MAX_STEPS} instructions");
+                self.scope.report(Diagnostic::error("limit", message).at(self.scope.here));
+            }
         }
         self.scope.here = outer;
     }

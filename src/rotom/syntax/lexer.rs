@@ -6,6 +6,8 @@ use super::{BinaryOp, Statement, StatementKind};
 use crate::diagnostic::Diagnostic;
 use crate::source::Source;
 
+const MAX_TOKENS: usize = 3_000_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Name,
@@ -144,6 +146,15 @@ pub(super) fn lex(source: &Source) -> Lexed {
     let mut lexer = Lexer { source, at: 0, line_used: false, out: Lexed { tokens, trivia: vec![], errors: vec![] } };
     while lexer.at < source.text.len() && lexer.out.errors.len() < super::parser::MAX_ERRORS {
         lexer.step();
+        if lexer.out.tokens.len() + lexer.out.trivia.len() > MAX_TOKENS {
+            let error = Diagnostic::error("limit", format!("This file has more than the limit of {MAX_TOKENS} tokens"));
+            lexer.out = Lexed {
+                tokens: vec![],
+                trivia: vec![],
+                errors: vec![error.at(source.span(lexer.at..lexer.at)).help("split it")],
+            };
+            break;
+        }
     }
     lexer.push(Kind::EndOfFile, 0);
     lexer.out

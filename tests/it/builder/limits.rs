@@ -1,6 +1,7 @@
 //! Input past a stated limit is refused, and never takes the program down.
 
-use super::lone_script;
+use super::{LIGHTHOUSE_BANK, lone_script};
+use crate::support::Tree;
 
 #[track_caller]
 fn is_refused(source: &str) {
@@ -41,8 +42,12 @@ fn huge_output() {
 #[test]
 fn a_huge_file() {
     let tree = lone_script("gnu", "");
-    std::fs::File::create(tree.path("src/a.s")).unwrap().set_len(65 << 20).unwrap();
-    tree.fails(&[]).says("larger than the limit of 64 MiB");
+    let grow = |path, mib: u64| std::fs::File::create(tree.path(path)).unwrap().set_len(mib << 20).unwrap();
+    grow("src/a.s", 9);
+    tree.fails(&[]).says("larger than the limit of 8 MiB");
+    grow("data", 65);
+    tree.write("src/a.s", ".incbin \"../data\"\n").fails(&[]).says("larger than the limit of 64 MiB");
+    tree.append("rotom.toml", &"# comment\n".repeat(30_000)).run(&[]).expect(2).says("limit of 256 KiB");
 }
 
 #[test]
@@ -62,4 +67,81 @@ fn deep_data_files() {
     tree.write("text/two.gmm", format!("<body>{}", "<row>".repeat(100_000)));
     tree.fails(&["--message-format", "short"]).says("one.json:1:").says("two.gmm:1:");
     tree.write("rotom.toml", format!("a = {}", "[".repeat(100_000))).run(&[]).expect(2);
+}
+
+#[test]
+fn work_that_emits_nothing_counts_too() {
+    let waiting: String = (1..10).map(|n| format!(".set a{n}, a{0} + a{0}\n", n - 1)).collect();
+    let long = "a".repeat(100_000);
+    for body in ["1:", ".set b, a9", ".include \"absent.h\"", &format!(".ifc {long}, b\n.endif")] {
+        is_refused(&format!("{waiting}.rept 0x7FFFFFFF\n{body}\n.endr\n"));
+    }
+    is_refused(&format!(".rept 60000\n.long later\n.endr\n{waiting}.set later, a9\na0:\n"));
+    is_refused(&format!("#define F(x) {}\n{}", "x ".repeat(100_000), "F()\n".repeat(100)));
+    is_refused(&format!("#define F({}z)\n", (0..255).map(|n| format!("p{n}, ")).collect::<String>()));
+    let tree = lone_script("gnu", "#include \"comment.h\"\n".repeat(100));
+    tree.write("include/comment.h", format!("//{}", long.repeat(10))).fails(&[]).says("error[limit]");
+}
+
+#[test]
+fn one_error_repeated_without_end() {
+    is_refused(".macro Use\n.long absent\n.endm\n.rept 100000\nUse\n.endr\n");
+}
+
+#[test]
+fn a_flood_of_errors_is_cut_short() {
+    for (path, line) in [
+        ("tools/msgenc/charmap.txt", "x@\n"),
+        ("res/field/scripts/scripts.order", "scripts_absent_@\n"),
+        ("generated/text_banks.txt", "TEXT_BANK_ABSENT_@\n"),
+    ] {
+        let tree = Tree::fixture("platinum");
+        tree.append(path, &(0..3000).map(|n| line.replace('@', &n.to_string())).collect::<String>());
+        let said = tree.fails(&["--message-format", "short"]).stderr;
+        assert_eq!(said.lines().filter(|line| line.starts_with(path)).count(), 500, "{path}");
+    }
+}
+
+#[test]
+fn a_message_quotes_only_the_ends_of_a_huge_name() {
+    let said = lone_script("gnu", "a".repeat(1 << 20)).fails(&[]).says("aaa…aaa").stderr;
+    assert!(said.len() < 4000, "{}", said.len());
+}
+
+#[test]
+fn more_members_than_an_archive_holds() {
+    let tree = Tree::fixture("platinum");
+    tree.append("res/field/scripts/scripts.order", &"scripts_causeway\n".repeat(1 << 16));
+    tree.fails(&[]).says("at most 65535 members").says("scripts.order:65536:1");
+}
+
+#[test]
+fn a_bank_of_nothing_but_nesting_or_filler() {
+    let tree = Tree::fixture("heartgold");
+    tree.write("files/msgdata/msg/msg_0000.gmm", format!("<body>{}", "<a>".repeat(100_000)));
+    tree.fails(&[]).says("Elements nest deeper than the limit");
+    let tree = Tree::fixture("platinum");
+    tree.replace(LIGHTHOUSE_BANK, "\"messages\": [", r#""messages": [{"id": "Spaces", "garbage": 4000000000},"#);
+    tree.fails(&[]).says("filler is past the limit");
+}
+
+#[test]
+fn scripts_of_millions_of_words() {
+    let tree = Tree::empty();
+    tree.write("d.json", include_str!("../../../fixtures/database.json"));
+    tree.write("a.rotom", ",".repeat(3_000_001)).write("b.script", "\n".repeat(1_000_001));
+    for (file, limit) in [("a.rotom", "3000000 tokens"), ("b.script", "1000000 lines")] {
+        tree.fails(&["compile", file, "-o", "a.bin", "-d", "d.json"]).says(limit);
+    }
+}
+
+#[test]
+fn a_doubling_database_macro_called_again_and_again() {
+    let entry = |n| format!(r#""m{n}": {{"type": "macro", "params": [], "expansion": ["m{0}", "m{0}"]}}"#, n - 1);
+    let entries = (1..=12).map(entry).collect::<Vec<_>>().join(",");
+    let first = r#""m0": {"type": "macro", "params": [], "expansion": [""]}"#;
+    let tree = Tree::empty();
+    tree.write("d.json", format!(r#"{{"meta": {{"version": "Platinum"}}, "commands": {{{first}, {entries}}}}}"#));
+    tree.write("a.rotom", format!("script A #1:\n{}", "m12\n".repeat(10_000)));
+    tree.fails(&["compile", "a.rotom", "-o", "a.bin", "-d", "d.json"]).says("limit of 20000000 tokens");
 }
