@@ -166,7 +166,11 @@ impl<'a> Assembler<'a> {
                     }
                 }
                 Event::Include { name, quoted, span } => self.search_and_include(&name, quoted, span),
-                Event::Problem(problem) => self.report(problem),
+                Event::Problem(problem) => {
+                    // What a faulty `#include` or `#define` was to bring in will be missed.
+                    self.incomplete |= matches!(problem.code, "invalid-directive" | "unknown-directive");
+                    self.report(problem);
+                }
                 Event::End => break,
             }
         }

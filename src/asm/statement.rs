@@ -30,8 +30,18 @@ impl Assembler<'_> {
     /// `line` has had its defines and parameters replaced.
     pub(super) fn line(&mut self, line: &[Token]) -> Result<(), Diagnostic> {
         let most = if self.dialect() == Dialect::Gnu { usize::MAX } else { 1 };
-        for statement in line.split(|token| token.kind == Kind::Semicolon).take(most) {
-            self.statement(statement).map_err(|problem| self.blame(problem, self.position))?;
+        for (number, statement) in line.split(|token| token.kind == Kind::Semicolon).take(most).enumerate() {
+            self.statement(statement).map_err(|problem| {
+                let may_be_comment = number > 0 && problem.code == "unknown-command"
+                    || statement.iter().any(|token| token.kind == Kind::Hash);
+                let comment = char::from(self.dialect().comment());
+                let problem = self.blame(problem, self.position);
+                if may_be_comment && self.position.depth == 0 {
+                    problem.help(format!("start a comment with '//' or '{comment}'"))
+                } else {
+                    problem
+                }
+            })?;
         }
         Ok(())
     }

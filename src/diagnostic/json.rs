@@ -29,6 +29,10 @@ pub(crate) fn json_error(source: &Source, error: &serde_json::Error) -> Diagnost
         Some('“' | '”' | '\'') if error.is_syntax() => Some("put JSON strings in straight double quotes (\")"),
         Some('/') if error.is_syntax() => Some("remove the comment: JSON has none"),
         Some('"' | '{') if cause.starts_with("expected `,`") => Some("add a comma after the item before this one"),
+        _ if cause == "invalid escape" => Some(r"JSON has \n, \r, \f and \uXXXX; write any other backslash as \\"),
+        Some(_) if cause.starts_with("expected `,`") && text[..at].ends_with('"') => {
+            Some(r#"inside a string, write a quotation mark as \", or in a message as “ or ”"#)
+        }
         _ => None,
     };
     let end = text.ceil_char_boundary(at + 1);

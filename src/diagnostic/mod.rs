@@ -3,6 +3,7 @@
 mod json;
 mod render;
 mod report;
+mod slips;
 mod suggest;
 
 use serde::{Deserialize, Serialize};

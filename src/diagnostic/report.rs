@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::slips::slip_in;
 use super::{CONSEQUENCE, Diagnostic, Level, Place};
 use crate::source::{FilePath, Files, Source, Span};
 
@@ -62,9 +63,11 @@ impl Report {
             Place::Text(span) => (Some(span.file), excerpt_at(span, &diagnostic.label)),
         };
         let mut notes: Vec<_> = diagnostic.notes.iter().map(|note| clipped(note)).collect();
-        if excerpt.as_ref().is_some_and(|at| at.text[at.underline.0..at.underline.1].contains('\u{FFFD}')) {
-            notes.push("this file is not valid UTF-8 here (Windows-1252, perhaps): save it as UTF-8".into());
-        }
+        notes.extend(
+            excerpt
+                .as_ref()
+                .and_then(|at| slip_in(diagnostic.code, &at.text, &at.text[at.underline.0..at.underline.1])),
+        );
         Report {
             file,
             excerpt,

@@ -34,10 +34,6 @@ pub(super) fn lines(source: &Source) -> impl Iterator<Item = Result<Line<'_>, Di
     })
 }
 
-fn is_line_end(letter: char) -> bool {
-    matches!(letter, '\n' | '\r')
-}
-
 fn is_separator(letter: char) -> bool {
     letter == ',' || letter.is_whitespace()
 }
@@ -45,8 +41,8 @@ fn is_separator(letter: char) -> bool {
 fn line<'a>(source: &Source, mut rest: &'a str) -> Result<(Line<'a>, &'a str), Diagnostic> {
     let mut line = Line::default();
     loop {
-        rest = rest.trim_start_matches(|letter| is_separator(letter) && !is_line_end(letter));
-        if rest.is_empty() || rest.starts_with(is_line_end) {
+        rest = rest.trim_start_matches(|letter| is_separator(letter) && letter != '\n');
+        if rest.is_empty() || rest.starts_with('\n') {
             if line.words.is_empty() && line.trivia.is_empty() {
                 line.trivia.push(StatementKind::Blank.into());
             }
@@ -59,7 +55,7 @@ fn line<'a>(source: &Source, mut rest: &'a str) -> Result<(Line<'a>, &'a str), D
             line.words.push(part);
         } else if !is_banner(part) {
             let trailing = !line.words.is_empty() || !line.trivia.is_empty();
-            let text = part.trim_end().replace('\r', "\n");
+            let text = part.trim_end().to_owned();
             line.trivia
                 .push(Statement { kind: StatementKind::Comment { text, trailing }, at: source.span_of(part).into() });
         }
@@ -68,7 +64,7 @@ fn line<'a>(source: &Source, mut rest: &'a str) -> Result<(Line<'a>, &'a str), D
 
 fn comment_length(source: &Source, text: &str) -> Result<Option<usize>, Diagnostic> {
     if text.starts_with("//") {
-        return Ok(Some(text.find(is_line_end).unwrap_or(text.len())));
+        return Ok(Some(text.find('\n').unwrap_or(text.len())));
     }
     let Some(inside) = text.strip_prefix("/*") else { return Ok(None) };
     inside.find("*/").map(|length| Some(length + 4)).ok_or_else(|| {

@@ -72,6 +72,11 @@ impl Parser<'_> {
         let directive = match word.to_ascii_lowercase().as_str() {
             "include" => include(operands.trim()).ok_or_else(|| malformed("write '#include \"path.h\"'")),
             "define" => define(self.source, operands.trim()).ok_or_else(|| malformed("write '#define NAME VALUE'")),
+            _ if self.text(token).starts_with("# ")
+                && !["if", "ifdef", "ifndef", "else", "endif", "undef"].contains(&word) =>
+            {
+                Err(Diagnostic::error("syntax", "A '#' starts a directive").help("a comment starts with '//'"))
+            }
             _ => Err(Diagnostic::error("unknown-directive", format!("Rotom has no '#{word}'"))
                 .help("an 'if' on constants is decided while compiling; headers can use every C directive")
                 .suggest(word, ["include", "define", "pragma"])),

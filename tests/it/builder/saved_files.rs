@@ -7,7 +7,8 @@ use crate::support::Tree;
 
 type Resave = fn(&str) -> String;
 
-const WAYS: [(&str, Resave); 6] = [
+const WAYS: [(&str, Resave); 7] = [
+    ("CR", |text| text.replace("\r\n", "\n").replace('\n', "\r")),
     ("CRLF", |text| text.replace("\r\n", "\n").replace('\n', "\r\n")),
     ("byte-order mark", |text| format!("\u{FEFF}{text}")),
     ("no final newline", |text| text.trim_end_matches(['\r', '\n']).into()),
@@ -50,5 +51,28 @@ fn every_mistake_keeps_its_line_and_column() {
     assert_eq!(clean.lines().count(), 3, "{clean}");
     for way in WAYS {
         assert_eq!(mistakes(way), clean, "{}", way.0);
+    }
+}
+
+#[test]
+fn a_near_miss_is_one_error_that_names_its_cause() {
+    const QUEST: &str = "res/field/scripts/scripts_boathouse.rotom";
+    for (path, old, new, cause) in [
+        (LIGHTHOUSE, "LockAll", "\u{A0}\u{A0}LockAll", "invisible U+00A0"),
+        (LIGHTHOUSE, "LockAll", "SetVar VAR_RESULT, –1", "'–' only looks like '-'"),
+        (LIGHTHOUSE, "LockAll", "<<<<<<< HEAD", "merge conflict"),
+        (LIGHTHOUSE, "LockAll", "LockAll ; stand still", "start a comment with '//' or '@'"),
+        (LIGHTHOUSE, "LockAll", "LockAll # stand still", "start a comment with '//' or '@'"),
+        (LIGHTHOUSE, "\"macros/scrcmd.inc\"", "“macros/scrcmd.inc”", "straight double quotes"),
+        (LIGHTHOUSE, "#include", "#Include", "did you mean '#include'"),
+        (QUEST, "-> NotNow", "→ NotNow", "'→' only looks like '->'"),
+        (QUEST, "Call Greet", "# greet first", "comment starts with '//'"),
+        (LIGHTHOUSE_BANK, "Bless you", "Say \"bless you\"", "write a quotation mark as"),
+        (LIGHTHOUSE_BANK, "Bless you", r"Bless\pyou", "any other backslash"),
+        (LIGHTHOUSE_BANK, "\"messages\"", "\u{A0}\"messages\"", "invisible U+00A0"),
+        (LIGHTHOUSE_BANK, "\"messages\"", "=======\n\"messages\"", "merge conflict"),
+    ] {
+        let said = Tree::fixture("platinum").replace(path, old, new).fails(&["-q"]).says(cause).stderr;
+        assert_eq!(said.matches("error[").count(), 1, "{said}");
     }
 }
