@@ -15,7 +15,7 @@ use crate::commands::Commands;
 use crate::decompile::{Decompiled, Form, Job, Names, with_blank_lines};
 use crate::diagnostic::{Diagnostic, Level, Report, counted};
 use crate::project::{Language, Project, ScriptEntry, Want};
-use crate::rotom::syntax::print;
+use crate::rotom::syntax::{parse, print};
 use crate::simulate::Message;
 use crate::source::{FilePath, Files, Source};
 use crate::{narc, osb};
@@ -209,6 +209,12 @@ impl<'a> Decompiler<'a> {
 
 fn from_osb(input: &Input) -> Result<Decompiled, Vec<Diagnostic>> {
     let text = print(&with_blank_lines(osb::parse(input.path, &input.bytes)?));
+    // Another writer's records can nest in ways that no source can.
+    if let Some(cause) = parse(&Source::new(input.path, text.as_bytes())).1.first() {
+        let error =
+            Diagnostic::error("cannot-decompile", "These records cannot be written as Rotom").in_file(input.path);
+        return Err(error.note(cause.message.clone()).help("list them with 'rotom-build osb dump'").into());
+    }
     Ok(Decompiled { text, form: Form::Rotom, warnings: Vec::new() })
 }
 

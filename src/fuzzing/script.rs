@@ -136,7 +136,10 @@ fn rotom_syntax(file: &[u8]) {
         assert_eq!(reprinted(&again).as_ref(), Some(&again), "printing changes the script");
     }
     match osb::encode(&script, &source) {
-        Ok(bytes) => osb_tree(&bytes),
+        Ok(bytes) => match osb::parse("a.osb".into(), &bytes) {
+            Ok(script) => drop(reprinted(&script)),
+            Err(errors) => show(&errors, &MemoryFiles::default().with("a.osb", &bytes)),
+        },
         Err(error) => show_in(&[error], &source),
     }
 }
@@ -162,7 +165,8 @@ fn osb_records(file: &[u8]) {
 
 fn osb_tree(file: &[u8]) {
     match osb::parse("a.osb".into(), file) {
-        Ok(script) => drop(reprinted(&script)),
+        // Other writers can make trees that no source would, which `decompile` finds out in this way.
+        Ok(script) => drop(syntax::parse(&source("a.rotom", syntax::print(&script).as_bytes()))),
         Err(errors) => show(&errors, &MemoryFiles::default().with("a.osb", file)),
     }
 }

@@ -17,7 +17,7 @@ pub(super) const READERS: &[Reader] = &[
 
 const LITERALS: [&str; 3] = [
     r"Ahoy, {STRVAR_1 3, 0, 0}! It's [PK][MN] weather.\rTwo\nlines\f\x01DE",
-    "{TRNAME}Odo & <Ida>",
+    "{TRNAME}Odo & Ida",
     "{COLOR, 0, 1}\\\"One\n   line['']{CURSOR_X 40}{01DE}",
 ];
 
