@@ -149,7 +149,8 @@ fn dspre_syntax(file: &[u8]) {
     let (script, problems) = dspre::parse(&source, &ALONE.commands());
     dspre::is_placeholder(&source);
     show_in(&problems, &source);
-    if !has_errors(&problems) {
+    // Names are left for the compiler to judge.
+    if !has_errors(&problems) && !has_errors(&ALONE.view().with("a.script", file).compile(false).diagnostics) {
         reprinted(&script);
     }
 }

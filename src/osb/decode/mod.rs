@@ -99,6 +99,12 @@ impl Decoder {
             }
         }
         self.record = enclosing;
+        let has_no_slot = |it: &&Statement| matches!(&it.kind, StatementKind::Script { slots, .. } if slots.is_empty());
+        if let Some(script) = block.iter().find(has_no_slot).filter(|_| self.errors.is_empty()) {
+            self.errors.push(
+                misshapen("'rotom.script' is not followed by a 'rotom.slot'").at(script.at.0.unwrap_or(enclosing)),
+            );
+        }
         block
     }
 

@@ -140,3 +140,16 @@ fn a_text_that_doubles_with_each_record_is_stopped() {
     tree.write("a.osb", osb::write(&records(kinds)).unwrap());
     tree.fails(&["compile", "a.osb", "-o", "a.bin"]).says("more than 16 MiB");
 }
+
+#[test]
+fn records_that_no_source_could_give_are_not_decompiled() {
+    let tree = Tree::fixture("platinum");
+    let parameters = vec![osb::Parameter { name: String::new(), value: Argument::Label("Pier".into()) }];
+    let script = RecordKind::Call(osb::Call { name: "rotom.script".into(), parameters });
+    tree.write("a.osb", osb::write(&records([script])).unwrap());
+    tree.fails(&["compile", "a.osb", "-o", "a.bin"]).says("not followed by a 'rotom.slot'");
+    let case = RecordKind::NamedOpcode { name: "case".into(), values: vec![1] };
+    tree.write("a.osb", osb::write(&records([case])).unwrap());
+    tree.fails(&["decompile", "a.osb", "-o", "a.rotom"]).says("cannot be written as Rotom");
+    assert!(!tree.exists("a.rotom"));
+}
