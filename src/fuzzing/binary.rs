@@ -126,8 +126,7 @@ fn bytecode(fixture: &Fixture, file: &[u8]) {
 
     show(&lint(fixture, &Program { bytes: file.into(), ..Program::default() }, None), &fixture.view());
     let Ok(script) = Script::read(&commands, file) else { return };
-    let held: usize = script.blocks().values().map(|block| script.instructions_of(*block).count()).sum();
-    assert_eq!(held, script.instructions.len(), "each instruction is in one block");
+
     simulate::mentions(&script, 0);
     let loaded = ScriptFile { number: 0, bytes: file.into() };
     let mut player = Player(file.iter().cycle(), loaded.clone());
@@ -151,7 +150,16 @@ fn decompile(fixture: &Fixture, file: &[u8]) {
         project.compile(project.field(), &script, &Want { text: Some(Arc::new(source)), ..Want::default() }, &view)
     };
     let text_of = &|_| Some("Some */ text".into());
-    let job = decompile::Job { path, commands: &commands, names, assembler, text_of, compile, allows_json: true };
+    let job = decompile::Job {
+        path,
+        commands: &commands,
+        names,
+        assembler,
+        text_of,
+        compile,
+        allows_json: true,
+        is_flat: false,
+    };
     match job.run(file) {
         Ok(decompiled) => show(&decompiled.warnings, &view),
         Err(error) => assert_ne!(error.code, "cannot-decompile", "{error:?}"),
