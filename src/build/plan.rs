@@ -28,7 +28,6 @@ pub(crate) struct Plan<'a> {
 
 pub(crate) struct Archive {
     pub path: FilePath,
-    pub part: Part,
     pub index: Option<FilePath>,
     pub index_style: IndexStyle,
     /// Its path in the tree's SHA-1 lists.
@@ -80,7 +79,6 @@ impl<'a> Plan<'a> {
         }
         self.archives.extend(settings.archive.filter(|_| !members.is_empty()).map(|path| Archive {
             path,
-            part: Part::Scripts,
             index: settings.index,
             index_style: settings.index_style.unwrap_or_default(),
             listed_as: settings.listed_as,
@@ -108,7 +106,6 @@ impl<'a> Plan<'a> {
         }
         self.archives.extend(text.archive.filter(|_| !self.banks.is_empty()).map(|path| Archive {
             path,
-            part: Part::Text,
             index: text.index,
             index_style: text.index_style.unwrap_or_default(),
             listed_as: text.listed_as,

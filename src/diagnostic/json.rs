@@ -8,7 +8,7 @@ pub(crate) fn parse_json<'a, T: serde::Deserialize<'a>>(source: &'a Source) -> R
 }
 
 /// `error` came from parsing the whole of `source`.
-pub(crate) fn json_error(source: &Source, error: &serde_json::Error) -> Diagnostic {
+fn json_error(source: &Source, error: &serde_json::Error) -> Diagnostic {
     let text = &source.text;
     let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let mut at = text.floor_char_boundary((line_start + error.column()).saturating_sub(1));

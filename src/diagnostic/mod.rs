@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::source::{FilePath, ReadError, Span};
 
-pub(crate) use json::{json_error, parse_json};
+pub(crate) use json::parse_json;
 pub(crate) use report::Report;
 pub(crate) use suggest::closest;
 

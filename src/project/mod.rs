@@ -30,7 +30,7 @@ pub(crate) use compile::{Language, Want, fingerprint};
 pub(crate) use config::{CONFIG_NAME, Overrides};
 pub(crate) use derive::Underived;
 pub(crate) use guidance::shifted_members;
-pub(crate) use maps::{Map, MapTables, SharedRange};
+pub(crate) use maps::{MapTables, SharedRange};
 pub(crate) use pattern::Pattern;
 pub(crate) use scripts::ScriptEntry;
 use settings::{FIELD, Settings};
