@@ -208,3 +208,24 @@ fn tool_make_reads_a_depfile_with_odd_paths() {
     tree.remove(&bank);
     assert!(is_stale());
 }
+
+#[test]
+#[ignore = "needs make"]
+fn tool_a_forks_generated_bank_is_made_first() {
+    let tree = hooked();
+    let rule =
+        "BUILT_GMMS := files/msgdata/msg/msg_0800.gmm\n$(BUILT_GMMS): files/msgdata/msg/msg_0000.gmm ; cp $< $@\n";
+    make(tree.append("files/msgdata/msg.mk", rule), &["COMPARE=0"]).expect(0);
+    assert_eq!(narc_members(&tree.bytes("files/a/0/2/7")).len(), 7);
+}
+
+#[test]
+#[ignore = "needs make"]
+fn tool_without_depfiles_every_archive_still_counts() {
+    let tree = built();
+    let files = touched(&tree, || {
+        tree.replace(&format!("{GOLD_SCRIPTS}/scr_seq_0001_T01.s"), "LockAll", "ReleaseAll");
+        make(&tree, &["COMPARE=0", "NODEP=1"]).expect(0);
+    });
+    assert!(files.contains(&"build/main.o".into()), "{files:?}");
+}
