@@ -9,7 +9,6 @@ use super::facts::{Fact, GAMES, facts, first_custom};
 use super::{Commands, Role, Table};
 use crate::diagnostic::Diagnostic;
 use crate::game::Opcode;
-use crate::source::Symbol;
 
 /// From a retail opcode to the one that the same command has here.
 pub(super) type Renumbering = BTreeMap<Opcode, Opcode>;
@@ -65,16 +64,33 @@ fn shift((here, retail): (&Opcode, &Opcode)) -> i32 {
 
 /// The retail opcode of each command that has one of its known names.
 fn by_name(facts: &[Fact], table: &Table) -> BTreeMap<Opcode, Opcode> {
-    let named: FxHashMap<_, _> = table.values().map(|command| (command.name.folded(), command)).collect();
+    // Older trees write the same names in snake case.
+    let plain = |name: &str| name.replace('_', "").to_ascii_lowercase();
+    let named: FxHashMap<_, _> = table.values().map(|command| (plain(command.name.as_str()), command)).collect();
     let (mut anchors, mut last_shift) = (BTreeMap::new(), 0);
+    let mut in_order = Vec::new();
     for fact in facts {
         // Some names have moved from one command to another, so the nearest bearer is taken.
-        let found = (fact.names().filter_map(|name| named.get(&Symbol::new(name).folded())))
+        let found = (fact.names().filter_map(|name| named.get(&plain(name))))
             .filter(|command| !anchors.contains_key(&command.opcode) && fact.fits(&command.layouts))
             .min_by_key(|command| shift((&command.opcode, &fact.opcode)).abs_diff(last_shift));
         if let Some(command) = found {
             last_shift = shift((&command.opcode, &fact.opcode));
             anchors.insert(command.opcode, fact.opcode);
+            in_order.push((fact, command.opcode, last_shift));
+        }
+    }
+    // One name out of step, while its place is taken by a command that fits, once meant another command.
+    for window in in_order.windows(3) {
+        let [(.., before), (fact, here, own), (.., after)] = *window else { continue };
+        let expected =
+            u16::try_from(i32::from(fact.opcode.0) + before).ok().and_then(|opcode| table.get(&Opcode(opcode)));
+        if before == after
+            && own != before
+            && fact.role.is_none()
+            && expected.is_some_and(|command| fact.fits(&command.layouts))
+        {
+            anchors.remove(&here);
         }
     }
     anchors

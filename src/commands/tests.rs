@@ -261,3 +261,14 @@ fn spells_operands_in_the_macros_order() {
         assert_eq!([12, 99].map(|id| commands.movement_name(MovementId(id))), ["WalkUp", "CMD_99"]);
     });
 }
+
+#[test]
+fn finds_roles_by_names_in_snake_case() {
+    let macros = ".macro npc_msg text\n.short 46\n.byte \\text\n.endm\n\
+                  .macro wait_ab_press\n.short 50\n.endm\n.macro wait_button\n.short 51\n.endm\n";
+    let files = MemoryFiles::default().with("macros.inc", macros);
+    let environment =
+        Environment::new(asm::Settings { prelude: vec![FilePath::new("macros.inc")], ..asm::Settings::default() });
+    let commands = Commands::new(Some(Game::HeartGold), &Settings::default(), None, &environment, &files).unwrap();
+    assert_eq!([Role::Message, Role::WaitButton].map(|role| commands.role(role).unwrap().opcode.0), [46, 51]);
+}
