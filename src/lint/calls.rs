@@ -16,6 +16,12 @@ pub(super) struct Callers {
     pub lost: Option<Site>,
 }
 
+impl Callers {
+    pub fn is_empty(self) -> bool {
+        self.top.is_none()
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Frame {
     below: Callers,

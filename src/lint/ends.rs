@@ -7,23 +7,28 @@ use super::trail::Path;
 use super::walk::Cursor;
 use super::{Lint, World};
 use crate::commands::Role;
-use crate::decode::{Flow, Instruction, Problem};
+use crate::decode::{Instruction, Problem};
 
 /// The tree's own name for a command.
 fn command(path: Path<'_>, role: Role) -> &'static str {
     path.world.commands.role(role).map_or(role.key(), |command| command.name.as_str())
 }
 
-fn finish_here(path: Path<'_>) -> String {
+pub(super) fn finish_here(path: Path<'_>) -> String {
     format!("finish with '{}', '{}' or a jump after this", command(path, Role::End), command(path, Role::Return))
 }
 
 pub(super) fn check_end(path: Path<'_>, cursor: &Cursor, findings: &mut Findings<'_>) {
     if let Held::Since(lock) = cursor.state.lock {
-        findings.report(Lint::UnreleasedLock, cursor.site, "The script ends with the player still locked", |warning| {
-            let fix = format!("put '{}' before this", command(path, Role::ReleaseAll));
-            path.show(path.mention(warning, lock, "locked here")).help(fix)
-        });
+        findings.report(
+            Lint::UnreleasedLock,
+            cursor.site,
+            "The script ends with everyone on the map still locked",
+            |warning| {
+                let fix = format!("put '{}' before this", command(path, Role::ReleaseAll));
+                path.show(path.mention(warning, lock, "locked here")).help(fix)
+            },
+        );
     }
     if let Held::Since(opened) = cursor.state.dialog {
         findings.report(Lint::OpenMessage, cursor.site, "The script ends with the dialog box still open", |warning| {
@@ -96,25 +101,4 @@ pub(super) fn fetch<'w>(
         })
     });
     None
-}
-
-/// Running on past a label is common, so this looks for signs that the script was meant to stop.
-pub(super) fn check_run_on(path: Path<'_>, instruction: &Instruction, site: Site, findings: &mut Findings<'_>) {
-    let (world, next) = (path.world, site.at(instruction.end));
-    let Some(label) = world.label(next) else { return };
-    let file = world.file(site.file);
-    let following = world.instruction(next).filter(|_| file.content(next.offset) != Some(Content::Movement));
-    if following.is_none_or(|following| matches!(following.flow(), Flow::End | Flow::Return)) {
-        return;
-    }
-    let why = match file.table.iter().flat_map(|table| table.slots()).find(|(_, entry)| *entry == next.offset) {
-        Some((slot, _)) => format!("the script of slot {slot} starts here"),
-        None if instruction.command.is(Role::ReleaseAll) => "this runs after the player is released".into(),
-        None if instruction.command.is(Role::ReturnShared) => "this runs while the caller goes on".into(),
-        None if instruction.command.is(Role::BlackOut) => "this runs in the Pokémon Center".into(),
-        None => return,
-    };
-    findings.report(Lint::FallsOffEnd, site, &format!("The script runs on into '{}'", label.name), |warning| {
-        path.show(warning.also(label.span, why)).help(finish_here(path))
-    });
 }

@@ -1,12 +1,12 @@
 //! What the lints are given: a game's scripts and banks, and the tables that tie them together.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 
 use crate::bytecode::{Field, Label, Offset, Program, Width};
 use crate::commands::Commands;
-use crate::decode::{InitScript, Instruction, Table};
+use crate::decode::{Flow, InitScript, Instruction, Script, Table};
 use crate::game::{BankId, MovementId, ScriptId, Slot};
 use crate::source::{FilePath, Source, Span, Symbol, is_identifier};
 use crate::text::{Bank, Numbered, TextBox};
@@ -135,8 +135,9 @@ pub(crate) struct ScriptFile<'a> {
     pub(super) init: Option<InitScript>,
     /// None for an init script, and for a damaged table.
     pub(super) table: Option<Table>,
-    source: Option<Arc<Source>>,
+    pub(super) source: Option<Arc<Source>>,
     contents: Vec<Content>,
+    callees: OnceLock<FxHashSet<Offset>>,
 }
 
 impl<'a> ScriptFile<'a> {
@@ -153,7 +154,16 @@ impl<'a> ScriptFile<'a> {
         let init = InitScript::read(&program.bytes);
         let table = Table::read(&program.bytes).ok().filter(|_| init.is_none());
         let contents = contents(program, if is_assembly { Content::Unknown } else { Content::Code }, movements);
-        ScriptFile { path, program, banks, init, table, source, contents }
+        ScriptFile { path, program, banks, init, table, source, contents, callees: OnceLock::new() }
+    }
+
+    pub(super) fn is_called(&self, commands: &Commands, offset: Offset) -> bool {
+        let callees = self.callees.get_or_init(|| {
+            let instructions = Script::read(commands, &self.program.bytes).map(|script| script.instructions);
+            let flows = instructions.into_iter().flatten().map(|(_, instruction)| instruction.flow());
+            flows.filter(|flow| matches!(flow, Flow::Call(_) | Flow::CallIf(_))).filter_map(Flow::target).collect()
+        });
+        callees.contains(&offset)
     }
 
     /// None past the end.

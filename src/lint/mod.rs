@@ -10,6 +10,7 @@ mod messages;
 mod movements;
 mod names;
 mod operands;
+mod run_on;
 mod slots;
 mod state;
 mod trail;
@@ -28,6 +29,7 @@ use findings::Findings;
 pub(crate) fn lint(world: &World<'_>) -> Vec<Finding> {
     let in_scripts = (0..world.scripts.len()).into_par_iter().flat_map_iter(|file| {
         let mut findings = Findings::new(world);
+        run_on::check_empty_slots(world, FileId(file), &mut findings);
         walk::follow_slots(world, FileId(file), &mut findings);
         findings.finish()
     });

@@ -55,7 +55,7 @@ fn check_skipped_rows(world: &World<'_>, file: FileId, init: &InitScript, findin
     let site = Site { file, offset: row.offset };
     let name =
         world.name_at(site).map_or_else(|| row.variable.to_string(), |name| format!("'{name}' ({})", row.variable));
-    let also = if after == 0 { String::new() } else { format!(", or the {} after it", counted(after, "row")) };
+    let also = if after == 0 { "" } else { " or those after it" };
     findings.report_operand(Lint::SkippedInitRow, site, &format!("The game never tests this row{also}"), |warning| {
         warning
             .label(format!("the low byte of {name} is 0, which ends the table"))

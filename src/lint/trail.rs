@@ -94,13 +94,16 @@ impl Path<'_> {
         diagnostic.note(format!("path from slot {}: {}", self.trails.slot, labels.join(" -> ")))
     }
 
-    /// Worded by where the path goes, since a Rotom `if` jumps when its condition fails.
+    /// A jump that the compiler made is not described: a Rotom `if` jumps when its condition fails.
     fn decision(self, site: Site, taken: bool, value: Option<Known>) -> String {
         let target = self.world.instruction(site).and_then(|instruction| instruction.flow().target());
         let way = match target.and_then(|target| self.world.label(site.at(target))) {
             Some(label) if taken => format!("goes to '{}'", label.name),
             Some(label) => format!("does not go to '{}'", label.name),
-            None => "is decided here".into(),
+            None => {
+                return value
+                    .map_or("the path depends on this test".into(), |it| format!("on this path, {}", meaning(it)));
+            }
         };
         match value {
             Some(known) => format!("the path {way} when {}", meaning(known)),

@@ -17,7 +17,7 @@ use super::input::Site;
 use super::loops::{self, Stretch};
 use super::state::{Held, Knowledge, State};
 use super::trail::{TrailId, Trails, Turn};
-use super::{FileId, Lint, World, ends, messages, movements, operands, slots};
+use super::{FileId, Lint, World, ends, messages, movements, operands, run_on, slots};
 use crate::commands::{Kind, Role};
 use crate::decode::{Flow, Instruction};
 use crate::game::{CALL_DEPTH, Condition, ScriptId, Slot};
@@ -184,6 +184,9 @@ impl<'w, 'f> Walk<'w, 'f> {
                 operands::check(path, &instruction, site, self.findings);
                 movements::check(path, &instruction, site, self.findings);
             }
+            if let Some(last) = cursor.from.filter(|last| last.file == site.file) {
+                run_on::check(path, last, &instruction, &cursor, self.findings);
+            }
             messages::check(path, &instruction, &cursor, site.file == self.root, self.findings);
             ends::check_close(path, &instruction, &cursor, self.findings);
             cursor.state.apply(self.world, &instruction, site, &mut stretch.accesses);
@@ -212,7 +215,6 @@ impl<'w, 'f> Walk<'w, 'f> {
                 (_, Some(Role::ReturnShared)) => cursor.callers.has_returned = true,
                 _ => {}
             }
-            ends::check_run_on(self.trails.path(self.world, cursor.trail), &instruction, site, self.findings);
             cursor.from = Some(std::mem::replace(&mut cursor.site, site.at(instruction.end)));
         }
     }

@@ -120,9 +120,29 @@ fn code_that_does_not_end() {
     finds("LockAll | ReleaseAll | Done: | End", &[]);
     finds("FacePlayer | .balign 8, 0 | End | FacePlayer", &[]);
     finds("Message HELLO | .balign 4, 0 | CloseMessage | End", &["falls-off-end"]);
-    let tree = with_script("FacePlayer | Second: | FacePlayer | End");
-    assert_eq!(codes(&tree), [""; 0]);
-    assert_eq!(codes(tree.replace(CAFE, "Main\n    ScriptEntryEnd", "Second\n    ScriptEntryEnd")), ["falls-off-end"]);
+}
+
+#[test]
+fn signs_of_a_forgotten_end() {
+    let skip = "GoToIfSet FLAG_RECEIVED_WELCOME_POTION, Other";
+    finds(&format!("{skip} | ClearFlag 70 | Other: | SetFlag 71 | SetFlag 70 | End"), &["falls-off-end"]);
+    finds(&format!("{skip} | ClearFlag 70 | Other: | SetFlag 71 | End"), &[]);
+    let stacked = with_script("Second: | FacePlayer | End");
+    assert_eq!(codes(stacked.replace(CAFE, "Main\n    ScriptEntryEnd", "Second\n    ScriptEntryEnd")), [""; 0]);
+    finds("Call Turn | Turn: | FacePlayer | Return", &["falls-off-end"]);
+    finds("Call Twice | Call Turn | End | Twice: | FacePlayer | Turn: | FacePlayer | Return", &[]);
+    for body in [
+        "| Second: | FacePlayer | End",
+        "FacePlayer | Second: | FacePlayer | End",
+        "Common_HandleSignpostInput | Second: | FacePlayer | End",
+    ] {
+        let tree = with_script(body);
+        assert_eq!(codes(&tree), [""; 0]);
+        assert_eq!(
+            codes(tree.replace(CAFE, "Main\n    ScriptEntryEnd", "Second\n    ScriptEntryEnd")),
+            ["falls-off-end"]
+        );
+    }
 }
 
 #[test]
