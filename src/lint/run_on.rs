@@ -39,10 +39,14 @@ pub(super) fn check(path: Path<'_>, last: Site, next: &Instruction, cursor: &Cur
         }
         _ => false,
     };
+    let is_mid_scene = matches!((previous.flow(), cursor.state.lock), (Flow::Branch(_), Held::Since(_)));
     let why = match slot {
+        Some(_) if is_mid_scene => return,
         Some((slot, _)) => format!("the script of slot {slot} starts here"),
         None if previous.command.is(Role::ReturnShared) => "this runs while the caller goes on".into(),
-        None if is_released() => "this runs with nothing locked".into(),
+        None if (previous.command.is(Role::ReleaseAll) || assigned(next).is_none()) && is_released() => {
+            "this runs with nothing locked".into()
+        }
         None if overwrites(world, &previous, cursor.site) => "this sets again what has just been set".into(),
         None if cursor.callers.is_empty() && file.is_called(world.commands, next.offset) => {
             "this is a routine that other code calls".into()
