@@ -169,7 +169,7 @@ fn what_a_game_cannot_show_is_reported() {
             ".anchor(right).position(31, 1).columns(2)",
             [error, error, "invalid-menu menu-position-ignored invalid-menu"],
         ),
-        (2, ".cursor(2)", [error, error, "invalid-menu menu-on-top-screen"]),
+        (2, ".cursor(2)", [error, error, "menu-on-top-screen invalid-menu"]),
         (2, ".cancel(Walk)", ["invalid-target", "invalid-target", "menu-on-top-screen invalid-target"]),
     ] {
         let menu = format!("Menu({}){modifiers}; A:; End; action Walk:; EndMovement", "0 -> A, ".repeat(count));

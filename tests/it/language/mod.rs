@@ -39,7 +39,7 @@ impl Script {
     fn heartgold() -> Script {
         let tree = Tree::fixture("heartgold");
         // It lists the slots of the script that is replaced.
-        tree.write("files/fielddata/script/scr_seq/event_R01.h", "");
+        tree.remove("files/fielddata/script/scr_seq/event_R01.h");
         Script::replacing(tree, "files/fielddata/script/scr_seq/scr_seq_0003_R01", HEARTGOLD_PREAMBLE)
     }
 
