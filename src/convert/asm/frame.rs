@@ -78,7 +78,7 @@ pub(super) fn frame<'a>(
 pub(super) fn jump_table<'a>(speller: &Speller<'a>, table: &'a [Field]) -> Vec<Entry<'a>> {
     let words = &speller.words;
     let find = |names: [&str; 2], parameters| names.into_iter().find_map(|name| words.find_macro(name, parameters));
-    let (entry, marker) = (find(["script_entry", "scr_def"], 1), find(["script_entry_end", "scrdef_end"], 0));
+    let (entry, marker) = (find(["scr_def", "script_entry"], 1), find(["scrdef_end", "script_entry_end"], 0));
     let rows = table.chunk_by(|a, b| a.statement.file != words.here.file && a.statement.file == b.statement.file);
     let row = |fields: &'a [Field]| {
         let file = fields[0].statement.file;

@@ -57,7 +57,7 @@ impl<'a> Words<'a> {
     pub fn constant(&mut self, expr: &Expr) -> Option<String> {
         Some(match &expr.kind {
             ExprKind::Number(..) => expr.to_string(),
-            ExprKind::Bool(truth) => u8::from(*truth).to_string(),
+            ExprKind::Bool(truth) => self.name(Symbol::new(if *truth { "TRUE" } else { "FALSE" }))?,
             ExprKind::Name(name) => self.name(*name)?,
             ExprKind::Call(call) => {
                 let arguments = call.arguments.iter().map(|argument| self.constant(argument));

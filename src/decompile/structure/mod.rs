@@ -9,7 +9,7 @@ use crate::commands::Commands;
 use crate::diagnostic::has_errors;
 use crate::game::VarId;
 use crate::rotom::Compiled;
-use crate::rotom::syntax::{Block, parse, print};
+use crate::rotom::syntax::{Block, ExprKind, StatementKind, parse, print};
 use crate::source::{FilePath, Source, Symbol};
 
 use shapes::Shapes;
@@ -38,8 +38,7 @@ pub(crate) fn recover(flat: Block, context: &Context<'_>) -> Recovered {
     if has_errors(&before.diagnostics) {
         return Recovered { tree: flat, jumps: 0, structured: 0 };
     }
-    let (placed, _) = parse(&Source::new(FilePath::root(), text.as_bytes()));
-    let units = Units::read(placed, &before.program, context);
+    let units = Units::read(placed(&text), &before.program, context);
     let is_faithful = |tree: &Block| {
         let after = (context.compile)(&print(tree));
         after.program.bytes == before.program.bytes
@@ -57,6 +56,21 @@ pub(crate) fn recover(flat: Block, context: &Context<'_>) -> Recovered {
         }
     }
     Recovered { tree: flat, jumps: units.jumps, structured: 0 }
+}
+
+/// The tree again, now with positions. The decomps' `TRUE` would come back as the keyword.
+fn placed(text: &str) -> Block {
+    let source = Source::new(FilePath::root(), text.as_bytes());
+    let (mut file, _) = parse(&source);
+    for statement in &mut file {
+        let StatementKind::Command(call) = &mut statement.kind else { continue };
+        for argument in &mut call.arguments {
+            if let (ExprKind::Bool(_), Some(span)) = (&argument.kind, argument.at.0) {
+                argument.kind = ExprKind::Name(Symbol::new(source.slice(span)));
+            }
+        }
+    }
+    file
 }
 
 /// Whether a label's name tells more than its place: `_00B8` and `label_3` do not.
