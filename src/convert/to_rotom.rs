@@ -82,6 +82,10 @@ impl Converter<'_> {
     /// Completes what a killed run began, or gives up an original that was kept.
     fn finish_pair(&self, script: &ScriptEntry, is_named: bool) -> Result<Option<Change>, Failure> {
         let (raw, source) = self.read(script.source)?;
+        let others = ["s", "script"].map(|extension| script.source.with_extension(extension));
+        if let Some(other) = others.into_iter().find(|other| script.kept != Some(*other) && self.disk.exists(*other)) {
+            return Err(self.second_source(other, script.source));
+        }
         let is_wanted = |pairing: &Pairing| !pairing.is_kept || is_named && !self.options.keep;
         let Some(pairing) = Pairing::of(&source).filter(is_wanted) else { return Ok(None) };
         let (text, mut files) = (without_pairing(&source), vec![(script.source, raw.clone())]);

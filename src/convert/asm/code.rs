@@ -183,10 +183,17 @@ impl<'a> Speller<'a> {
         let movement = |step: &[Field]| {
             let [id, count] = step else { return None };
             let id = MovementId(id.value?.try_into().ok()?);
-            let definition = self.words.assembler.find_macro(self.words.converter.commands.movement_name(id))?.clone();
+            let length = self.operand(count, Kind::Plain, true);
+            let Some(definition) = self.words.assembler.find_macro(self.words.converter.commands.movement_name(id))
+            else {
+                // Older trees have one macro for any step, and one for the last.
+                let (name, operands) =
+                    if id == MovementId::END { ("step_end", vec![]) } else { ("step", vec![id.0.to_string(), length]) };
+                return Some(line(self.words.find_macro(name, operands.len())?, &operands));
+            };
             let is_implied =
-                definition.parameters.first().is_none_or(|length| count.value == Some(1) && !length.default.is_empty());
-            Some(line(definition.name, (!is_implied).then(|| self.operand(count, Kind::Plain, true)).as_slice()))
+                definition.parameters.first().is_none_or(|first| count.value == Some(1) && !first.default.is_empty());
+            Some(line(definition.name, (!is_implied).then_some(length).as_slice()))
         };
         fields.chunks(2).map(movement).collect()
     }

@@ -87,7 +87,9 @@ impl Units {
             reader.extents.entry(field.statement.start).or_insert(field.offset..end).end = end;
         }
         let labels: FxHashMap<_, _> = program.labels.iter().map(|label| (label.name, label.offset)).collect();
-        let entries: FxHashSet<_> = table.entries.iter().collect();
+        // A table from another file names plain labels, which have to stay.
+        let has_headers = file.iter().any(|statement| matches!(statement.kind, StatementKind::Script { .. }));
+        let entries: FxHashSet<_> = table.entries.iter().filter(|_| !has_headers).collect();
         let mut units = Units {
             all: Vec::new(),
             end: table.end,

@@ -1,0 +1,42 @@
+//! Every script of the real trees, there and back.
+
+use super::{HEARTGOLD, PLATINUM, archives, files_ending};
+use crate::support::Tree;
+
+/// Gives the share of conditional jumps that became structures.
+fn there_and_back(name: &str, folder: &str, scripts: usize) -> f64 {
+    let tree = Tree::real(name);
+    let (retail, sources) = (archives(&tree), files_ending(&tree, folder, ".s"));
+    let said = tree.ok(&["convert", "--deny-warnings", "--message-format", "json"]).stdout;
+    assert_eq!(files_ending(&tree, folder, ".rotom").len(), scripts);
+    assert_eq!(files_ending(&tree, folder, ".s").len(), sources.len() - scripts);
+    assert!(archives(&tree) == retail);
+    tree.ok(&["verify"]).says("Matching: scr_seq.narc");
+
+    tree.ok(&["convert", "--to", "asm", "--deny-warnings"]);
+    assert_eq!(files_ending(&tree, folder, ".s"), sources);
+    assert!(files_ending(&tree, folder, ".rotom").is_empty() && archives(&tree) == retail);
+    let summary: serde_json::Value = serde_json::from_str(said.lines().last().unwrap()).unwrap();
+    summary["structured_jumps"].as_f64().unwrap() / summary["conditional_jumps"].as_f64().unwrap()
+}
+
+#[test]
+#[ignore = "needs ROTOM_DECOMPS"]
+fn real_platinum() {
+    there_and_back("pokeplatinum", PLATINUM, 575);
+}
+
+#[test]
+#[ignore = "needs ROTOM_DECOMPS"]
+fn real_heartgold() {
+    let share = there_and_back("pokeheartgold", HEARTGOLD, 497);
+    assert!(share >= 0.7, "{share}");
+}
+
+#[test]
+#[ignore = "needs ROTOM_DECOMPS"]
+fn real_older_trees() {
+    there_and_back("pokeplatinum-2025-02", PLATINUM, 575);
+    there_and_back("pokeplatinum-2026-02", PLATINUM, 575);
+    there_and_back("pokeheartgold-2025-06", HEARTGOLD, 497);
+}
