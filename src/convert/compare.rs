@@ -39,7 +39,8 @@ pub(super) fn same_bytes(
         error = error.note(format!("there it would have '{}'", result.slice(field.statement)));
     }
     if original.field_at(offset).zip(program.field_at(offset)).is_some_and(|(old, new)| old.width == new.width) {
-        error = error.note("Rotom takes a define as one value, where the assembler pastes in its text");
+        error =
+            error.note("the usual cause: Rotom takes a define as one value, where the assembler pastes in its text");
     }
     Err(error)
 }

@@ -216,6 +216,13 @@ impl<'a> Writer<'a> {
             StatementKind::Alias { value, name } => {
                 words.enclosed(value).map(|value| self.define(name.symbol, &format!(" {value}")))
             }
+            // Its comment, which an interrupted run leaves, goes with it.
+            StatementKind::Pragma(Pragma::ConvertedFrom { .. }) => {
+                let is_beside =
+                    |note: &Note<'_>| matches!(note, Note::Statement(StatementKind::Comment { trailing: true, .. }));
+                self.speller.outline.notes.pop_front_if(|(_, note)| is_beside(note));
+                None
+            }
             StatementKind::Pragma(Pragma::Unaligned) => {
                 self.next_action_is_unaligned = true;
                 None

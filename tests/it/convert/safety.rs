@@ -90,6 +90,26 @@ fn a_run_that_cannot_write_stops_where_the_next_can_go_on() {
 }
 
 #[test]
+fn the_way_back_goes_on_from_where_it_could_not_write() {
+    let clean = Tree::fixture("platinum");
+    let built = archives(&clean);
+    clean.ok(&["convert", "--to", "asm"]);
+    for file in ["scripts_boathouse.s", "scripts_init_boathouse.rotom", "scripts_init_boathouse.s", "meson.build"] {
+        let (tree, obstacle) = (Tree::fixture("platinum"), format!("{PLATINUM}/.{file}.rotom-new"));
+        tree.write(&format!("{obstacle}/file"), "").fails(&["convert", "--to", "asm"]).says("cannot-write");
+        assert!(archives(&tree) == built, "{file}");
+        tree.remove(&obstacle).ok(&["convert", "--to", "asm"]);
+        // Scripts that were not listed are added in the order in which they are done.
+        let [ours, theirs] = [&tree, &clean].map(|tree| {
+            let mut files = sources(tree);
+            files.entry(format!("{PLATINUM}/meson.build")).and_modify(|list| list.sort_unstable());
+            files
+        });
+        assert!(ours == theirs, "{file}");
+    }
+}
+
+#[test]
 fn a_backup_is_never_replaced() {
     let (tree, asm) = (Tree::fixture("platinum"), format!("{CAUSEWAY}.s"));
     let first = tree.bytes(&asm);
