@@ -54,8 +54,16 @@ impl Family {
                 ),
             }
         }
+        // Otherwise an unlisted script is probably the one that a line misspells.
+        let is_complete = members.len() == listed.len();
         let listed: FxHashSet<&str> = listed.iter().map(|(name, _)| name.as_str()).collect();
-        for script in found.iter().filter(|script| !listed.contains(self.member_name(script))) {
+        let mut unlisted: Vec<_> = found.iter().filter(|script| !listed.contains(self.member_name(script))).collect();
+        unlisted.sort_by_key(|script| self.member_name(script));
+        for script in unlisted {
+            if is_complete && self.is_declared(script, files) {
+                members.push(*script);
+                continue;
+            }
             problems.push(
                 Diagnostic::warning("unlisted-script", format!("This script is not in '{order}', so it is not built"))
                     .in_file(script.source)
@@ -63,6 +71,13 @@ impl Family {
             );
         }
         members
+    }
+
+    /// Whether the stock build assembles it, and so packs it even when the order file does not name it.
+    fn is_declared(&self, script: &ScriptEntry, files: &dyn Files) -> bool {
+        let Some(build_file) = self.settings.declared_in.and_then(|path| files.text(path).ok()) else { return false };
+        let name = format!("'{}.", script.source.stem());
+        build_file.text.lines().any(|line| line.split('#').next().is_some_and(|code| code.contains(&name)))
     }
 
     /// Why none of the family can be built.

@@ -119,6 +119,8 @@ pub(crate) struct Family {
     pub requires: Vec<FilePath>,
     /// Without one, members are sorted by the name of their file.
     pub order: Option<FilePath>,
+    /// A build file that names the sources in quotes. Those that `order` lacks come last.
+    pub declared_in: Option<FilePath>,
     /// Paired with `sources` by position; the first serves all when the lengths differ.
     pub outputs: Vec<Pattern>,
     /// The outputs are under version control: replaced atomically and never removed.

@@ -130,3 +130,17 @@ fn a_misspelled_family_is_an_error() {
     let tree = Tree::fixture("platinum");
     tree.write("rotom.toml", "families.batle_moves.enabled = true").fails(&[]).says("unknown-family");
 }
+
+#[test]
+fn a_script_that_only_meson_names_is_packed_last() {
+    let (tree, folder) = (Tree::fixture("platinum"), "res/field/scripts");
+    for (name, value) in [("zoo", 3), ("draft", 2), ("attic", 1)] {
+        tree.write(&format!("{folder}/scripts_{name}.s"), format!(".byte {value}\n"));
+    }
+    let declared = "'scripts_zoo.s',\n# 'scripts_draft.s',\n'scripts_attic.s',\n'scripts_lighthouse.s',";
+    tree.replace(&format!("{folder}/meson.build"), "'scripts_lighthouse.s',", declared);
+    let said = tree.ok(&["--message-format", "short"]).says("scripts_draft.s").stderr;
+    assert_eq!(said.matches("unlisted-script").count(), 1, "{said}");
+    let listed = tree.text(&format!("{folder}/scripts.order")).lines().count();
+    assert_eq!(members(&tree, &format!("build/{folder}/scr_seq.narc"))[listed..], [[1], [3]]);
+}

@@ -47,7 +47,7 @@ fn real_older_trees_build_rotom_with_their_own_tables() {
         let mut slots = common
             .lines()
             .filter_map(|line| line.trim().strip_prefix("ScriptEntry ").or(line.trim().strip_prefix("scrdef ")));
-        let second = slots.nth(1).unwrap();
+        let second = slots.nth(1).unwrap().split(' ').next().unwrap();
         tree.remove(&format!("{script}.s")).write(&rotom, super::ages::probe(second));
         tree.ok(&[]);
         assert!(tree.exists(index), "{name}");
