@@ -65,7 +65,7 @@ fn structures_menus_and_strings_become_macros_and_messages() {
         let mut shown = tree.text(&format!("{script}.s"));
         for (path, old) in before.iter().filter(|(path, old)| tree.exists(path) && tree.bytes(path) != **old) {
             assert_eq!(tree.bytes(&format!(".rotom-backup/{path}")), *old);
-            let difference = similar::TextDiff::from_lines(str::from_utf8(old).unwrap(), &tree.text(path))
+            let difference = similar::TextDiff::from_lines(str::from_utf8(old).unwrap(), tree.text(path))
                 .unified_diff()
                 .context_radius(0)
                 .to_string();
