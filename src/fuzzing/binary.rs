@@ -147,7 +147,12 @@ fn decompile(fixture: &Fixture, file: &[u8]) {
     let compile = &|source, form| {
         let language = if form == Form::Json { Language::Json } else { Language::Rotom };
         let script = ScriptEntry { name: "a", source: path, language, output: path, kept: None };
-        project.compile(project.field(), &script, &Want { text: Some(Arc::new(source)), ..Want::default() }, &view)
+        project.compile(
+            project.field(),
+            &script,
+            &Want { text: Some(Arc::new(source)), maps_source: true, ..Want::default() },
+            &view,
+        )
     };
     let text_of = &|_| Some("Some */ text".into());
     let job = decompile::Job {
