@@ -8,6 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::expr::{Fault, Kind, Term, Token};
 use crate::source::{Span, Symbol};
 
+const MAX_FIELDS: usize = 2_000_000;
 const MAX_ALIGNMENT: i64 = 1 << 16;
 
 /// `mov r0, r0`, with which GNU as fills whole words of padding in a code section.
@@ -61,6 +62,10 @@ impl Assembler<'_> {
             }
         };
         if self.output.maps_source {
+            if self.output.program.fields.len() == MAX_FIELDS {
+                let message = format!("This script has more than the limit of {MAX_FIELDS} numbers to follow");
+                return Err(Diagnostic::error("limit", message).at(position.statement));
+            }
             let arguments = tokens.iter().filter_map(|token| token.argument.checked_sub(1));
             self.output.program.fields.push(Field {
                 offset,

@@ -63,6 +63,7 @@ pub(super) struct Stage {
     pub labels: Vec<Label>,
     pub problems: Vec<Diagnostic>,
     pub incomplete: bool,
+    pub stopped: bool,
     pub expansions: u32,
 }
 

@@ -27,14 +27,19 @@ impl<'a> Assembler<'a> {
                 assembler.include_path(environment.settings.prelude[previous]);
             }
         }
-        let only_defines = assembler.output.is_untouched() && assembler.is_between_statements() && !assembler.stopped;
-        (only_defines && assembler.conditions.depth() == 0 && assembler.numeric_labels.is_empty()).then(|| Stage {
+        let only_defines = assembler.output.is_untouched()
+            && assembler.is_between_statements()
+            && assembler.conditions.depth() == 0
+            && assembler.numeric_labels.is_empty();
+        // Running into a limit takes long, and would end every script in the same way.
+        (only_defines || assembler.stopped).then(|| Stage {
             headers: assembler.preprocessor.freeze(),
             macros: assembler.macros.freeze(),
             symbols: assembler.symbols.freeze(),
-            labels: assembler.output.program.labels,
+            labels: if assembler.stopped { Vec::new() } else { assembler.output.program.labels },
             problems: assembler.problems,
             incomplete: assembler.incomplete,
+            stopped: assembler.stopped,
             expansions: assembler.expansions,
         })
     }
@@ -79,6 +84,7 @@ impl<'a> Assembler<'a> {
         self.macros.adopt(&stage.macros);
         self.symbols.adopt(&stage.symbols);
         self.incomplete |= stage.incomplete;
+        self.stopped |= stage.stopped;
     }
 
     /// Includes a file by its path in the project.
@@ -133,7 +139,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn try_include(&mut self, path: FilePath) -> Result<(), ReadError> {
-        if self.preprocessor.is_guarded(path) {
+        if self.stopped || self.preprocessor.is_guarded(path) {
             return Ok(());
         }
         let settings = &self.environment.settings;
@@ -167,8 +173,8 @@ impl<'a> Assembler<'a> {
                 }
                 Event::Include { name, quoted, span } => self.search_and_include(&name, quoted, span),
                 Event::Problem(problem) => {
-                    // What a faulty `#include` or `#define` was to bring in will be missed.
-                    self.incomplete |= matches!(problem.code, "invalid-directive" | "unknown-directive");
+                    // What a faulty directive or an unclosed comment hides will be missed.
+                    self.incomplete |= problem.is_error() && problem.code != "error-directive";
                     self.report(problem);
                 }
                 Event::End => break,

@@ -22,8 +22,8 @@ use statements::Spelling;
 pub(crate) use names::{Class, Names, classify};
 pub(crate) use statements::with_blank_lines;
 
-/// The largest retail script has a twentieth of this.
-const MAX_BYTES: usize = 1 << 20;
+/// The largest retail script has a tenth of this.
+const MAX_BYTES: usize = 512 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
@@ -57,7 +57,7 @@ impl Job<'_> {
     /// Each result is compiled, and a plainer one is tried until the bytes are the same.
     pub fn run(mut self, bytes: &[u8]) -> Result<Decompiled, Diagnostic> {
         if bytes.len() > MAX_BYTES {
-            let message = format!("This is larger than the limit of {} MiB for a script to decompile", MAX_BYTES >> 20);
+            let message = format!("This is larger than the limit of {} KiB for a script to decompile", MAX_BYTES >> 10);
             return Err(Diagnostic::error("limit", message).in_file(self.path));
         }
         if let Some(script) = InitScript::read(bytes) {

@@ -1,6 +1,6 @@
 //! The `.naix` header, in the spelling of each packer that the decomps have used.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::source::FilePath;
@@ -22,12 +22,13 @@ pub(crate) fn index<'a>(style: IndexStyle, archive: FilePath, members: impl Into
     let whole = identifier(archive.parent().join(archive.stem()).as_str());
     let prefix = if style == IndexStyle::Plain { String::new() } else { format!("NARC_{}_", archive.stem()) };
     let mut rows = String::new();
-    let mut taken = FxHashSet::default();
+    let (mut taken, mut repeats) = (FxHashSet::default(), FxHashMap::default());
     for (number, member) in members.into_iter().enumerate() {
         let base = identifier(&format!("{prefix}{member}"));
-        let (mut name, mut repeat) = (base.clone(), 0);
+        let mut name = base.clone();
         while taken.contains(&name) {
-            repeat += 1;
+            let repeat = repeats.entry(base.clone()).or_insert(0);
+            *repeat += 1;
             name = format!("{base}_{repeat}");
         }
         rows += &match style {

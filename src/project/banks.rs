@@ -118,13 +118,23 @@ impl Project {
         let text = &self.settings.text;
         let symbol = text.symbol.clone().unwrap_or_else(|| Pattern::from("{name}".to_owned()));
         let build_files: Vec<_> = text.generated_by.iter().filter_map(|path| files.text(*path).ok()).collect();
-        let mut banks = Vec::new();
+        let (mut banks, mut places) = (Vec::new(), FxHashMap::default());
         for (line, span) in read_order(order, "text.order", files)? {
             let Some(name) = symbol.name_of(&line).filter(|name| is_plain(name)) else {
                 let error = Diagnostic::error("invalid-order", format!("'{line}' does not name a bank")).at(span);
                 problems.push(error.help(format!("write one name a line, like {}", symbol.spell("my_town"))));
                 continue;
             };
+            let first = *places.entry(name.clone()).or_insert(span);
+            if first != span {
+                let error = Diagnostic::error("invalid-order", format!("'{line}' is listed twice")).at(span);
+                problems.push(
+                    error
+                        .also(first, "first listed here")
+                        .help("remove one of the lines (which renumbers the banks after it)"),
+                );
+                continue;
+            }
             let source = found.get(name.as_str()).copied().or_else(|| self.generated_bank(&name, files));
             let is_declared = |file: &str| build_files.iter().any(|build| build.text.contains(&format!("'{file}'")));
             if source.is_none() && !text.generated.iter().any(|pattern| is_declared(pattern.path(&name).name())) {

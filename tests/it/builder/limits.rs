@@ -145,3 +145,34 @@ fn a_doubling_database_macro_called_again_and_again() {
     tree.write("a.rotom", format!("script A #1:\n{}", "m12\n".repeat(10_000)));
     tree.fails(&["compile", "a.rotom", "-o", "a.bin", "-d", "d.json"]).says("limit of 20000000 tokens");
 }
+
+#[test]
+fn a_broken_header_of_every_script_is_reported_for_itself_alone() {
+    const HEADER: &str = "include/constants/scrcmd.h";
+    for start in ["/* never closed", "#if (\n#else", ".macro Again\nAgain\n.endm\nAgain"] {
+        let said = |settings: &str| {
+            let tree = Tree::fixture("platinum");
+            tree.write("rotom.toml", settings)
+                .write(HEADER, format!("{start}\n{}", tree.text(HEADER).replace("*/", "")));
+            tree.fails(&["-q", "--message-format", "short"]).stderr
+        };
+        let shared = said("");
+        assert!(shared.lines().all(|line| line.starts_with(HEADER)), "{shared}");
+        assert_eq!(shared, said("assembler.unshared = true"));
+    }
+}
+
+#[test]
+fn a_script_may_be_listed_again_and_again_but_a_bank_only_once() {
+    let tree = Tree::fixture("platinum");
+    tree.append("res/field/scripts/scripts.order", &"scripts_causeway\n".repeat(30_000)).ok(&[]);
+    assert!(tree.text("build/res/field/scripts/scr_seq.naix").contains("#define scripts_causeway_30000 "));
+    tree.append("generated/text_banks.txt", "TEXT_BANK_CAUSEWAY\n").fails(&[]).says("is listed twice");
+}
+
+#[test]
+fn too_much_to_check() {
+    let tree = Tree::fixture("platinum");
+    tree.append(super::LIGHTHOUSE, &format!(".rept 21000\n.byte 0{}\n.endr\n", ", 0".repeat(99)));
+    tree.fails(&["check"]).says("2000000 numbers");
+}
