@@ -202,9 +202,9 @@ impl<'a> Assembler<'a> {
         self.macros.iter().map(|(_, definition)| definition)
     }
 
-    /// Whether an include failed, so that an unknown name is probably not the user's mistake.
+    /// Whether an include failed or was cut short, so that an unknown name is probably not the user's mistake.
     pub fn is_incomplete(&self) -> bool {
-        self.incomplete
+        self.incomplete || self.stopped
     }
 
     pub fn offset(&self) -> Offset {

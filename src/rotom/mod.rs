@@ -72,7 +72,7 @@ impl<'a> Job<'a> {
         flow::shorten_case_calls(&mut lowered);
         flow::share_touch_screen(&mut lowered, &entries);
         // A statement with an error has left no steps.
-        if !has_errors(scope.problems()) {
+        if !has_errors(scope.problems()) && !scope.assembler.is_incomplete() {
             flow::check_ends(&lowered, &entries, &mut scope);
         }
         messages::check_numbers(&mut lowered.steps, &mut scope);

@@ -75,7 +75,8 @@ impl<'a> Scope<'a> {
     }
 
     pub fn report(&mut self, problem: Diagnostic) -> Reported {
-        let follows = self.assembler.is_incomplete() && matches!(problem.code, "undefined-symbol" | "unknown-command");
+        let follows = self.assembler.is_incomplete()
+            && matches!(problem.code, "undefined-symbol" | "unknown-command" | "unbound-role");
         if follows || self.stopped || self.problems.last() == Some(&problem) {
             return Reported;
         }

@@ -144,12 +144,15 @@ fn a_text_that_doubles_with_each_record_is_stopped() {
 #[test]
 fn records_that_no_source_could_give_are_not_decompiled() {
     let tree = Tree::fixture("platinum");
-    let parameters = vec![osb::Parameter { name: String::new(), value: Argument::Label("Pier".into()) }];
-    let script = RecordKind::Call(osb::Call { name: "rotom.script".into(), parameters });
+    let call = |name: &str, values: Vec<Argument>| {
+        let parameters = values.into_iter().map(|value| osb::Parameter { name: String::new(), value }).collect();
+        RecordKind::Call(osb::Call { name: name.into(), parameters })
+    };
+    let script = call("rotom.script", vec![Argument::Label("Pier".into())]);
     tree.write("a.osb", osb::write(&records([script])).unwrap());
     tree.fails(&["compile", "a.osb", "-o", "a.bin"]).says("not followed by a 'rotom.slot'");
-    let case = RecordKind::NamedOpcode { name: "case".into(), values: vec![1] };
-    tree.write("a.osb", osb::write(&records([case])).unwrap());
+    let define = call("rotom.define", vec![text("A"), text("1 /*")]);
+    tree.write("a.osb", osb::write(&records([define])).unwrap());
     tree.fails(&["decompile", "a.osb", "-o", "a.rotom"]).says("cannot be written as Rotom");
     assert!(!tree.exists("a.rotom"));
 }
