@@ -56,10 +56,16 @@ impl<'a> Members<'a> {
         let wants_text = only != Some(Part::Scripts);
         let total = plan.scripts.len() + if wants_text { plan.banks.len() } else { 0 };
         jobs.progress.total.store(total, Ordering::Relaxed);
-        // Few banks get literals, so the others are encoded while one thread reads the prelude.
+        let is_edited = |(_, entry): &(&Family, ScriptEntry)| !jobs.disk.snapshot.is_known(entry.source);
+        let edited = plan.scripts.par_iter().position_any(is_edited);
+        // While one thread reads the prelude, another fetches its headers and then encodes the banks,
+        // few of which will get literals.
         let (mut scripts, mut banks): (_, Vec<_>) = rayon::join(
-            || maker.drafts(&plan.scripts),
-            || plan.banks.par_iter().map(|entry| wants_text.then(|| maker.plain_bank(*entry)).flatten()).collect(),
+            || maker.drafts(&plan.scripts, edited.unwrap_or(0)),
+            || {
+                edited.inspect(|edited| jobs.fetch_shared_inputs(plan.scripts[*edited].1.output));
+                plan.banks.par_iter().map(|entry| wants_text.then(|| maker.plain_bank(*entry)).flatten()).collect()
+            },
         );
 
         let mut requests: BTreeMap<BankId, Vec<Request>> = BTreeMap::new();
@@ -114,11 +120,9 @@ struct Maker<'a> {
 }
 
 impl Maker<'_> {
-    /// An edited script goes first, so that the others are checked while it waits for the prelude.
-    fn drafts<'f>(&self, planned: &[(&'f Family, ScriptEntry)]) -> Vec<Script<'f>> {
+    /// Starts at `first`, an edited script, so that the others are checked while it waits for the prelude.
+    fn drafts<'f>(&self, planned: &[(&'f Family, ScriptEntry)], first: usize) -> Vec<Script<'f>> {
         const BATCH: usize = 32;
-        let is_edited = |(_, entry): &(&Family, ScriptEntry)| !self.jobs.disk.snapshot.is_known(entry.source);
-        let first = planned.par_iter().position_any(is_edited).unwrap_or(0);
         let in_turn = planned[first..].par_iter().chain(&planned[..first]).with_max_len(BATCH);
         let mut scripts: Vec<_> = in_turn.map(|&(family, entry)| self.draft(family, entry)).collect();
         scripts.rotate_right(first);

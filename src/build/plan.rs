@@ -42,7 +42,9 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn with_reads(project: &'a Project, only: Option<Part>, disk: &Disk<'_>) -> (Plan<'a>, Arc<ReadSet>) {
-        let (mut plan, reads) = disk.trace(|files| Plan::find(project, only, files));
+        // The list of banks is shared, so another thread can have it ready.
+        let ((mut plan, reads), _) =
+            rayon::join(|| disk.trace(|files| Plan::find(project, only, files)), || project.banks(disk));
         if has_errors(&plan.problems) {
             plan.problems.extend(disk.broken_origins([&reads]));
         }
@@ -50,9 +52,7 @@ impl<'a> Plan<'a> {
     }
 
     fn find(project: &'a Project, only: Option<Part>, files: &dyn Files) -> Plan<'a> {
-        let banks = project.banks(files);
-        let mut plan =
-            Plan { scripts: Vec::new(), banks: banks.entries.clone(), archives: Vec::new(), problems: Vec::new() };
+        let mut plan = Plan { scripts: Vec::new(), banks: Arc::default(), archives: Vec::new(), problems: Vec::new() };
         for family in project.families.iter().filter(|family| family.settings.enabled) {
             match only {
                 Some(Part::Text) if family.is_field() => plan.add_literal_sources(family, files),
@@ -60,6 +60,8 @@ impl<'a> Plan<'a> {
                 Some(Part::Scripts) | None => plan.add_family(family, files),
             }
         }
+        let banks = project.banks(files);
+        plan.banks = banks.entries.clone();
         if only != Some(Part::Scripts) {
             plan.problems.extend_from_slice(&banks.problems);
             plan.add_text_archive(project);
