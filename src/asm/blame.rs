@@ -2,8 +2,9 @@
 
 use super::Assembler;
 use super::assembler::Position;
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::{Diagnostic, Place, closest};
 use crate::expr::{Fault, Kind, Token};
+use crate::source::{Span, Symbol};
 
 const MAX_PROBLEMS: usize = 100;
 
@@ -49,11 +50,20 @@ impl Assembler<'_> {
         if self.incomplete || self.trial.is_some() {
             return fault.diagnostic();
         }
-        let known = self.preprocessor.names().map(|(name, _)| name).chain(self.symbols.iter().map(|(name, _)| name));
-        fault
-            .diagnostic()
-            .help("define it, or include the header that does")
-            .suggest(name.as_str(), known.map(|name| name.as_str()))
+        fault.diagnostic().help("define it, or include the header that does").suggest(name.as_str(), self.known_names())
+    }
+
+    /// Whether the stock build would give a misspelt name the value of the one that was meant.
+    pub(super) fn is_lucky_slip(&self, name: Symbol, span: Span) -> bool {
+        let meant = || closest(name.as_str(), self.known_names());
+        self.environment.settings.unlinked
+            && !self.incomplete
+            && meant().is_some_and(|meant| self.constant(Symbol::new(meant), span) == Some(Ok(0)))
+    }
+
+    fn known_names(&self) -> impl Iterator<Item = &'static str> {
+        let names = self.preprocessor.names().map(|(name, _)| name).chain(self.symbols.iter().map(|(name, _)| name));
+        names.map(Symbol::as_str)
     }
 
     pub(super) fn unknown_command(&self, name: &Token) -> Diagnostic {

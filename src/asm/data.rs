@@ -203,6 +203,10 @@ impl Assembler<'_> {
                     continue;
                 }
                 Ok(Outcome::Known(value)) => too_wide(value, width, span),
+                Ok(Outcome::Waiting(name, span)) if terms.len() == 1 && self.is_lucky_slip(name, span) => {
+                    let warning = self.explain(Fault::Unknown(name, span)).downgraded();
+                    warning.note("this tree's own build takes it for 0, which is the value of that name too")
+                }
                 Ok(Outcome::Waiting(name, span)) => self.explain(Fault::Unknown(name, span)),
                 Err(problem) => problem,
             };

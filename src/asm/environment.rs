@@ -45,6 +45,8 @@ pub(crate) struct Settings {
     pub defines: Vec<String>,
     /// Files that most scripts include, in this order. The last is the macro file.
     pub prelude: Vec<FilePath>,
+    /// The stock build takes an unknown name for 0. Where that is what was meant, it is only a warning.
+    pub unlinked: bool,
     /// Reads the prelude anew for every script, which must give the same result.
     pub unshared: bool,
 }

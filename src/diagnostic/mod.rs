@@ -155,6 +155,11 @@ impl Diagnostic {
         }
     }
 
+    pub fn downgraded(mut self) -> Diagnostic {
+        self.level = Level::Warning;
+        self
+    }
+
     pub fn is_error(&self) -> bool {
         self.level == Level::Error
     }

@@ -191,8 +191,8 @@ impl Project {
                 (BankSource::TrainerNames(_), Some(names)) => trainer_names(&names.bank, &text),
                 _ => Bank::parse(&text, self.bank_format(path)),
             }?;
-            if self.settings.text.repeated_ids.iter().any(|name| name == path.stem()) {
-                rename_repeats(&mut bank);
+            if self.settings.text.repeated_ids {
+                bank.allow_repeated_ids();
             }
             Ok(Arc::new(bank))
         });
@@ -258,16 +258,6 @@ impl Project {
         let Some(path) = self.settings.text.keys else { return Ok(None) };
         let keys = self.banks.keys.get(files, |files| read_keys(path, files));
         keys.as_ref().as_ref().map(|keys| keys.get(name.as_str()).copied()).map_err(Clone::clone)
-    }
-}
-
-/// The last message with an id keeps it, as the last `#define` does in the stock header.
-fn rename_repeats(bank: &mut Bank) {
-    let mut seen = FxHashSet::default();
-    for (number, message) in bank.messages.iter_mut().enumerate().rev() {
-        if !seen.insert(message.id.clone()) {
-            message.id = format!("{}_{number:05}", message.id);
-        }
     }
 }
 

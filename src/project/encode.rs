@@ -22,6 +22,7 @@ impl Project {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Numbered, Vec<Diagnostic>> {
         let (bank, charmap) = (self.bank(source, files)?, self.charmap(files)?);
+        warnings.extend_from_slice(&bank.warnings);
         let key = if bank.key.is_some() { bank.key } else { self.bank_key(name, files)? };
         if let (None, Some(makefile)) = (key, self.settings.text.keys) {
             warnings.push(self.missing_key(name, source.path(), makefile, files));

@@ -171,6 +171,7 @@ impl Family {
             include_path: [settings.assembler.include_path.as_slice(), &paths.include_roots].concat(),
             defines: defines(&settings.assembler, overrides),
             prelude: family.shared_headers.iter().copied().chain(family.macros).collect(),
+            unlinked: settings.assembler.unlinked,
             unshared: settings.assembler.unshared,
         });
         Family { name: name.into(), settings: family, environment }

@@ -100,6 +100,8 @@ pub(crate) struct Assembler {
     pub defines: Vec<String>,
     /// Defining one name of a group drops the others from `game_defines`.
     pub exclusive_defines: Vec<Vec<String>>,
+    /// The stock build does not link, so an unknown name is 0 there. See [`crate::asm::Settings`].
+    pub unlinked: bool,
     /// Reads the macro file anew for each script. Slow, and never a different result.
     pub unshared: bool,
 }
@@ -163,8 +165,8 @@ pub(crate) struct Text {
     pub menu_bank: Option<String>,
     /// Folders of code that names messages. A literal never takes the place of filler named there.
     pub used_in: Vec<FilePath>,
-    /// Banks in which two messages may have one id. It names the later.
-    pub repeated_ids: Vec<String>,
+    /// Two messages with one id are only a warning. It names the later.
+    pub repeated_ids: bool,
     pub write_back: bool,
     pub output: Option<Pattern>,
     pub header: Option<Pattern>,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::binary::EncodedBank;
@@ -63,6 +63,7 @@ pub(crate) struct Bank {
     /// The key that the source states, if it does.
     pub key: Option<u16>,
     pub messages: Vec<Message>,
+    pub warnings: Vec<Diagnostic>,
     /// None for a derived bank, whose spans are in a file of another kind.
     source: Option<Arc<Source>>,
     /// Errors that leave the messages numbered, so they wait for [`Bank::encode`] to join the others.
@@ -95,7 +96,15 @@ impl Bank {
     /// Fails only when the messages cannot be told apart; [`Bank::encode`] reports the rest.
     pub fn parse(source: &Arc<Source>, format: BankFormat) -> Result<Bank, Diagnostic> {
         let Parsed { key, messages, faults, .. } = Parsed::of(source, format)?;
-        Ok(Bank { path: source.path, format, key, messages, source: Some(source.clone()), faults })
+        Ok(Bank {
+            path: source.path,
+            format,
+            key,
+            messages,
+            warnings: Vec::new(),
+            source: Some(source.clone()),
+            faults,
+        })
     }
 
     /// A bank derived from another file. Each message is its id, its text as a GMM row would hold
@@ -111,7 +120,27 @@ impl Bank {
             kind_span: None,
         };
         let messages = messages.into_iter().map(message).collect();
-        Bank { path, format: BankFormat::Gmm, key: None, messages, source: None, faults: Vec::new() }
+        Bank {
+            path,
+            format: BankFormat::Gmm,
+            key: None,
+            messages,
+            warnings: Vec::new(),
+            source: None,
+            faults: Vec::new(),
+        }
+    }
+
+    /// Turns a repeated id into a warning. The last message keeps it, as the last `#define` does.
+    pub fn allow_repeated_ids(&mut self) {
+        let repeats = self.id_errors().filter(|error| error.code == "duplicate-message-id").take(MOST_FAULTS);
+        self.warnings = repeats.map(|error| error.downgraded().note("the id names the later message")).collect();
+        let mut seen = FxHashSet::default();
+        for (number, message) in self.messages.iter_mut().enumerate().rev().filter(|_| !self.warnings.is_empty()) {
+            if !seen.insert(message.id.clone()) {
+                message.id = format!("{}_{number:05}", message.id);
+            }
+        }
     }
 
     /// `default_key` serves when the source states none.

@@ -106,7 +106,9 @@ fn a_placeholder_that_gains_a_script_is_built() {
 #[test]
 fn heartgold_has_its_own_table_and_header_layout() {
     let tree = project();
-    let database = String::from_utf8(database()).unwrap().replacen("\"Platinum\"", "\"HeartGold/SoulSilver\"", 1);
+    let database = r#"{"meta": {"version": "HeartGold/SoulSilver"}, "commands": {
+        "End": {"type": "script_cmd", "id": 2, "params": []},
+        "NPCMsg": {"type": "script_cmd", "id": 45, "params": [{"name": "text_slot", "type": "u8"}]}}}"#;
     let mut header = map_header(6, 7);
     header.rotate_right(2);
     tree.remove("data/msgdata")
@@ -114,7 +116,7 @@ fn heartgold_has_its_own_table_and_header_layout() {
         .write("header.bin", "POKEMON SS\0\0IPGS01")
         .write("arm9.bin", [&vec![0xEE; 0xF6BD0][..], &header, &header].concat())
         .write(".rotom/command_database/hgss_v2.json", database);
-    tree.write("expanded/scripts/0006.rotom", lines("script Main #1:; CMD_44 \"Found\"; End"));
+    tree.write("expanded/scripts/0006.rotom", lines("script Main #1:; NPCMsg \"Found\"; End"));
     code(&tree);
     assert_eq!(messages(&tree, BANK)[1..], ["Found"]);
 }

@@ -109,8 +109,17 @@ fn gmm_banks_carry_their_keys_and_generated_ones_are_beside_them() {
     let heads: Vec<_> = members(&tree, "build/res/text/pl_msg.narc").iter().map(|bank| bank[..4].to_vec()).collect();
     assert_eq!(heads, [[3, 0, 0x34, 0x12], [1, 0, 7, 0]]);
     assert!(tree.text("build/res/text/bank/npc_trainer_messages.h").contains("#define Twice 2\n"));
-    tree.write("build/res/text/species_name.gmm", gmm(7, &["Twice", "Twice"]));
-    tree.fails(&["--only", "text"]).says("duplicate-message-id");
+    tree.ok(&["--only", "text"]).says("warning[duplicate-message-id]");
+}
+
+#[test]
+fn a_misspelling_passes_only_where_stock_gives_what_was_meant() {
+    let (script, tool) = ("res/field/scripts/scripts_lighthouse.s", "tools/scripts/make_script_bin.sh");
+    let tree = Tree::fixture("platinum");
+    tree.replace(script, "Text_WillYouLook", "Text_WilYouLook").write(tool, "arm-none-eabi-ld\n");
+    tree.fails(&["verify"]).says("error[undefined-symbol]");
+    tree.write(tool, "\n").ok(&["verify"]).says("warning[undefined-symbol]");
+    tree.replace(script, "Text_Buzz", "Text_Buz").fails(&["verify"]).says("error[undefined-symbol]");
 }
 
 #[test]
