@@ -97,7 +97,7 @@ fn past_255_a_message_names_its_bank() {
 fn a_command_with_no_wide_form_takes_filler_that_nothing_names() {
     let tree = ORCHARD.tree();
     // It lists the slots of the script that is replaced.
-    tree.remove("files/fielddata/script/scr_seq/event_R01.h");
+    tree.write("files/fielddata/script/scr_seq/event_R01.h", "#define _EV_Main 0\n");
     let sign = |text: &str| format!("    TrainerTipsEx 2, \"{text}\"\n");
     ORCHARD.write(&tree, &(sign("North") + &sign("South"))).ok(&[]);
     let built = messages(&tree, ORCHARD.built_bank);
