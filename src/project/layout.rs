@@ -11,12 +11,19 @@ use crate::source::FilePath;
 
 const BASE: &str = include_str!("presets/base.toml");
 
+/// A preset that ends in a variant with Diamond's shared scripts, which applies when `$test` holds.
+macro_rules! with_diamond_shared {
+    ($preset:literal, $test:literal) => {
+        concat!(include_str!($preset), "\n[[variant]]\n", $test, "\n", include_str!("presets/diamond_shared.toml"))
+    };
+}
+
 /// In the order in which they are tried.
 const PRESETS: [(&str, &str); 4] = [
     ("pokeplatinum", include_str!("presets/pokeplatinum.toml")),
     ("pokeheartgold", include_str!("presets/pokeheartgold.toml")),
-    ("pokediamond", include_str!("presets/pokediamond.toml")),
-    ("dspre", include_str!("presets/dspre.toml")),
+    ("pokediamond", with_diamond_shared!("presets/pokediamond.toml", "")),
+    ("dspre", with_diamond_shared!("presets/dspre.toml", "game = 'DP'")),
 ];
 
 /// The keys before a preset's first table.
