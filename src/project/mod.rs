@@ -1,5 +1,6 @@
 //! A tree with its settings: what there is to build, and what each piece needs to know of the rest.
 
+mod bank_list;
 mod banks;
 mod compile;
 mod config;
@@ -25,7 +26,7 @@ use crate::commands::Commands;
 use crate::diagnostic::{Diagnostic, Report};
 use crate::source::{Digest, FilePath, Files, ReadError, Shared, Source};
 
-pub(crate) use banks::{BankEntry, BankSource};
+pub(crate) use bank_list::{BankEntry, BankSource};
 pub(crate) use compile::{Language, Want, fingerprint};
 pub(crate) use config::{CONFIG_NAME, Overrides};
 pub(crate) use derive::Underived;
@@ -48,6 +49,7 @@ pub(crate) struct Project {
     pub is_single_file: bool,
     /// Where the header of a bank would be with no output folder.
     header_in_tree: Option<Pattern>,
+    bank_list: Shared<bank_list::BankList>,
     banks: banks::Banks,
     maps: Shared<MapTables>,
     modules: modules::Modules,
@@ -85,7 +87,7 @@ impl Project {
             .map(|(name, family)| Family::new(name, family.clone(), &settings, overrides))
             .collect();
         families.sort_by_key(|family| !family.is_field());
-        let (banks, maps, modules, commands) = Default::default();
+        let (bank_list, banks, maps, modules, commands) = Default::default();
         let header_in_tree = (settings.text.header.as_ref().zip(settings.paths.out_dir))
             .and_then(|(header, out_dir)| Some(header.path("{name}").inside(out_dir)?.to_owned().into()));
         Project {
@@ -97,6 +99,7 @@ impl Project {
             families,
             is_single_file: false,
             header_in_tree,
+            bank_list,
             banks,
             maps,
             modules,
