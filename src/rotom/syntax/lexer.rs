@@ -144,7 +144,7 @@ pub(super) struct Lexed {
 pub(super) fn lex(source: &Source) -> Lexed {
     let tokens = Vec::with_capacity(source.text.len() / 8);
     let mut lexer = Lexer { source, at: 0, line_used: false, out: Lexed { tokens, trivia: vec![], errors: vec![] } };
-    while lexer.at < source.text.len() && lexer.out.errors.len() < super::parser::MAX_ERRORS {
+    while lexer.at < source.text.len() && lexer.out.errors.len() < super::parser::MAX_SYNTAX_ERRORS {
         lexer.step();
         if lexer.out.tokens.len() + lexer.out.trivia.len() > MAX_TOKENS {
             let error = Diagnostic::error("limit", format!("This file has more than the limit of {MAX_TOKENS} tokens"));

@@ -8,6 +8,8 @@ mod parser;
 mod print;
 #[cfg(test)]
 pub(crate) mod random;
+mod statement;
+mod structure;
 #[cfg(test)]
 mod tests;
 mod tree;

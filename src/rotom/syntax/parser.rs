@@ -1,15 +1,15 @@
-//! Tokens to statements. After an error, parsing goes on at the next line.
+//! The parser's place among the tokens, and its blocks. After an error, parsing goes on at the next line.
 
 use std::iter::Peekable;
 
 use super::lexer::{Keyword, Kind, Token, is_name, lex};
-use super::{At, Block, Branch, Call, Case, Expr, ExprKind, Match, Name, Slots, Statement, StatementKind};
+use super::{At, Block, Expr, Name, Statement};
 use crate::diagnostic::Diagnostic;
 use crate::source::{FilePath, Source, Span, Symbol};
 
 /// How deep blocks, parentheses and operators may stand inside one another.
 pub(crate) const MAX_NESTING: usize = 128;
-pub(super) const MAX_ERRORS: usize = 200;
+pub(super) const MAX_SYNTAX_ERRORS: usize = 200;
 
 /// The tree holds what could be read, so that a file with errors can still be checked for more.
 pub(crate) fn parse(source: &Source) -> (Block, Vec<Diagnostic>) {
@@ -75,6 +75,15 @@ impl<'a> Parser<'a> {
         self.tokens[(self.next + count).min(self.tokens.len() - 1)]
     }
 
+    /// The last token taken.
+    pub fn previous(&self) -> Token {
+        self.tokens[self.next.saturating_sub(1)]
+    }
+
+    pub fn is_inside(&self, structure: Structure) -> bool {
+        self.open.contains(&structure)
+    }
+
     pub fn upcoming(&self) -> impl Iterator<Item = Kind> {
         self.tokens[self.next..].iter().map(|token| token.kind)
     }
@@ -117,8 +126,11 @@ impl<'a> Parser<'a> {
         if !self.stopped {
             self.errors.push(error);
         }
-        if self.errors.len() >= MAX_ERRORS {
-            self.give_up(format!("Stopped reading after {MAX_ERRORS} errors"), "check that this file is Rotom source");
+        if self.errors.len() >= MAX_SYNTAX_ERRORS {
+            self.give_up(
+                format!("Stopped reading after {MAX_SYNTAX_ERRORS} errors"),
+                "check that this file is Rotom source",
+            );
         }
         Reported
     }
@@ -145,7 +157,7 @@ impl<'a> Parser<'a> {
         let (found, span) = match token.kind {
             Kind::Invalid => return Reported,
             Kind::Newline | Kind::EndOfFile => {
-                let end = self.tokens[self.next.saturating_sub(1)];
+                let end = self.previous();
                 let end = if end.kind == Kind::Newline { end.start } else { end.end } as usize;
                 let what = if token.kind == Kind::Newline { "line" } else { "file" };
                 (format!("the end of the {what}"), self.source.span(end..end))
@@ -181,14 +193,14 @@ impl<'a> Parser<'a> {
         Name { symbol: Symbol::new(self.text(token)), at: self.since(token) }
     }
 
-    fn line_has(&self, kind: Kind) -> bool {
+    pub fn line_has(&self, kind: Kind) -> bool {
         const LONGEST_SEARCH: usize = 4096;
         self.upcoming().take(LONGEST_SEARCH).take_while(|next| *next != Kind::Newline).any(|next| next == kind)
     }
 
     /// Whether the next token ends the innermost block or one around it.
     fn at_end_of_block(&self) -> bool {
-        let inside = |structure| self.open.contains(&structure);
+        let inside = |structure| self.is_inside(structure);
         let Some(&innermost) = self.open.last() else { return self.peek() == Kind::EndOfFile };
         match self.peek() {
             Kind::EndOfFile | Kind::Keyword(Keyword::Script) => true,
@@ -221,7 +233,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips the rest of a statement that has an error, with the lines up to a parenthesis that it left open.
-    fn recover(&mut self) {
+    pub fn recover(&mut self) {
         let mut open = std::mem::take(&mut self.parentheses);
         let mut closing = None;
         if open > 0 {
@@ -288,154 +300,14 @@ impl<'a> Parser<'a> {
         block
     }
 
-    fn statement(&mut self, first: Token) -> Parsed<Statement> {
-        let kind = match first.kind {
-            Kind::Directive => self.directive()?,
-            Kind::Pragma => self.pragma()?,
-            Kind::Keyword(Keyword::Else) => return Err(self.stray("if")),
-            Kind::Name | Kind::Keyword(_) if self.ahead(1).kind == Kind::Colon => self.label()?,
-            Kind::Dot if self.ahead(2).kind == Kind::Colon => self.label()?,
-            Kind::Name if self.at_menu() => return self.menu(),
-            Kind::Name if self.is_word("case") && self.line_has(Kind::Colon) => return Err(self.stray("match")),
-            Kind::Name => self.command()?,
-            Kind::Keyword(Keyword::Script) => self.script()?,
-            Kind::Keyword(Keyword::Alias) => self.alias()?,
-            Kind::Keyword(Keyword::Action) => return self.action(),
-            Kind::Keyword(Keyword::If) => return Ok(self.conditional()),
-            Kind::Keyword(Keyword::While) => return Ok(self.repetition()),
-            Kind::Keyword(Keyword::Match) => return Ok(self.choice()),
-            Kind::Keyword(Keyword::EndIf) => return Err(self.stray("if")),
-            Kind::Keyword(Keyword::EndWhile) => return Err(self.stray("while")),
-            Kind::Keyword(Keyword::EndMatch) => return Err(self.stray("match")),
-            Kind::Dot => return Err(self.expected("a statement", "assembler directives are not Rotom: see '#pragma'")),
-            _ => return Err(self.expected("a statement", "a line starts with a command, a keyword or a label")),
-        };
-        Ok(Statement { kind, at: self.since(first) })
-    }
-
-    fn stray(&mut self, opener: &str) -> Reported {
-        let token = self.ahead(0);
-        let error = Diagnostic::error("syntax", format!("'{}' has no '{opener}' to belong to", self.text(token)));
-        let help = match opener {
-            "if" => "remove it; an 'else if' on one line shares the 'endif' of its 'if'".to_owned(),
-            _ => format!("remove it, or add the '{opener}'"),
-        };
-        self.report(error.at(self.span(token)).help(help))
-    }
-
-    fn label(&mut self) -> Parsed<StatementKind> {
-        let name = self.name("a label is a name and a colon")?;
-        self.bump();
-        Ok(StatementKind::Label(name))
-    }
-
-    fn command(&mut self) -> Parsed<StatementKind> {
-        let name = self.take_name();
-        let mut arguments = Vec::new();
-        if Self::ends_statement(self.peek()) {
-            match name.symbol.as_str() {
-                word if word.eq_ignore_ascii_case("break") => return Ok(StatementKind::Break),
-                word if word.eq_ignore_ascii_case("continue") => return Ok(StatementKind::Continue),
-                _ => {}
-            }
-        } else if self.group().is_some_and(|group| Self::ends_statement(self.ahead(group.length).kind)) {
-            arguments = self.arguments()?;
-        } else {
-            arguments = self.list()?;
-        }
-        if name.symbol == "function" && self.line_has(Kind::Hash) {
-            return Err(self.expected("the end of the line", "an entry point is written 'script Name #1:'"));
-        }
-        self.finish_statement(match (self.peek(), arguments.last()) {
-            (Kind::Keyword(Keyword::Then), _) => "only 'if' and 'else if', in two words, take 'then'",
-            (Kind::Name | Kind::Text, Some(Expr { kind: ExprKind::Text(_), .. })) => {
-                "inside a string, open a quotation with \\\" and close it with ”; between arguments, put a comma"
-            }
-            _ => "separate arguments with commas, and give each command a line of its own",
-        })?;
-        Ok(StatementKind::Command(Call { name, arguments }))
-    }
-
-    fn alias(&mut self) -> Parsed<StatementKind> {
-        const FORM: &str = "write 'alias VALUE as NAME'";
-        self.bump();
-        let value = self.expression()?;
-        self.expect(Kind::Keyword(Keyword::As), "'as'", FORM)?;
-        let name = self.name(FORM)?;
-        self.finish_statement(FORM)?;
-        Ok(StatementKind::Alias { value, name })
-    }
-
-    fn script(&mut self) -> Parsed<StatementKind> {
-        self.bump();
-        let name = self.name("write 'script Name #1:'")?;
-        let slots = if self.eat(Kind::Hash) {
-            self.slots()
-        } else {
-            let error =
-                Diagnostic::error("missing-slot-number", format!("Script '{}' has no slot number", name.symbol));
-            let help = format!("write 'script {0} #1:', or just '{0}:' for code outside the jump table", name.symbol);
-            Err(self.report(error.at(self.span(self.tokens[self.next - 1])).help(help)))
-        };
-        let Ok(slots) = slots else {
-            self.recover();
-            return Ok(StatementKind::Label(name));
-        };
-        self.header_colon();
-        Ok(StatementKind::Script { name, slots })
-    }
-
-    fn header_colon(&mut self) {
-        if self.expect(Kind::Colon, "':'", "end the header with a colon").is_err() {
-            self.recover();
-        }
-    }
-
-    fn slots(&mut self) -> Parsed<Vec<Slots>> {
-        let listed = self.eat(Kind::OpenBracket);
-        let mut slots = Vec::new();
-        loop {
-            let start = self.ahead(0);
-            let first = self.slot()?;
-            let ranged = listed && self.eat(Kind::Operator(super::BinaryOp::Subtract));
-            let last = if ranged { self.slot()? } else { first };
-            slots.push(Slots { first, last, at: self.since(start) });
-            if !listed {
-                return Ok(slots);
-            }
-            if !self.eat(Kind::Comma) || self.peek() == Kind::CloseBracket {
-                self.expect(Kind::CloseBracket, "',' or ']'", "write a list of slots as '#[1, 4-6]'")?;
-                return Ok(slots);
-            }
-        }
-    }
-
-    fn slot(&mut self) -> Parsed<u32> {
-        if self.peek() != Kind::Number {
-            return Err(self.expected("a slot number", "write '#1', or '#[1, 4-6]' for several slots"));
-        }
-        Ok(u32::try_from(self.number()?.0).unwrap_or(u32::MAX))
-    }
-
-    fn action(&mut self) -> Parsed<Statement> {
-        let first = self.bump();
-        let name = self.name("write 'action Name:'; an inline 'action(...)' is an argument of a command")?;
-        self.header_colon();
-        let at = self.since(first);
-        let body = self.block(Structure::Action);
-        let closed = self.is_word("endmovement");
-        self.close(closed, first, "EndMovement");
-        Ok(Statement { kind: StatementKind::Action { name, body }, at })
-    }
-
     /// Takes the word that closes the structure that `opener` began, or reports that it is missing.
-    fn close(&mut self, found: bool, opener: Token, closer: &str) {
+    pub fn close(&mut self, found: bool, opener: Token, closer: &str) {
         if found {
             self.bump();
             if self.peek() == Kind::Open && self.ahead(1).kind == Kind::Close {
                 self.next += 2;
             }
-        } else if self.tokens[self.next.saturating_sub(1)].kind != Kind::Invalid {
+        } else if self.previous().kind != Kind::Invalid {
             let word = self.text(opener);
             let mut error = Diagnostic::error("unclosed-block", format!("This '{word}' has no '{closer}'"));
             if self.peek() != Kind::EndOfFile {
@@ -443,81 +315,5 @@ impl<'a> Parser<'a> {
             }
             self.report(error.at(self.span(opener)).help(format!("add '{closer}' after its last line")));
         }
-    }
-
-    /// The expression between an opening keyword and `then`, `do` or `with`.
-    fn head(&mut self, keyword: Keyword, word: &str) -> Expr {
-        let Ok(head) = self.expression() else {
-            self.recover();
-            return ExprKind::Bool(true).into();
-        };
-        if self.ahead(1).kind == Kind::Keyword(keyword) {
-            self.eat(Kind::Newline);
-        }
-        if !self.eat(Kind::Keyword(keyword)) {
-            self.expected(&format!("'{word}'"), &format!("end the line with '{word}'"));
-            self.recover();
-        }
-        head
-    }
-
-    fn conditional(&mut self) -> Statement {
-        let first = self.bump();
-        let (mut branches, mut otherwise, mut at) = (Vec::new(), None, None);
-        loop {
-            let condition = self.head(Keyword::Then, "then");
-            at.get_or_insert(self.since(first));
-            branches.push(Branch { condition, body: self.block(Structure::If) });
-            let belongs_to_match = self.ahead(1).kind == Kind::Colon && self.open.contains(&Structure::Match);
-            if belongs_to_match || !self.eat(Kind::Keyword(Keyword::Else)) {
-                break;
-            }
-            if !self.eat(Kind::Keyword(Keyword::If)) {
-                self.eat(Kind::Colon);
-                otherwise = Some(self.block(Structure::If));
-                break;
-            }
-        }
-        self.close(self.peek() == Kind::Keyword(Keyword::EndIf), first, "endif");
-        Statement { kind: StatementKind::If { branches, otherwise }, at: at.unwrap_or_default() }
-    }
-
-    fn repetition(&mut self) -> Statement {
-        let first = self.bump();
-        let condition = self.head(Keyword::Do, "do");
-        let at = self.since(first);
-        let body = self.block(Structure::While);
-        self.close(self.peek() == Kind::Keyword(Keyword::EndWhile), first, "endwhile");
-        Statement { kind: StatementKind::While(Branch { condition, body }), at }
-    }
-
-    fn choice(&mut self) -> Statement {
-        let first = self.bump();
-        let subject = self.head(Keyword::With, "with");
-        let at = self.since(first);
-        let mut choice = Match { subject, preface: self.block(Structure::Match), cases: Vec::new(), otherwise: None };
-        if let Some(span) = choice.preface.iter().find(|statement| !statement.kind.is_trivia()).and_then(|s| s.at.0) {
-            let error = Diagnostic::error("syntax", "This statement is in no case of the 'match'");
-            self.report(error.at(span).help("put 'case VALUE:' before it"));
-        }
-        while self.is_word("case") || self.peek() == Kind::Keyword(Keyword::Else) {
-            let word = self.bump();
-            if choice.otherwise.is_some() {
-                let error = Diagnostic::error("syntax", "Nothing can follow the 'else' of a 'match'");
-                self.report(error.at(self.span(word)).help("make 'else:' the last case"));
-            }
-            let values = (word.kind == Kind::Name).then(|| self.list());
-            match values {
-                Some(Err(Reported)) => self.recover(),
-                _ => self.header_colon(),
-            }
-            let body = self.block(Structure::Match);
-            match values {
-                Some(values) => choice.cases.push(Case { values: values.unwrap_or_default(), body }),
-                None => choice.otherwise = Some(body),
-            }
-        }
-        self.close(self.peek() == Kind::Keyword(Keyword::EndMatch), first, "endmatch");
-        Statement { kind: StatementKind::Match(Box::new(choice)), at }
     }
 }
