@@ -1,5 +1,10 @@
 //! An incremental builder for the event scripts and text of the Generation 4 Pokémon
 //! decompilations.
+//!
+//! Most of it is the `rotom-build` program. As a library it offers [`cargo`], to build a project
+//! from a build script, and [`osb`], to read and write Open Spiral Bitcode.
+
+#![warn(missing_docs)]
 
 mod asm;
 mod build;
@@ -15,6 +20,7 @@ mod diagnostic;
 mod dspre;
 mod expr;
 #[cfg(any(fuzzing, test))]
+#[doc(hidden)]
 pub mod fuzzing;
 mod game;
 mod headers;

@@ -48,6 +48,10 @@ impl std::error::Error for Error {}
 ///
 /// Outputs go under `OUT_DIR`, where that is set. Prints a `cargo::rerun-if-changed` line for each
 /// input, and a `cargo::warning` line for each warning.
+///
+/// # Errors
+///
+/// `folder` is in no project, or the settings or a source have an error.
 pub fn build(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
     let folder = folder.as_ref();
     let fail = |error: Diagnostic| Error::of(folder, &[Report::unplaced(&error)]);

@@ -31,31 +31,97 @@ impl From<RecordKind> for Record {
 #[non_exhaustive]
 pub enum RecordKind {
     /// `00`: the version of the format.
-    Version { major: u8, minor: u8, patch: u8 },
+    Version {
+        /// The first of its three numbers.
+        major: u8,
+        /// The second.
+        minor: u8,
+        /// The third.
+        patch: u8,
+    },
     /// `01`: a line said by `speaker`.
-    Dialogue { speaker: String, text: Argument },
+    Dialogue {
+        /// Who says it.
+        speaker: String,
+        /// What is said.
+        text: Argument,
+    },
     /// `02`: a line said by whoever `variable` names.
-    VariableDialogue { variable: String, text: Argument },
+    VariableDialogue {
+        /// The name of a compile-time variable.
+        variable: String,
+        /// What is said.
+        text: Argument,
+    },
     /// `03`: a function call.
     Call(Call),
     /// `04`: the first branch whose test holds while compiling, else `otherwise`.
-    If { branches: Vec<Branch<Comparison>>, otherwise: Option<Vec<Record>> },
+    If {
+        /// In the order in which they are tried.
+        branches: Vec<Branch<Comparison>>,
+        /// The else block.
+        otherwise: Option<Vec<Record>>,
+    },
     /// `05`: the first branch whose test holds in the game, else `otherwise`.
-    FlagCheck { branches: Vec<Branch<Chain>>, otherwise: Option<Vec<Record>> },
+    FlagCheck {
+        /// In the order in which they are tried.
+        branches: Vec<Branch<Chain>>,
+        /// The else block.
+        otherwise: Option<Vec<Record>>,
+    },
     /// `06`: records that belong together, in a way that `tree_type` names.
-    Tree { tree_type: u8, body: Vec<Record> },
+    Tree {
+        /// The kind of group.
+        tree_type: u8,
+        /// The records in it.
+        body: Vec<Record>,
+    },
     /// `07`: load a map. A null `state` stands for 0, and a null `unknown` for 0xFF.
-    LoadMap { map: Argument, state: Argument, unknown: Argument, body: Vec<Record> },
+    LoadMap {
+        /// Which map.
+        map: Argument,
+        /// The state to load it in.
+        state: Argument,
+        /// A value whose meaning the format does not give.
+        unknown: Argument,
+        /// The records that go with the map.
+        body: Vec<Record>,
+    },
     /// `70`: a command by number, with values up to 0x7FFF.
-    Opcode { opcode: u8, values: Vec<u16> },
+    Opcode {
+        /// The command's number.
+        opcode: u8,
+        /// Its operands.
+        values: Vec<u16>,
+    },
     /// `71`: a command by number, with any arguments.
-    OpcodeWithArguments { opcode: u8, arguments: Vec<Argument> },
+    OpcodeWithArguments {
+        /// The command's number.
+        opcode: u8,
+        /// Its operands.
+        arguments: Vec<Argument>,
+    },
     /// `72`: a command by name, with values up to 0x7FFF.
-    NamedOpcode { name: String, values: Vec<u16> },
+    NamedOpcode {
+        /// The command's name.
+        name: String,
+        /// Its operands.
+        values: Vec<u16>,
+    },
     /// `73`: a command by name, with any arguments.
-    NamedOpcodeWithArguments { name: String, arguments: Vec<Argument> },
+    NamedOpcodeWithArguments {
+        /// The command's name.
+        name: String,
+        /// Its operands.
+        arguments: Vec<Argument>,
+    },
     /// `8F`: give a compile-time variable a value.
-    SetVariable { name: String, value: Argument },
+    SetVariable {
+        /// The variable's name.
+        name: String,
+        /// Its new value.
+        value: Argument,
+    },
 }
 
 impl RecordKind {
@@ -103,22 +169,29 @@ pub fn walk(records: &[Record]) -> impl Iterator<Item = &Record> {
 /// A test and the records that it guards.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Branch<Test> {
+    /// What has to hold.
     pub test: Test,
+    /// What runs then.
     pub body: Vec<Record>,
 }
 
 /// Two arguments and how they are to relate.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Comparison {
+    /// The argument before the operator.
     pub left: Argument,
+    /// The operator.
     pub method: Method,
+    /// The argument after it.
     pub right: Argument,
 }
 
 /// Comparisons joined by `and` and `or`. The format has no grouping.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Chain {
+    /// The leftmost comparison.
     pub first: Comparison,
+    /// The others, each with the word before it.
     pub rest: Vec<(Logic, Comparison)>,
 }
 
@@ -126,11 +199,17 @@ pub struct Chain {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
+    /// `==`
     Equal = 0,
+    /// `!=`
     NotEqual = 1,
+    /// `<`
     Less = 2,
+    /// `>`
     Greater = 3,
+    /// `<=`
     LessOrEqual = 4,
+    /// `>=`
     GreaterOrEqual = 5,
 }
 
@@ -147,14 +226,18 @@ impl Method {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Logic {
+    /// Both hold.
     And = 0,
+    /// Either holds.
     Or = 1,
 }
 
 /// A function's name and what it is given.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Call {
+    /// Which function.
     pub name: String,
+    /// In the order of the file.
     pub parameters: Vec<Parameter>,
 }
 
@@ -163,6 +246,7 @@ pub struct Call {
 pub struct Parameter {
     /// Empty, or only white space, for a parameter that goes by its position.
     pub name: String,
+    /// What is given.
     pub value: Argument,
 }
 
@@ -198,7 +282,12 @@ pub enum Argument {
     /// `6F`
     Null,
     /// `70` to `76`, and `7E`.
-    Integer { value: i64, format: IntegerFormat },
+    Integer {
+        /// The number, which `format` has to hold.
+        value: i64,
+        /// How it is stored.
+        format: IntegerFormat,
+    },
     /// `7F`
     Float(#[serde(serialize_with = "number_or_name")] f32),
 }
@@ -220,13 +309,21 @@ fn number_or_name<S: serde::Serializer>(value: &f32, serializer: S) -> Result<S:
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum IntegerFormat {
+    /// One byte.
     Int8 = 0x70,
+    /// Two bytes, little-endian.
     Int16Le = 0x71,
+    /// Two bytes, big-endian.
     Int16Be = 0x72,
+    /// Three bytes, little-endian.
     Int24Le = 0x73,
+    /// Three bytes, big-endian.
     Int24Be = 0x74,
+    /// Four bytes, little-endian.
     Int32Le = 0x75,
+    /// Four bytes, big-endian.
     Int32Be = 0x76,
+    /// Eight bytes, little-endian.
     Int64Le = 0x7E,
 }
 
