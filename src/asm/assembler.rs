@@ -182,9 +182,10 @@ impl<'a> Assembler<'a> {
         self.preprocessor.names().map(|(name, _)| name).chain(symbols)
     }
 
-    /// The other name that a define stands for, when that is all it is.
-    pub fn alias_of(&self, name: Symbol) -> Option<Symbol> {
-        self.preprocessor.alias_of(name)
+    /// `name`, then the name that it is defined as, and so on.
+    pub fn alias_chain(&self, name: Symbol) -> impl Iterator<Item = Symbol> {
+        const LONGEST_CHAIN: usize = 16;
+        std::iter::successors(Some(name), |name| self.preprocessor.alias_of(*name)).take(LONGEST_CHAIN)
     }
 
     /// Where a define, a symbol or a label got its meaning.

@@ -2,11 +2,9 @@
 
 use super::Assembler;
 use super::assembler::Position;
-use crate::diagnostic::{Diagnostic, Place, closest};
+use crate::diagnostic::{Diagnostic, MAX_ERRORS, Place, closest};
 use crate::expr::{Fault, Kind, Token};
 use crate::source::{Span, Symbol};
-
-const MAX_PROBLEMS: usize = 100;
 
 impl Assembler<'_> {
     /// Inside a macro, the call comes first and the macro's line second. A second blame changes nothing.
@@ -37,8 +35,8 @@ impl Assembler<'_> {
             self.stopped = problem.code == "limit";
             self.problems.push(problem);
         }
-        if self.problems.len() + self.repeated_errors >= MAX_PROBLEMS && !self.stopped {
-            let mut last = Diagnostic::error("limit", format!("Stopping this file after {MAX_PROBLEMS} problems"));
+        if self.problems.len() + self.repeated_errors >= MAX_ERRORS && !self.stopped {
+            let mut last = Diagnostic::error("limit", format!("Stopping this file after {MAX_ERRORS} problems"));
             last.place = place;
             self.problems.push(last);
             self.stopped = true;

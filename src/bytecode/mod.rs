@@ -11,6 +11,10 @@ pub(crate) use width::Width;
 /// Ends a jump table. The engine never reads it; tools do.
 pub(crate) const TABLE_END: u16 = 0xFD13;
 
+/// Actions start, and files end, at a multiple of this many bytes.
+pub(crate) const ALIGNMENT: usize = 4;
+
+pub(crate) const MAX_ALIGNMENT: i64 = 1 << 16;
 pub(crate) const MAX_PROGRAM_BYTES: usize = 16 << 20;
 
 /// A number of bytes from the start of a script file.

@@ -3,14 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use crate::bytecode::Offset;
+use crate::bytecode::{ALIGNMENT, Offset};
 use crate::commands::{Commands, Kind};
 use crate::decode::{Action, Fault, Instruction, Problem, Script, Step, Table};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::game::MovementId;
 use crate::source::FilePath;
-
-pub(super) const ALIGNMENT: usize = 4;
 
 pub(super) enum Item<'a> {
     Code(Instruction<'a>),

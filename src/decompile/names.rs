@@ -69,10 +69,9 @@ fn by_prefix(name: Symbol) -> Option<Class> {
 
 /// What a constant stands for, going by its name or the one that it is an alias of.
 pub(crate) fn classify(name: Symbol, assembler: &Assembler, commands: &Commands) -> Option<(Class, u16)> {
-    const LONGEST_CHAIN: usize = 16;
     let own = assembler.constant(name, Span::new(FilePath::root(), 0..0));
     let value = own.map_or_else(|| commands.constant(name), Result::ok)?;
-    let chain = std::iter::successors(Some(name), |name| assembler.alias_of(*name)).take(LONGEST_CHAIN);
+    let chain = assembler.alias_chain(name);
     let mut classes = chain.filter_map(|name| if commands.is_flag(name) { Some(Class::Flag) } else { by_prefix(name) });
     let class = classes
         .find(|class| *class != Class::Variable)

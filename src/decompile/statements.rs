@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::layout::{ALIGNMENT, Item, Layout};
+use super::layout::{Item, Layout};
 use super::{Class, Job};
 use crate::asm::Argument;
-use crate::bytecode::{Offset, Width};
+use crate::bytecode::{ALIGNMENT, Offset, Width};
 use crate::commands::{Context, Kind, Piece, Role, Use, numbered};
 use crate::decode::{Action, Instruction};
 use crate::game::Condition;

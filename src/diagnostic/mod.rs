@@ -175,6 +175,9 @@ impl Diagnostic {
 /// The code of an error that only follows from another, and is not shown when that one is.
 pub(crate) const CONSEQUENCE: &str = "broken-input";
 
+/// A script is given up on after this many, since the rest mostly follow from the first.
+pub(crate) const MAX_ERRORS: usize = 100;
+
 /// Lets `?` lift one diagnostic into a function that returns several.
 impl From<Diagnostic> for Vec<Diagnostic> {
     fn from(diagnostic: Diagnostic) -> Vec<Diagnostic> {

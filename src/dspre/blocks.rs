@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::MAX_ERRORS;
 use super::command::{Meaning, Translator};
 use super::lines::{Line, lines};
 use super::words::{BlockId, BlockKind, unsigned};
 use crate::commands::Commands;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, MAX_ERRORS};
 use crate::rotom::syntax::{self, Statement, StatementKind};
 use crate::source::{Source, Span};
 

@@ -1,9 +1,8 @@
 //! Blocks in Rotom's order, in which one that shares a script's address stands at that script.
 
-use super::MAX_ERRORS;
 use super::blocks::{Block, File};
 use super::words::BlockKind;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, MAX_ERRORS};
 use crate::rotom::syntax::{self, Statement, StatementKind};
 
 pub(super) fn arrange(mut file: File) -> (syntax::Block, Vec<Diagnostic>) {

@@ -15,8 +15,6 @@ use crate::source::Source;
 
 pub(crate) use rom::{constant_name, map_table};
 
-const MAX_ERRORS: usize = 100;
-
 /// The tree is whole only when no diagnostic is an error.
 pub(crate) fn parse(source: &Source, commands: &Commands) -> (Block, Vec<Diagnostic>) {
     let mut file = blocks::read(source, commands);

@@ -5,10 +5,8 @@ use super::scope::Scope;
 use super::step::{Op, Step};
 use super::syntax::Name;
 use crate::asm::Argument;
-use crate::bytecode::{TABLE_END, Width};
+use crate::bytecode::{ALIGNMENT, TABLE_END, Width};
 use crate::diagnostic::Diagnostic;
-
-const FILE_ALIGNMENT: usize = 4;
 
 pub(super) fn emit(lowered: &Lowered, entries: &[Name], scope: &mut Scope) {
     let file = scope.here;
@@ -20,7 +18,7 @@ pub(super) fn emit(lowered: &Lowered, entries: &[Name], scope: &mut Scope) {
         emit_step(step, scope);
     }
     if !lowered.unpadded {
-        let padded = scope.assembler.pad_to(FILE_ALIGNMENT, file);
+        let padded = scope.assembler.pad_to(ALIGNMENT, file);
         _ = scope.check(padded, file);
     }
 }

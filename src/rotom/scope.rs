@@ -6,11 +6,9 @@ use super::Host;
 use super::syntax::{At, BinaryOp, Call, Expr, ExprKind, Name, UnaryOp, parse_expression};
 use crate::asm::Assembler;
 use crate::commands::{Command, Commands, Context, Role};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, MAX_ERRORS};
 use crate::game::Condition;
 use crate::source::{FilePath, Span, Symbol};
-
-const MAX_PROBLEMS: usize = 100;
 
 /// An error that has been recorded, here or where a name got its meaning.
 #[derive(Clone, Copy)]
@@ -84,9 +82,9 @@ impl<'a> Scope<'a> {
         self.stopped = problem.code == "limit";
         self.problems.push(problem);
         // Warnings do not count, so the list is only searched for each of a bounded number of errors.
-        if is_error && self.problems.iter().filter(|problem| problem.is_error()).count() >= MAX_PROBLEMS {
+        if is_error && self.problems.iter().filter(|problem| problem.is_error()).count() >= MAX_ERRORS {
             self.problems
-                .push(Diagnostic::error("limit", format!("Stopping this file after {MAX_PROBLEMS} errors")).at(span));
+                .push(Diagnostic::error("limit", format!("Stopping this file after {MAX_ERRORS} errors")).at(span));
             self.stopped = true;
         }
         Reported
@@ -219,12 +217,12 @@ impl<'a> Scope<'a> {
 
     /// Flags and small values look alike, so only a name can tell them apart.
     pub fn is_flag(&self, expr: &Expr) -> bool {
-        const LONGEST_CHAIN: usize = 16;
         match &expr.kind {
             ExprKind::Name(name) => match self.aliases.get(name) {
                 Some(alias) => alias.is_flag,
-                None => std::iter::successors(Some(*name), |name| self.assembler.alias_of(*name))
-                    .take(LONGEST_CHAIN)
+                None => self
+                    .assembler
+                    .alias_chain(*name)
                     .any(|name| name.as_str().starts_with("FLAG_") || self.commands.is_flag(name)),
             },
             ExprKind::Call(call) => call.name.symbol.as_str().starts_with("FLAG_"),

@@ -7,14 +7,12 @@ mod variables;
 
 use super::mapping::{PREFIX, REVISION};
 use super::{Argument, Call, Parameter, Record, RecordKind};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, MAX_ERRORS};
 use crate::rotom::syntax::{
     At, Block, Expr, ExprKind, MAX_NESTING, Name, Pragma, Slots, Statement, StatementKind, is_name,
 };
 use crate::source::{FilePath, Span, Symbol};
 use variables::Variables;
-
-const MAX_ERRORS: usize = 100;
 
 /// The script in an `.osb` file. Its spans start at the offsets of records: see [`locate`](super::locate).
 pub(crate) fn parse(path: FilePath, bytes: &[u8]) -> Result<Block, Vec<Diagnostic>> {

@@ -12,7 +12,7 @@ use super::scope::{Checked, Scope};
 use super::step::{GENERATED, Op, Step};
 use super::syntax::{At, Block, Call, DataSize, Expr, Name, Pragma, Statement, StatementKind};
 use crate::asm::Argument;
-use crate::bytecode::Width;
+use crate::bytecode::{ALIGNMENT, MAX_ALIGNMENT, Width};
 use crate::commands::{Context, Piece, Role};
 use crate::diagnostic::Diagnostic;
 use crate::game::{Condition, VarId};
@@ -20,9 +20,7 @@ use crate::source::{Span, Symbol};
 
 use labels::Labels;
 
-const ACTION_ALIGNMENT: usize = 4;
 const MAX_STEPS: usize = 2_000_000;
-const MAX_ALIGNMENT: i64 = 1 << 16;
 
 #[derive(Default)]
 pub(super) struct Lowered<'a> {
@@ -158,7 +156,7 @@ impl<'a> Lowering<'_, 'a> {
         let header = self.scope.here;
         self.push(Op::Action(name.symbol));
         if aligned {
-            self.push(Op::Align(ACTION_ALIGNMENT));
+            self.push(Op::Align(ALIGNMENT));
         }
         self.named_label(name);
         for statement in body {
