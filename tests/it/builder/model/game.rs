@@ -42,9 +42,7 @@ impl Game {
     }
 
     pub fn config(write_back: bool, width: u16) -> String {
-        format!(
-            "database.default_file = 'database.json'\ntext.write_back = {write_back}\ntext.box.box_width = {width}\n"
-        )
+        format!("database.default_file = 'database.json'\ntext.write_back = {write_back}\ntext.box.width = {width}\n")
     }
 
     fn platinum() -> Game {
