@@ -11,6 +11,16 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+/// The fixtures' command database.
+pub fn database() -> String {
+    std::fs::read_to_string(repository().join("fixtures/database.json")).unwrap()
+}
+
+/// Source on one line, in which a semicolon and a blank stand for a line's end.
+pub fn lines(text: &str) -> String {
+    text.replace("; ", "\n") + "\n"
+}
+
 /// A checkout in the folder that `ROTOM_DECOMPS` names.
 pub fn decomp(name: &str) -> PathBuf {
     let folder = std::env::var_os("ROTOM_DECOMPS").expect("ROTOM_DECOMPS must name the folder of real trees");

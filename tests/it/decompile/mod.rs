@@ -5,15 +5,11 @@ mod random;
 
 use std::collections::BTreeMap;
 
-use crate::support::{Tree, narc_members, repository};
+use crate::support::{Tree, database, narc_members};
 
 const PLATINUM: (&str, &str) = ("build/res/field/scripts/scr_seq.narc", "res/field/scripts");
 const HEARTGOLD: (&str, &str) = ("files/fielddata/script/scr_seq.narc", "files/fielddata/script/scr_seq");
 const TABLE: [u8; 6] = [2, 0, 0, 0, 0x13, 0xFD];
-
-fn database() -> String {
-    std::fs::read_to_string(repository().join("fixtures/database.json")).unwrap()
-}
 
 /// No project, only `db.json`.
 fn loose() -> Tree {

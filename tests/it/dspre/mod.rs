@@ -4,7 +4,7 @@ mod project;
 mod real;
 mod syntax;
 
-use crate::support::{Run, Tree, repository};
+use crate::support::{Run, Tree, database, lines};
 
 const BANNERS: [&str; 3] = ["//===== SCRIPTS =====//", "//===== FUNCTIONS =====//", "//===== ACTIONS =====//"];
 
@@ -12,14 +12,6 @@ const BANNERS: [&str; 3] = ["//===== SCRIPTS =====//", "//===== FUNCTIONS =====/
 fn saved(sections: [&str; 3]) -> String {
     let sections = BANNERS.iter().zip(sections).map(|(banner, text)| format!("{banner}\n{}\n", lines(text)));
     format!("/*\n * DSPRE Script File\n */\n\n{}", sections.collect::<String>()).replace('\n', "\r\n")
-}
-
-fn lines(text: &str) -> String {
-    text.replace("; ", "\n") + "\n"
-}
-
-fn database() -> Vec<u8> {
-    std::fs::read(repository().join("fixtures/database.json")).unwrap()
 }
 
 /// A folder that holds a database and is no project.

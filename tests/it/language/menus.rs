@@ -1,4 +1,4 @@
-//! Each form of menu builder, against the commands that an author would write by hand.
+//! Each form of menu builder, against the commands that it stands for.
 
 use super::{Script, main_script};
 

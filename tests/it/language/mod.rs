@@ -1,4 +1,4 @@
-//! The Rotom language. Expected bytes come from hand-written assembly or flat commands.
+//! The Rotom language. Expected bytes come from the same script in assembly or in flat commands.
 
 mod basics;
 mod diagnostics;
@@ -11,7 +11,7 @@ mod real;
 mod strings;
 mod structures;
 
-use crate::support::{Run, Tree, repository};
+use crate::support::{Run, Tree, database, lines};
 
 const PLATINUM_PREAMBLE: &str = "#include \"macros/scrcmd.inc\"\n";
 const HEARTGOLD_PREAMBLE: &str = ".include \"asm/macros/script.inc\"\n";
@@ -51,7 +51,7 @@ impl Script {
 
     /// The two games agree on every opcode that these tests use.
     fn diamond() -> Script {
-        let database = std::fs::read_to_string(repository().join("fixtures/database.json")).unwrap();
+        let database = database();
         Script::alone(&database.replacen("\"Platinum\"", "\"Diamond/Pearl\"", 1))
     }
 
@@ -116,11 +116,6 @@ impl Script {
 fn codes(run: &Run) -> Vec<String> {
     let code = |line: &str| Some(line.split_once('[')?.1.split_once("]: ")?.0.to_owned());
     run.stderr.lines().filter_map(code).collect()
-}
-
-/// Tests write a semicolon and a blank for the end of a line.
-fn lines(text: &str) -> String {
-    text.replace("; ", "\n") + "\n"
 }
 
 fn main_script(body: &str) -> String {

@@ -2,7 +2,7 @@
 
 use rotom_build::osb::{self, *};
 
-use super::{VECTORS, file, integer, records};
+use super::{VECTORS, comparison, file, integer, records};
 use crate::support::Tree;
 
 const STEM: &str = "res/field/scripts/scripts_lighthouse";
@@ -35,10 +35,6 @@ fn set(name: &str, value: Argument) -> RecordKind {
 
 fn set_flag(flag: u16) -> Vec<Record> {
     records([RecordKind::NamedOpcode { name: "SetFlag".into(), values: vec![flag] }])
-}
-
-fn comparison(left: Argument, method: Method, right: Argument) -> Comparison {
-    Comparison { left, method, right }
 }
 
 #[test]

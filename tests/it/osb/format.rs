@@ -3,11 +3,7 @@
 use fastrand::Rng;
 use rotom_build::osb::{self, *};
 
-use super::{VECTORS, file, integer, records};
-
-fn comparison(left: Argument, method: Method, right: Argument) -> Comparison {
-    Comparison { left, method, right }
-}
+use super::{VECTORS, comparison, file, integer, records};
 
 fn opcode(opcode: u8) -> Vec<Record> {
     records([RecordKind::Opcode { opcode, values: vec![] }])

@@ -5,7 +5,7 @@ mod foreign;
 mod format;
 mod routes;
 
-use rotom_build::osb::{Argument, Record, RecordKind};
+use rotom_build::osb::{Argument, Comparison, Method, Record, RecordKind};
 
 /// Worked out from the format's description; the reference tool did not produce them.
 const VECTORS: [&str; 6] = [
@@ -30,4 +30,8 @@ fn records(kinds: impl IntoIterator<Item = RecordKind>) -> Vec<Record> {
 
 fn integer(value: i64) -> Argument {
     Argument::integer(value)
+}
+
+fn comparison(left: Argument, method: Method, right: Argument) -> Comparison {
+    Comparison { left, method, right }
 }

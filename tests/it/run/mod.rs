@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::{Run, Tree, repository};
+use crate::support::{Run, Tree, database};
 
 const CAFE: &str = "res/field/scripts/scripts_saltmarsh_cafe.s";
 const LIGHTHOUSE: &str = "res/field/scripts/scripts_lighthouse.s";
@@ -190,7 +190,7 @@ fn stops_where_the_game_would_go_wrong() {
 #[test]
 fn plays_a_binary_with_only_a_database() {
     let tree = Tree::empty();
-    tree.write("db.json", std::fs::read(repository().join("fixtures/database.json")).unwrap());
+    tree.write("db.json", database());
     tree.write("a.rotom", "script A #1:\nCheckFlag 7\nGoToIf 1, B\nEnd\nB:\nMessage 3\nSetFlag 8\nEnd\n");
     tree.ok(&["compile", "a.rotom", "-o", "a.bin", "-d", "db.json"]);
     play(&tree, "a.bin", "-d db.json --set flag:7=1").expect(0).says("| <message 3>").says("flag:8 set");
