@@ -33,7 +33,7 @@ pub(super) struct Arguments {
     /// Keep compares and jumps as they are, with no if, while or match
     #[arg(long)]
     flat: bool,
-    /// Replace the sources in the folder that differ
+    /// Replace sources that exist and differ
     #[arg(long)]
     force: bool,
 }
@@ -85,7 +85,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         if console.denies_warnings && warnings.iter().any(|warning| warning.level == Level::Warning) {
             return Err(warnings);
         }
-        save(target, &text, arguments.force || !to_folder, &disk)?;
+        save(target, &text, arguments.force, &disk)?;
         Ok(warnings)
     };
     let outcomes: Vec<Result<Vec<Diagnostic>, Vec<Diagnostic>>> = inputs.par_iter().map(write).collect();

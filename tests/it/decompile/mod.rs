@@ -116,6 +116,9 @@ fn never_loses_a_file() {
     assert!(tree.text("out/a.rotom").contains("Mine"));
     tree.ok(&[&decompile[..], &["--force"]].concat());
     assert!(!tree.text("out/a.rotom").contains("Mine"));
+    tree.write("mine.rotom", "// Mine.\n");
+    tree.fails(&["decompile", "in/a.bin", "-o", "mine.rotom", "-d", "db.json"]).says("--force");
+    assert_eq!(tree.text("mine.rotom"), "// Mine.\n");
     for output in ["in/a.bin", "a.s", "db.json"] {
         tree.run(&["decompile", "in/a.bin", "-o", output, "-d", "db.json"]).expect(2);
     }
