@@ -21,6 +21,14 @@ fn a_depfile_lists_what_exists_and_was_read() {
 }
 
 #[test]
+fn a_depfile_does_not_replace_a_source() {
+    let (tree, source) = (Tree::fixture("platinum"), "res/field/scripts/scripts_lighthouse.s");
+    let before = tree.bytes(source);
+    tree.run(&["--depfile", source]).expect(2).says("named like a source");
+    assert_eq!(tree.bytes(source), before);
+}
+
+#[test]
 fn paths_in_a_depfile_stay_text() {
     let folder = ODD_FOLDER;
     let tree = fixture_in("heartgold", folder);
