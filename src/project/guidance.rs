@@ -21,7 +21,7 @@ fn split_at_number(name: &str) -> Option<(&str, &str, &str)> {
 }
 
 /// For an archive that is sorted by name, with each member's name and source in that order. Where
-/// names carry the member's number, one that sorts among them moves all after it off theirs.
+/// names carry the member's number, one that sorts among them, or is missing, moves all after it off theirs.
 pub(crate) fn shifted_members<'m>(members: impl Iterator<Item = (&'m str, FilePath)>) -> Vec<Diagnostic> {
     let members = Vec::from_iter(members);
     let middle = members.get(members.len() / 2).and_then(|(name, _)| split_at_number(name));
@@ -47,11 +47,27 @@ pub(crate) fn shifted_members<'m>(members: impl Iterator<Item = (&'m str, FilePa
             _ => return None,
         };
         let message = format!("{cause}, which moves {} of the archive", counted(last - position, "member"));
-        let warning = Diagnostic::warning("shifted-members", message).in_file(source);
-        let warning = warning.note("members are sorted by name, and the game refers to some by their number");
-        Some(warning.help(format!("start the name of the new file with '{free}'")))
+        Some(shifted(message, source).help(format!("start the name of the new file with '{free}'")))
     };
-    (0..last).filter_map(warning).collect()
+    // Names that skip more numbers than they use were never meant to be positions.
+    let is_dense = numbers[last].is_some_and(|highest| highest < members.len() + members.len() / 2);
+    let gap = |position: usize| {
+        let expected = position.checked_sub(1).map_or(Some(0), |before| Some(numbers[before]? + 1))?;
+        numbers[position].filter(|own| is_dense && *own > expected)?;
+        let (missing, moved) =
+            (format!("{prefix}{expected:0width$}", width = digits.len()), counted(last + 1 - position, "member"));
+        let message = format!("No name starts with '{missing}', which moves {moved} of the archive");
+        Some(
+            shifted(message, members[position].1)
+                .help(format!("restore '{missing}', or put an empty one in its place")),
+        )
+    };
+    (0..last).filter_map(warning).chain((0..=last).filter_map(gap)).collect()
+}
+
+fn shifted(message: String, source: FilePath) -> Diagnostic {
+    let warning = Diagnostic::warning("shifted-members", message).in_file(source);
+    warning.note("members are sorted by name, and the game refers to some by their number")
 }
 
 impl Project {

@@ -50,6 +50,13 @@ fn a_name_that_sorts_among_the_others_is_reported() {
 }
 
 #[test]
+fn a_missing_number_is_reported() {
+    let tree = Tree::fixture("heartgold");
+    tree.remove(&gold_script("scr_seq_0006_T01R0101_hdr.s"));
+    tree.ok(&[]).says("No name starts with 'scr_seq_0006', which moves 2 members");
+}
+
+#[test]
 fn a_name_that_sorts_last_is_fine() {
     let tree = Tree::fixture("heartgold");
     for name in ["scr_seq_0009_PIER.rotom", "scr_seq_0500.rotom", "scr_seq_quay.rotom"] {
