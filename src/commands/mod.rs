@@ -126,9 +126,10 @@ impl Commands {
         self.table.get(&opcode)
     }
 
-    /// By the name that [`Command::name`] gives, in any case.
+    /// By the name that [`Command::name`] gives, or a built-in one, in any case.
     pub fn command_named(&self, name: &str) -> Option<&Command> {
-        self.table.values().find(|command| command.name.as_str().eq_ignore_ascii_case(name))
+        let built_in = || self.command(*self.roles.get(&built_in::role_of(Symbol::new(name))?)?);
+        self.table.values().find(|command| command.name.as_str().eq_ignore_ascii_case(name)).or_else(built_in)
     }
 
     /// Its macro or entry, else a name that Rotom has for any movement.
