@@ -101,8 +101,29 @@ impl<'a> Lowering<'_, 'a> {
             _ if context == Context::Code && messages::is_literal(expr) => {
                 Given::Text(self.new_label(), Box::new(messages::read(expr, self.scope)?))
             }
-            _ => Given::Number(self.scope.number(expr)?),
+            _ => {
+                let value = self.scope.number(expr)?;
+                if let Some(name) = self.variable_in(expr) {
+                    let message = format!("This calculates with the number of '{name}', not with its value");
+                    let warning = Diagnostic::warning("variable-arithmetic", message);
+                    self.scope.report_at(warning.help("copy it with 'SetVar', then use 'AddVar' or 'SubVar'"), expr.at);
+                }
+                Given::Number(value)
+            }
         })
+    }
+
+    /// For an expression that has been evaluated without error.
+    fn variable_in(&mut self, expr: &Expr) -> Option<Symbol> {
+        match &expr.kind {
+            ExprKind::Unary(_, operand) => self.variable_in(operand),
+            ExprKind::Binary(_, left, right) => self.variable_in(left).or_else(|| self.variable_in(right)),
+            ExprKind::Name(name) => {
+                let value = self.scope.number(expr).ok()?;
+                self.scope.commands.variables().get(value).map(|_| *name)
+            }
+            _ => None,
+        }
     }
 
     fn expand(&mut self, callee: &Callee, given: &[(Given, Span)], usage: Use) -> Result<Expansion<'a>, Diagnostic> {
@@ -193,7 +214,13 @@ impl<'a> Lowering<'_, 'a> {
                 self.out.messages.extend(reached().map(message));
                 Ok(())
             }
-            (Given::Constant(value, _), _) if scope.commands.variables().get(value).is_some() => {
+            (Given::Constant(value, name), _) if scope.commands.variables().get(value).is_some() => {
+                // Temporary flags have the same numbers as the first variables.
+                if name.as_str().starts_with("VAR_") && reached().any(|(.., kind)| kind == Kind::Flag) {
+                    let warning =
+                        Diagnostic::warning("not-a-flag", format!("'{name}' is a variable, and this takes a flag"));
+                    scope.report_at(warning.help("name a flag, or change the variable with 'SetVar'"), at);
+                }
                 let is_stored =
                     |(step, position, _): (usize, _, _)| position == 1 && steps[step].role() == Some(Role::SetValue);
                 if command.folded() == "setvar" && reached().any(is_stored) {
@@ -248,5 +275,5 @@ fn is_opaque(step: &Step) -> bool {
 
 fn takes_no_action(command: Symbol) -> Diagnostic {
     Diagnostic::error("misplaced-action", format!("'{command}' takes no action here"))
-        .help("pass it to a command that moves, such as 'ApplyMovement'")
+        .help("check the order of the arguments: an action is the last one of 'ApplyMovement'")
 }

@@ -69,7 +69,9 @@ impl Lowering<'_, '_> {
         }
         let term = self.term(condition)?;
         let (holds, value) = match term {
-            Term::Value(value @ (0 | 1)) => return Ok(Test::Known(value == 1)),
+            Term::Value(value @ (0 | 1)) if !self.is_constant_of_the_game(condition) => {
+                return Ok(Test::Known(value == 1));
+            }
             Term::Value(_) | Term::Variable(_) => (Condition::Different, 0),
             Term::Result { yes_no: true } => {
                 let warning = Diagnostic::warning("bare-yes-no", "This is true when the player answers No");
@@ -79,6 +81,13 @@ impl Lowering<'_, '_> {
             Term::Result { .. } | Term::Flag(_) | Term::Tested => (Condition::Equal, 1),
         };
         self.comparison((term, condition.at), holds, (Term::Value(value), condition.at), condition.at)
+    }
+
+    /// As opposed to a switch of the script's own, or one from the command line.
+    fn is_constant_of_the_game(&self, expr: &Expr) -> bool {
+        let ExprKind::Name(name) = expr.kind else { return false };
+        let file = self.scope.assembler.place_of(name).map(|place| place.file);
+        !matches!(name.as_str(), "TRUE" | "FALSE") && file.is_some_and(|file| file.extension() == "h")
     }
 
     fn comparison(&mut self, left: (Term, At), holds: Condition, right: (Term, At), at: At) -> Checked<Test> {

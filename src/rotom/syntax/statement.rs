@@ -92,7 +92,10 @@ impl Parser<'_> {
         } else {
             let error =
                 Diagnostic::error("missing-slot-number", format!("Script '{}' has no slot number", name.symbol));
-            let help = format!("write 'script {0} #1:', or just '{0}:' for code outside the jump table", name.symbol);
+            let help = format!(
+                "write 'script {0} #N:' with a free slot for N, or just '{0}:' for code outside the jump table",
+                name.symbol
+            );
             Err(self.report(error.at(self.span(self.previous())).help(help)))
         };
         let Ok(slots) = slots else {

@@ -168,3 +168,15 @@ fn code_that_nothing_reaches_may_end_anywhere() {
     assert_eq!(script.codes(&super::main_script("Jump B; A:; Return; B:; Call A")), ["falls-off-end"]);
     assert_eq!(script.codes("Main:; End"), ["no-scripts"]);
 }
+
+#[test]
+fn slips_that_compile_to_something_else_are_warned_of() {
+    let script = Script::platinum();
+    let codes = |body: &str| script.codes(&super::main_script(&format!("{body}; End")));
+    assert_eq!(codes("SetVar VAR_0x8000, VAR_CAFE_VISITS + 1"), ["variable-arithmetic"]);
+    assert_eq!(codes("SetFlag VAR_CAFE_VISITS"), ["not-a-flag"]);
+    assert_eq!(codes("if DIR_SOUTH then; LockAll; endif"), ["constant-condition"]);
+    for meant in ["SetVar VAR_0x8000, DIR_SOUTH + 1", "alias 1 as DEBUG; if DEBUG then; LockAll; endif"] {
+        assert_eq!(codes(meant), [""; 0], "{meant}");
+    }
+}
