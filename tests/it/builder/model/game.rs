@@ -114,8 +114,8 @@ impl Game {
                 ("msg/", ".bin"),
                 ("msg/", ".h"),
                 ("", ".naix"),
-                ("", "q.narc"),
-                ("", "msg.narc"),
+                ("", "/scr_seq.narc"),
+                ("", "/msg.narc"),
             ];
             self.is_platinum || folder_and_ends.iter().any(|(folder, end)| path.contains(folder) && path.ends_with(end))
         };
