@@ -8,7 +8,7 @@ mod tree;
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -39,9 +39,9 @@ fn main() {
     let mut watch = builder().arg("--watch").stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(watch.stdout.take().unwrap()).lines().map(Result::unwrap);
     assert!(lines.any(|line| line.contains("\"watching\"")));
-    let watched = time_saves(root, &script, 0x5A5A_0000, || ());
+    let watched = time_saves(root, &script, 0x5A5A_0000, || None);
     watch.kill().and_then(|()| watch.wait()).unwrap();
-    let plain = time_saves(root, &script, 0x5B5B_0000, || assert!(builder().status().unwrap().success()));
+    let plain = time_saves(root, &script, 0x5B5B_0000, || Some(builder().spawn().unwrap()));
 
     let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
     for (what, times) in [("--watch, debounce included", &watched), ("a plain run", &plain)] {
@@ -52,7 +52,7 @@ fn main() {
 }
 
 /// Each save puts a new number in the script, which the archive then has to hold. Sorted.
-fn time_saves(root: &Path, script: &Path, first_mark: u32, after_save: impl Fn()) -> Vec<Duration> {
+fn time_saves(root: &Path, script: &Path, first_mark: u32, after_save: impl Fn() -> Option<Child>) -> Vec<Duration> {
     let (original, archive) = (fs::read_to_string(script).unwrap(), root.join(ARCHIVE));
     let modified = || fs::metadata(&archive).and_then(|file| file.modified()).unwrap();
     let time_save = |mark: u32| {
@@ -61,12 +61,13 @@ fn time_saves(root: &Path, script: &Path, first_mark: u32, after_save: impl Fn()
         let started = Instant::now();
         fs::write(&temporary, format!("{original}\n    .long {mark}\n")).unwrap();
         fs::rename(&temporary, script).unwrap();
-        after_save();
+        let run = after_save();
         while modified() == before {
             assert!(started.elapsed() < PATIENCE, "the archive was not rebuilt");
             sleep(Duration::from_micros(500));
         }
         let time = started.elapsed();
+        assert!(run.is_none_or(|mut run| run.wait().unwrap().success()));
         assert!(fs::read(&archive).unwrap().windows(4).any(|word| word == mark.to_le_bytes()));
         time
     };
