@@ -3,7 +3,7 @@
 use super::Assembler;
 use super::assembler::Position;
 use crate::diagnostic::{Diagnostic, MAX_ERRORS, Place, closest};
-use crate::expr::{Fault, Kind, Token};
+use crate::expr::{Fault, Kind, STRING_HELP, Token};
 use crate::source::{Span, Symbol};
 
 impl Assembler<'_> {
@@ -15,11 +15,20 @@ impl Assembler<'_> {
         let Some((name, ..)) = inside else { return problem.at(span) };
         let is_written = statement.contains(span);
         problem.place = Place::Text(if is_written { span } else { statement });
+        // A macro's argument loses its quotes, so dialogue would be blamed on its words.
+        if is_written && matches!(problem.code, "invalid-expression" | "undefined-symbol") && self.is_quoted(span) {
+            problem = problem.help(STRING_HELP);
+        }
         let is_blamed = problem.related.iter().any(|(_, label)| label.starts_with("in macro"));
         if is_blamed || statement.contains(line) {
             return problem;
         }
         problem.also(if is_written { line } else { span }, format!("in macro '{name}'"))
+    }
+
+    fn is_quoted(&self, span: Span) -> bool {
+        let source = self.files.text(span.file);
+        source.is_ok_and(|source| source.text.get(span.range()).is_some_and(|written| written.starts_with('"')))
     }
 
     pub(super) fn report(&mut self, problem: Diagnostic) {

@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::{Span, Symbol};
 
 pub(crate) use operator::{Binary, Syntax, Unary};
-pub(crate) use parse::parse;
+pub(crate) use parse::{STRING_HELP, parse};
 pub(crate) use token::{Kind, Token, spell};
 
 /// One step of an expression in postfix order, which needs no recursion however deep it nests.

@@ -92,6 +92,9 @@ fn bad_number(token: &Token) -> Diagnostic {
     error.help("write decimal digits, or 0x and hexadecimal digits, in at most 64 bits")
 }
 
+pub(crate) const STRING_HELP: &str =
+    "put the text in the bank and use its id, or write this script in Rotom, which has string literals";
+
 fn unexpected(token: &Token, wants_value: bool) -> Diagnostic {
     let text = token.spelling();
     match token.kind {
@@ -101,8 +104,7 @@ fn unexpected(token: &Token, wants_value: bool) -> Diagnostic {
         Kind::Parameter => {
             Diagnostic::error("unknown-parameter", format!("'{text}' is not a parameter here")).at(token.span)
         }
-        Kind::String => invalid("Expected a number, found a string".into(), token.span)
-            .help("put the text in the bank and use its id, or write this script in Rotom, which has string literals"),
+        Kind::String => invalid("Expected a number, found a string".into(), token.span).help(STRING_HELP),
         _ if wants_value => invalid(format!("Expected a value, found '{text}'"), token.span),
         Kind::Assign => invalid("Expected an operator, found '='".into(), token.span).help("compare with '=='"),
         _ if token.is_word() => {

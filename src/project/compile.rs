@@ -12,7 +12,7 @@ use crate::game::MessageId;
 use crate::osb;
 use crate::rotom::syntax::converted_from;
 use crate::rotom::{Compiled, Host, Job, NoProject};
-use crate::source::{FilePath, Files, Source};
+use crate::source::{FilePath, Files, ReadError, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -75,7 +75,7 @@ impl Project {
         files: &dyn Files,
     ) -> Result<Compiled, Vec<Diagnostic>> {
         let path = script.source;
-        let unreadable = |error| Diagnostic::unreadable(path, &error);
+        let unreadable = |error| unreadable_script(path, &error, files);
         let text = || want.text.clone().map_or_else(|| files.text(path).map_err(unreadable), Ok);
         let assembler = || {
             let mut assembler = Assembler::new(&family.environment, files);
@@ -141,4 +141,14 @@ fn drift_of_original(rotom: FilePath, original: FilePath, files: &dyn Files) -> 
             .note("only the .rotom is built")
             .help(format!("carry the change over by hand, then write \"{now}\" here")),
     )
+}
+
+/// A script that has been converted is often still typed by its old name.
+fn unreadable_script(path: FilePath, error: &ReadError, files: &dyn Files) -> Diagnostic {
+    let mut namesakes = Language::EXTENSIONS.into_iter().map(|(extension, _)| path.with_extension(extension));
+    let problem = Diagnostic::unreadable(path, error);
+    match namesakes.find(|other| *error == ReadError::Missing && files.exists(*other)) {
+        Some(other) => problem.help(format!("did you mean '{other}'?")),
+        None => problem,
+    }
 }

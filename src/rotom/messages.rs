@@ -114,11 +114,15 @@ pub(super) fn check_numbers<'a>(steps: &mut [Step<'a>], scope: &mut Scope<'a>) {
                 );
             }
             Some((Text { bank: TextBank::Menu, .. }, ..)) => widen(step, None, scope),
-            // A number that the bank does not hold is left to fail as too wide.
-            Some((_, id, _)) => {
-                let holds = |bank: &BankId| scope.host.message_count(*bank) > Some(id as usize);
-                if let Some(bank) = scope.host.bank().ok().filter(holds) {
-                    widen(step, Some(bank), scope);
+            // With no bank to ask, it is left to fail as too wide.
+            Some((text, id, span)) => {
+                let bank = scope.host.bank().ok().filter(|_| text.bank == TextBank::Local);
+                let Some(count) = bank.and_then(|bank| scope.host.message_count(bank)) else { continue };
+                widen(step, bank, scope);
+                if id as usize >= count {
+                    let message = format!("There is no message {id}: this script's bank has {count}");
+                    let error = Diagnostic::error("message-out-of-range", message).at(span);
+                    scope.report(error.help("use the name of a message, or write a string"));
                 }
             }
             None => {}

@@ -80,6 +80,9 @@ impl<'a> Lowering<'_, 'a> {
         if given.len() < call.arguments.len() {
             return Err(Reported);
         }
+        if context != Context::Code {
+            self.forbid_second_movement(&given, context)?;
+        }
         self.prefer_constants(callee, &mut given, usage);
         let expanded = self.expand(callee, &given, usage);
         let expansion = expanded.map_err(|error| self.explain(error, call.name.symbol, &given))?;
@@ -87,6 +90,18 @@ impl<'a> Lowering<'_, 'a> {
             _ = self.scope.check::<()>(Err(warning), self.scope.here);
         }
         self.accept(call.name.symbol, expansion.pieces, given)
+    }
+
+    fn forbid_second_movement(&mut self, given: &[(Given, Span)], context: Context) -> Checked<()> {
+        for (argument, span) in given {
+            if let Given::Undefined(name) = *argument
+                && self.scope.commands.find(&mut self.scope.assembler, name, context).is_some()
+            {
+                let error = Diagnostic::error("misplaced-movement", format!("'{name}' is a movement, not a count"));
+                return self.scope.fail(error.help("put each movement on a line of its own"), (*span).into());
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn given(&mut self, expr: &Expr, context: Context) -> Checked<Given> {

@@ -62,3 +62,21 @@ fn every_format_tells_the_same() {
     assert_snapshot!([run("short").stderr, run("github").stderr, json.lines().next().unwrap().to_owned()].concat());
     assert!(tree.fails(&["--color", "always"]).stderr.contains('\u{1b}'));
 }
+
+#[test]
+fn dialogue_in_assembly_is_pointed_to_the_bank() {
+    for text in ["Hello", "Hello there", "Well, hello!"] {
+        let tree = Tree::fixture("platinum");
+        tree.append(LIGHTHOUSE, &format!("    Message \"{text}\"\n")).fails(&[]).says("put the text in the bank");
+    }
+}
+
+#[test]
+fn a_converted_script_is_found_by_its_old_name() {
+    let tree = Tree::fixture("platinum");
+    tree.ok(&["convert", LIGHTHOUSE]);
+    for command in [&["compile", "-o", "out.bin"][..], &["run"], &["preview"]] {
+        tree.fails(&[command, &[LIGHTHOUSE]].concat())
+            .says("did you mean 'res/field/scripts/scripts_lighthouse.rotom'");
+    }
+}

@@ -180,3 +180,12 @@ fn slips_that_compile_to_something_else_are_warned_of() {
         assert_eq!(codes(meant), [""; 0], "{meant}");
     }
 }
+
+#[test]
+fn slips_are_explained_by_their_cause() {
+    let script = Script::platinum();
+    let compile = |body: &str| script.compile(&super::main_script(&format!("{body}; End"))).expect(1);
+    compile("ApplyMovement 0, action(WalkUp 2, FaceDown)").says("put each movement on a line of its own");
+    compile("Message 999").says("There is no message 999");
+    assert_eq!(script.codes(&super::main_script("Message 999; End")), ["message-out-of-range"]);
+}
