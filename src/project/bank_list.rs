@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::order::{is_plain, number_of, numbered, read_order};
+use super::order::{is_plain, number_of, numbered, read_order, sort_as_packed};
 use super::{Pattern, Project};
 use crate::diagnostic::Diagnostic;
 use crate::game::BankId;
@@ -80,7 +80,10 @@ impl Project {
         }
         let entry = |(name, source)| self.bank_entry(name, Some(source));
         let mut banks: Vec<BankEntry> = found.into_iter().map(entry).collect();
+        // Outputs in a folder each can share a name.
         banks.sort_unstable_by_key(|bank| bank.output);
+        let folder = text.sources.first().map(Pattern::folder);
+        sort_as_packed(&mut banks, |bank| bank.output.name(), folder, files, problems);
         banks
     }
 

@@ -1,9 +1,13 @@
 //! Files that list an archive's members, one a line.
 
+use rustc_hash::FxHashMap;
+
 use crate::diagnostic::Diagnostic;
 use crate::source::{FilePath, Files, Source, Span, Symbol};
 
 pub(super) const MOST_MEMBERS: usize = u16::MAX as usize;
+/// What nitroarc and knarc look for in the folder that they pack.
+const PACKERS_ORDERS: [&str; 2] = [".narcorder", ".knarcorder"];
 
 /// Each name with its place.
 pub(super) fn read_order(path: FilePath, setting: &str, files: &dyn Files) -> Result<Vec<(String, Span)>, Diagnostic> {
@@ -15,6 +19,31 @@ pub(super) fn read_order(path: FilePath, setting: &str, files: &dyn Files) -> Re
         return Err(too_many_members().at(source.span_of(surplus)));
     }
     Ok(names_in(&source).map(|name| (name.to_owned(), source.span_of(name))).collect())
+}
+
+/// The order of the stock packers when they are given no list: the members that a file in `folder`
+/// names, and then the others by name.
+pub(super) fn sort_as_packed<T>(
+    members: &mut [T],
+    name_of: impl Fn(&T) -> &'static str,
+    folder: Option<FilePath>,
+    files: &dyn Files,
+    problems: &mut Vec<Diagnostic>,
+) {
+    let order = folder.and_then(|folder| PACKERS_ORDERS.iter().find_map(|name| files.text(folder.join(name)).ok()));
+    let mut positions = FxHashMap::default();
+    if let Some(order) = &order {
+        for (position, name) in names_in(order).take(MOST_MEMBERS).enumerate() {
+            if positions.insert(name, position).is_some() {
+                let error = Diagnostic::error("invalid-order", format!("'{name}' is listed twice"));
+                problems.push(error.at(order.span_of(name)).help("give the second member a source of its own"));
+            }
+        }
+    }
+    members.sort_by_cached_key(|member| {
+        let name = name_of(member);
+        (positions.get(name).copied().unwrap_or(usize::MAX), name)
+    });
 }
 
 pub(super) fn too_many_members() -> Diagnostic {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::order::{number_of, read_order};
+use super::order::{number_of, read_order, sort_as_packed};
 use super::{Family, Language, Pattern};
 use crate::diagnostic::{Diagnostic, Level};
 use crate::dspre;
@@ -28,7 +28,8 @@ impl Family {
         }
         let mut found = self.find_sources(files, problems);
         let Some(order) = self.settings.order else {
-            found.sort_by_key(|script| self.member_name(script));
+            let folder = self.settings.sources.first().map(Pattern::folder);
+            sort_as_packed(&mut found, |script| self.member_name(script), folder, files, problems);
             return found;
         };
         let listed = match read_order(order, &format!("families.{}.order", self.name), files) {

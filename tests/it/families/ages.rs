@@ -155,3 +155,23 @@ fn maps_with_fields_in_snake_case_have_banks() {
     tree.fails(&[]).says("no-bank");
     tree.write("include/map_header.h", "struct MAP_HEADER { u16 scripts_bank; };\n").ok(&[]);
 }
+
+#[test]
+fn a_packers_own_order_file_comes_before_the_names() {
+    let archives = [
+        ("files/fielddata/script/scr_seq", ".narcorder", "scr_seq_0002_T01R0101.bin"),
+        ("files/msgdata/msg", ".knarcorder", "msg_0001_T01.bin"),
+    ];
+    for (folder, order, first) in archives {
+        let (tree, archive, order) =
+            (Tree::fixture("heartgold"), format!("{folder}.narc"), format!("{folder}/{order}"));
+        tree.ok(&[]);
+        let mut expected = members(&tree, &archive);
+        let moved = expected.iter().position(|member| *member == tree.bytes(&format!("{folder}/{first}"))).unwrap();
+        assert!(moved > 0);
+        expected[..=moved].rotate_right(1);
+        tree.write(&order, format!("{first}\r\n")).ok(&[]);
+        assert!(members(&tree, &archive) == expected, "{order}");
+        tree.append(&order, first).fails(&[]).says("is listed twice");
+    }
+}
