@@ -85,7 +85,7 @@ impl<'a> Layout<'a> {
             let Some(instruction) = instruction.filter(|one| self.is_free(offset.index()..one.end.index())) else {
                 continue;
             };
-            if instruction.targets().all(|(_, target)| self.is_inside(target)) {
+            if instruction.targets().all(|(kind, target)| self.is_inside(kind, target)) {
                 waiting.extend(instruction.flow().target());
                 waiting.extend(instruction.flow().continues().then_some(instruction.end));
                 self.add_code(instruction);
@@ -103,8 +103,10 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn is_inside(&self, target: Offset) -> bool {
-        (self.script.table.end.index()..=self.script.bytes.len()).contains(&target.index())
+    /// A label of code may end the file, but one with nothing after it cannot be an action.
+    fn is_inside(&self, kind: Kind, target: Offset) -> bool {
+        let end = self.script.bytes.len() + usize::from(kind != Kind::Action);
+        (self.script.table.end.index()..end).contains(&target.index())
     }
 
     fn gaps(&self) -> Vec<Range<usize>> {
@@ -173,7 +175,7 @@ impl<'a> Layout<'a> {
     fn instruction_at(&self, at: usize, end: usize) -> Option<Instruction<'a>> {
         let instruction = Instruction::read(self.commands, self.script.bytes, Offset::new(at)).ok()?;
         let is_sound = |(kind, target): (Kind, Offset)| {
-            self.is_inside(target)
+            self.is_inside(kind, target)
                 && self
                     .item_around(target.index())
                     .is_none_or(|(start, (_, item))| item.takes(start, target.index(), kind == Kind::Action))

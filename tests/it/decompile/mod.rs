@@ -83,6 +83,7 @@ fn keeps_every_oddity() {
         ("no End", code(&[96, 0])),
         ("an unknown opcode", code(&[30, 0, 9, 0, 0x39, 0x30, 1, 2, 2, 0])),
         ("a jump into a command", code(&[28, 0, 1, 2, 0, 0, 0, 30, 0, 2, 0, 2, 0, 0])),
+        ("unreachable code whose action is the end of the file", code(&[2, 0, 94, 0, 255, 0, 4, 0, 0, 0, 2, 0, 0, 0])),
         ("an init script", vec![2, 1, 0, 0, 0, 0, 0, 0]),
     ];
     insta::assert_snapshot!(cases.map(|(what, bytes)| format!("--- {what}\n{}", round_trip(&bytes))).concat());
