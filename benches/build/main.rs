@@ -44,13 +44,13 @@ fn main() {
     let large = &folder.path().join("large");
     tree::generate(large, 10);
     show_growth("ten times the files", cold, cold_build(large));
-    let [long, longer] = [5_000, 50_000].map(|routines| {
+    let [long, longer] = [2_000, 20_000].map(|routines| {
         fs::write(&script, tree::script(0, routines)).unwrap();
         median(|| append(&script, "    Command0\n"), || builder(root))
     });
     show_growth("a script ten times as long", long, longer);
     fs::write(&script, tree::script(0, 1)).unwrap();
-    let [long, longer] = [6_000, 60_000].map(|messages| {
+    let [long, longer] = [4_000, 40_000].map(|messages| {
         let bank = root.join("res/text/bank_0.json");
         fs::write(&bank, tree::bank(0, messages, &mut fastrand::Rng::with_seed(1))).unwrap();
         median(|| append(&bank, "\n"), || builder(root))
