@@ -128,7 +128,7 @@ impl Commands {
 
     /// By the name that [`Command::name`] gives, or a built-in one, in any case.
     pub fn command_named(&self, name: &str) -> Option<&Command> {
-        let built_in = || self.command(*self.roles.get(&built_in::role_of(Symbol::new(name))?)?);
+        let built_in = || self.role(built_in::role_of(Symbol::new(name))?).ok();
         self.table.values().find(|command| command.name.as_str().eq_ignore_ascii_case(name)).or_else(built_in)
     }
 

@@ -128,8 +128,9 @@ impl<'a> Lowering<'_, 'a> {
         })
     }
 
-    /// For an expression that has been evaluated without error.
-    fn variable_in(&mut self, expr: &Expr) -> Option<Symbol> {
+    /// For an expression that has been evaluated without error. Arithmetic happens while compiling, so
+    /// on a variable it would only name another variable.
+    pub(super) fn variable_in(&mut self, expr: &Expr) -> Option<Symbol> {
         match &expr.kind {
             ExprKind::Unary(_, operand) => self.variable_in(operand),
             ExprKind::Binary(_, left, right) => self.variable_in(left).or_else(|| self.variable_in(right)),

@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::game::{Condition, VarId};
 use crate::rotom::scope::Checked;
 use crate::rotom::syntax::{At, BinaryOp, Expr, ExprKind, UnaryOp};
-use crate::source::{Span, Symbol};
+use crate::source::Symbol;
 
 /// One side of a comparison.
 #[derive(Clone, Copy, PartialEq)]
@@ -152,27 +152,14 @@ impl Lowering<'_, '_> {
         if self.scope.is_flag(expr) {
             return Ok(Term::Flag(value));
         }
-        if matches!(expr.kind, ExprKind::Unary(..) | ExprKind::Binary(..)) {
-            self.forbid_arithmetic(expr, self.scope.span(expr.at))?;
+        if matches!(expr.kind, ExprKind::Unary(..) | ExprKind::Binary(..))
+            && let Some(name) = self.variable_in(expr)
+        {
+            let message = format!("A condition cannot calculate with the variable '{name}'");
+            let help = "calculate first with 'SetVar' and 'AddVar'; '&', '|' and '^' need parentheses beside '=='";
+            return self.scope.fail(Diagnostic::error("invalid-condition", message).help(help), expr.at);
         }
         Ok(self.scope.commands.variables().get(value).map_or(Term::Value(value), Term::Variable))
-    }
-
-    /// Arithmetic happens while compiling, so on a variable it would only name another variable.
-    fn forbid_arithmetic(&mut self, part: &Expr, whole: Span) -> Checked<()> {
-        match &part.kind {
-            ExprKind::Unary(_, operand) => self.forbid_arithmetic(operand, whole),
-            ExprKind::Binary(_, left, right) => {
-                self.forbid_arithmetic(left, whole)?;
-                self.forbid_arithmetic(right, whole)
-            }
-            ExprKind::Name(name) if self.scope.commands.variables().get(self.scope.number(part)?).is_some() => {
-                let message = format!("A condition cannot calculate with the variable '{name}'");
-                let help = "calculate first with 'SetVar' and 'AddVar'; '&', '|' and '^' need parentheses beside '=='";
-                Err(self.scope.report(Diagnostic::error("invalid-condition", message).at(whole).help(help)))
-            }
-            _ => Ok(()),
-        }
     }
 }
 
