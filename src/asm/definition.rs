@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::arguments::split;
 use super::statement::name_and_rest;
 use super::{Assembler, Dialect};
@@ -9,7 +11,7 @@ use crate::diagnostic::Diagnostic;
 use crate::expr::{Kind, Token};
 use crate::source::{Span, Symbol};
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Macro {
     /// As its definition spells it.
     pub name: Symbol,
@@ -18,7 +20,7 @@ pub(crate) struct Macro {
     pub(super) body: Vec<Line>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Parameter {
     pub name: Symbol,
     /// With defines already replaced; empty when there is none.
@@ -28,7 +30,7 @@ pub(crate) struct Parameter {
     pub variadic: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Line {
     pub tokens: Box<[Token]>,
     pub span: Span,

@@ -15,4 +15,4 @@ mod values;
 pub(crate) use arguments::{bind as bind_arguments, split as split_arguments};
 pub(crate) use assembler::{Argument, Assembler};
 pub(crate) use definition::Macro;
-pub(crate) use environment::{Dialect, Environment, Settings};
+pub(crate) use environment::{Dialect, Environment, Prelude, Settings};

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Assembler;
 use crate::bytecode::Label;
 use crate::diagnostic::Diagnostic;
@@ -11,14 +13,14 @@ use crate::source::{Span, Symbol};
 /// Bounds an expression once the symbols that were set before their operands are spelled out.
 const MAX_TERMS: usize = 4096;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Value {
     meaning: Meaning,
     pub span: Span,
     pub is_label: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 enum Meaning {
     Number(i64),
     Waiting(Arc<[Term]>),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
 use super::publish::remove_ours;
-use super::{Detail, Disk, Lock, Members, Packer, Plan};
+use super::{Detail, Disk, Lock, Members, Packer, Plan, idle, preludes};
 use crate::diagnostic::{Diagnostic, Level, Report};
 use crate::project::Project;
 use crate::source::{Digest, FilePath, Input};
@@ -39,7 +39,8 @@ pub(crate) fn clean(project: &Project) -> Cleaned {
     let folders: BTreeSet<_> = removed.iter().map(|path| path.parent()).collect();
     folders.into_iter().rev().for_each(|folder| remove_if_empty(folder, project));
     drop(std::fs::remove_file(Cache::file(project)));
-    super::idle::forget(project);
+    idle::forget(project);
+    preludes::forget(project);
     Cleaned { removed, reports: problems.iter().map(Report::unplaced).collect() }
 }
 

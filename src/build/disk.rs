@@ -35,12 +35,13 @@ struct Derived {
 
 impl<'a> Disk<'a> {
     pub fn new(project: &'a Project) -> Disk<'a> {
-        Disk::remembering(project, Stamps::default(), Records::default())
+        let (snapshot, earlier_derived) = (Snapshot::new(project), Records::default());
+        Disk { project, snapshot, earlier_derived, derived: PerPath::new(), checked: Mutex::default() }
     }
 
-    pub(super) fn remembering(project: &'a Project, stamps: Stamps, earlier_derived: Records) -> Disk<'a> {
-        let snapshot = Snapshot::new(project, stamps);
-        Disk { project, snapshot, earlier_derived, derived: PerPath::new(), checked: Mutex::default() }
+    /// What the last build knew. It saves work from here on, and changes no answer.
+    pub(super) fn remember(&mut self, stamps: Stamps, derived: Records) {
+        (self.snapshot.known, self.earlier_derived) = (stamps, derived);
     }
 
     /// Runs `work`, and tells what it read.

@@ -7,7 +7,7 @@ use super::cache::{Record, Records};
 use super::{Disk, Reason};
 use crate::diagnostic::{Diagnostic, Report, has_errors};
 use crate::game::{BankId, MessageId};
-use crate::source::{Digest, FilePath, Files, Input, ReadSet, Span};
+use crate::source::{Digest, FilePath, Files, ReadSet, Span};
 
 /// Counts jobs for whoever draws a progress bar.
 #[derive(Debug, Default)]
@@ -86,16 +86,6 @@ impl Jobs<'_> {
             (record.digest, record.warnings) = (Digest::of(bytes), reports.clone());
         }
         Job { output, bytes, reason: Some(reason), reports, record: Arc::new(record) }
-    }
-
-    /// Reads and derives what the job shared with others last time, which it is about to ask for again.
-    pub fn fetch_shared_inputs(&self, output: FilePath) {
-        let shared = self.earlier.ok().and_then(|records| records.get(&output)).map(|record| &record.reads.adopted);
-        for (input, answer) in shared.into_iter().flatten().flat_map(|reads| &reads.inputs).rev() {
-            if let (Input::Content(path), Some(_)) = (input, answer) {
-                drop(self.disk.text(*path));
-            }
-        }
     }
 
     pub fn count_done(&self) {

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use rayon::prelude::*;
 
 use super::job::{Job, Jobs, Progress, Work};
-use super::{Disk, Part, Plan, Reason};
+use super::{Disk, Part, Plan, Reason, preludes};
 use crate::bytecode::Program;
 use crate::diagnostic::{Diagnostic, Report};
 use crate::game::{BankId, MessageId};
@@ -58,14 +58,10 @@ impl<'a> Members<'a> {
         jobs.progress.total.store(total, Ordering::Relaxed);
         let is_edited = |(_, entry): &(&Family, ScriptEntry)| !jobs.disk.snapshot.is_known(entry.source);
         let edited = plan.scripts.par_iter().position_any(is_edited);
-        // While one thread reads the prelude, another fetches its headers and then encodes the banks,
-        // few of which will get literals.
+        // While one thread reads the prelude, another encodes the banks, few of which will get literals.
         let (mut scripts, mut banks): (_, Vec<_>) = rayon::join(
             || maker.drafts(&plan.scripts, edited.unwrap_or(0)),
-            || {
-                edited.inspect(|edited| jobs.fetch_shared_inputs(plan.scripts[*edited].1.output));
-                plan.banks.par_iter().map(|entry| wants_text.then(|| maker.plain_bank(*entry)).flatten()).collect()
-            },
+            || plan.banks.par_iter().map(|entry| wants_text.then(|| maker.plain_bank(*entry)).flatten()).collect(),
         );
 
         let mut requests: BTreeMap<BankId, Vec<Request>> = BTreeMap::new();
@@ -151,6 +147,9 @@ impl Maker<'_> {
     }
 
     fn script<'f>(&self, family: &'f Family, entry: ScriptEntry, reason: Reason, ids: Vec<MessageId>) -> Script<'f> {
+        if self.jobs.earlier.is_ok() {
+            preludes::restore(self.jobs.disk.project, family);
+        }
         let (maps_source, mut program) = (self.detail == Detail::Programs, None);
         let job = self.jobs.run(entry.output, script_key(&entry), reason, |files, record| {
             let want = Want { message_ids: &ids, maps_source, ..Want::default() };

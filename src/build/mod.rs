@@ -11,6 +11,7 @@ mod job;
 mod members;
 mod outcome;
 mod plan;
+mod preludes;
 mod publish;
 mod reason;
 mod run;

@@ -11,7 +11,7 @@ use super::cache::Cache;
 use super::job::{Job, Jobs};
 use super::outcome::{Clock, Outcome, Tally};
 use super::publish::{Changes, remove_ours, write_back, write_members, write_together};
-use super::{Detail, Disk, Lock, Members, Packer, Part, Plan, Progress, Reason, idle};
+use super::{Detail, Disk, Lock, Members, Packer, Part, Plan, Progress, Reason, idle, preludes};
 use crate::diagnostic::{Diagnostic, Level, Report};
 use crate::project::Project;
 use crate::source::{FilePath, Input, ReadSet};
@@ -40,12 +40,11 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
         clock.lap("look for changes");
         return Outcome { timings: clock.laps, ..outcome };
     }
-    let (mut cache, distrust) = load_cache(project, options.force);
-    let disk = Disk::remembering(project, take(&mut cache.stamps), take(&mut cache.derived));
-    clock.lap("load the cache");
-
-    let (plan, plan_reads) = Plan::with_reads(project, options.only, &disk);
-    clock.lap("find the sources");
+    let mut disk = Disk::new(project);
+    let ((mut cache, distrust), (plan, plan_reads)) =
+        rayon::join(|| load_cache(project, options.force), || Plan::with_reads(project, options.only, &disk));
+    disk.remember(take(&mut cache.stamps), take(&mut cache.derived));
+    clock.lap("load the cache, find the sources");
 
     let jobs = Jobs { disk: &disk, earlier: distrust.map_or(Ok(&cache.outputs), Err), progress };
     let members = Members::make(&jobs, &plan, options.only, Detail::Bytes);
@@ -64,13 +63,7 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
     run.publish(&plan, &jobs);
     clock.lap("pack and write");
 
-    if run.update(&mut cache) {
-        let saved = lock.as_ref().map_err(|error| io::Error::from(error.kind())).and_then(|_| cache.save(project));
-        if let Err(error) = saved {
-            let message = format!("Cannot save the cache in '.rotom', so the next build starts afresh: {error}");
-            run.reports.push(Report::unplaced(&Diagnostic::new(Level::Note, "cache-not-saved", message)));
-        }
-    }
+    rayon::join(|| run.save(&mut cache, &lock), || lock.is_ok().then(|| preludes::save(project)));
     clock.lap("save the cache");
 
     let inputs = if options.lists_inputs { run.inputs(&plan_reads) } else { Vec::new() };
@@ -149,6 +142,17 @@ impl Run<'_> {
             self.absorb(write_together(&archives, disk));
         }
         self.archives = archives;
+    }
+
+    fn save(&mut self, cache: &mut Cache, lock: &io::Result<Lock>) {
+        if !self.update(cache) {
+            return;
+        }
+        let locked = lock.as_ref().map_err(|error| io::Error::from(error.kind()));
+        if let Err(error) = locked.and_then(|_| cache.save(self.disk.project)) {
+            let message = format!("Cannot save the cache in '.rotom', so the next build starts afresh: {error}");
+            self.reports.push(Report::unplaced(&Diagnostic::new(Level::Note, "cache-not-saved", message)));
+        }
     }
 
     /// Whether the cache has learned anything.

@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
 
@@ -42,10 +41,10 @@ impl<T: Default> PerPath<T> {
 
 pub(super) struct Snapshot<'a> {
     project: &'a Project,
-    known: Stamps,
+    /// From the last build. Until they are given, every file has to be read.
+    pub known: Stamps,
     started: SystemTime,
     entries: PerPath<Entry>,
-    has_learned: AtomicBool,
 }
 
 #[derive(Default)]
@@ -94,9 +93,8 @@ pub(super) struct Content {
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn new(project: &'a Project, known: Stamps) -> Snapshot<'a> {
-        let (started, entries) = (SystemTime::now(), PerPath::new());
-        Snapshot { project, known, started, entries, has_learned: AtomicBool::new(false) }
+    pub fn new(project: &'a Project) -> Snapshot<'a> {
+        Snapshot { project, known: Stamps::default(), started: SystemTime::now(), entries: PerPath::new() }
     }
 
     pub fn kind(&self, path: FilePath) -> Kind {
@@ -134,9 +132,6 @@ impl<'a> Snapshot<'a> {
         File::open(path.on_disk(&self.project.root))?.take(limit).read_to_end(&mut bytes)?;
         let digest = Digest::of(&bytes);
         entry.digest.get_or_init(|| digest);
-        if stamp.is_settled(self.started) && self.known.get(&path) != Some(&(stamp, digest)) {
-            self.has_learned.store(true, Ordering::Relaxed);
-        }
         Ok((bytes, digest))
     }
 
@@ -197,7 +192,11 @@ impl<'a> Snapshot<'a> {
 
     /// Whether [`Snapshot::stamps`] would save the next build any hashing.
     pub fn has_learned(&self) -> bool {
-        self.has_learned.load(Ordering::Relaxed)
+        let mut has_learned = false;
+        self.entries.for_each(|path, entry| {
+            has_learned |= self.hashed(entry).is_some_and(|hashed| self.known.get(&path) != Some(&hashed));
+        });
+        has_learned
     }
 
     /// What the next build may trust. Stamps of files that were not looked at stay if `keeps_unseen`.
@@ -205,10 +204,16 @@ impl<'a> Snapshot<'a> {
         let mut stamps = if keeps_unseen { self.known.clone() } else { Stamps::default() };
         self.entries.for_each(|path, entry| {
             let Some(kind @ Kind::File(stamp)) = entry.kind.get() else { return };
-            let read = entry.digest.get().copied().filter(|_| stamp.is_settled(self.started));
-            stamps.extend(read.or_else(|| self.known_digest(path, kind)).map(|digest| (path, (*stamp, digest))));
+            let known = || Some((*stamp, self.known_digest(path, kind)?));
+            stamps.extend(self.hashed(entry).or_else(known).map(|trusted| (path, trusted)));
         });
         stamps
+    }
+
+    /// What this build read of a file, unless a later edit could leave the stamp as it is.
+    fn hashed(&self, entry: &Entry) -> Option<(Stamp, Digest)> {
+        let (digest, Kind::File(stamp)) = entry.digest.get().zip(entry.kind.get())? else { return None };
+        stamp.is_settled(self.started).then_some((*stamp, *digest))
     }
 
     /// Every path that was looked at, in order, unless the metadata of one could hide a change.

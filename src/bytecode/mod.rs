@@ -46,7 +46,7 @@ pub(crate) struct Program {
     pub fields: Vec<Field>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Label {
     pub name: Symbol,
     pub offset: Offset,

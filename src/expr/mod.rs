@@ -4,6 +4,8 @@ mod operator;
 mod parse;
 mod token;
 
+use serde::{Deserialize, Serialize};
+
 use crate::diagnostic::Diagnostic;
 use crate::source::{Span, Symbol};
 
@@ -12,7 +14,7 @@ pub(crate) use parse::{STRING_HELP, parse};
 pub(crate) use token::{Kind, Token, spell};
 
 /// One step of an expression in postfix order, which needs no recursion however deep it nests.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Term {
     Number(i64),
     Name(Symbol, Span),

@@ -1,5 +1,7 @@
 //! What each operator computes and how tightly it binds.
 
+use serde::{Deserialize, Serialize};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Syntax {
     C,
@@ -7,7 +9,7 @@ pub(crate) enum Syntax {
     Gas,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Unary {
     Negate,
     Complement,
@@ -24,7 +26,7 @@ impl Unary {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Binary {
     Multiply,
     Divide,

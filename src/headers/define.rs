@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::diagnostic::Diagnostic;
 use crate::expr::{Kind, Token};
 use crate::source::{Span, Symbol};
 
 const MAX_PARAMETERS: usize = 255;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Define {
     pub name: Span,
     pub parameters: Option<Arc<Parameters>>,
@@ -16,7 +18,7 @@ pub(super) struct Define {
     pub body: Arc<[Token]>,
 }
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub(super) struct Parameters {
     pub names: Vec<Symbol>,
     /// The last one takes all remaining arguments.

@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::define::Define;
 use super::expand::{Expander, MAX_TOKENS};
 use super::{Conditions, Frozen, Lexer, Table};
@@ -21,12 +23,13 @@ pub(crate) struct Preprocessor {
 }
 
 /// What reading some files left behind, for other scripts to start from.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Snapshot {
     defines: Frozen<Define>,
     guards: Frozen<Guard>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 enum Guard {
     Once,
     Define(Symbol),

@@ -1,7 +1,7 @@
 //! Reading files in a way that a build can record.
 
 use std::io::ErrorKind;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -81,7 +81,7 @@ impl Digest {
 }
 
 /// One question put to the file system.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Input {
     Content(FilePath),
     Listing(FilePath),
@@ -96,7 +96,7 @@ impl Input {
 }
 
 /// What a piece of work asked, each with a digest of the answer (none for a missing file).
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ReadSet {
     pub inputs: Vec<(Input, Option<Digest>)>,
     pub adopted: Vec<Arc<ReadSet>>,
@@ -104,7 +104,14 @@ pub(crate) struct ReadSet {
 
 /// A value that many files need, computed by the first to ask and kept until a file that it was
 /// computed from changes. Whoever asks depends on those files too.
-pub(crate) struct Shared<T>(Mutex<Option<(Arc<T>, Arc<ReadSet>)>>);
+pub(crate) struct Shared<T>(Mutex<Option<Computed<T>>>);
+
+/// A value, with what it was computed from.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Computed<T> {
+    pub value: Arc<T>,
+    reads: Arc<ReadSet>,
+}
 
 impl<T> Default for Shared<T> {
     fn default() -> Self {
@@ -115,8 +122,8 @@ impl<T> Default for Shared<T> {
 impl<T> Shared<T> {
     /// `compute` runs under a lock: it must not use the thread pool or ask for this same value.
     pub fn get(&self, files: &dyn Files, compute: impl FnOnce(&dyn Files) -> T) -> Arc<T> {
-        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((value, reads)) = &*slot
+        let mut slot = self.slot();
+        if let Some(Computed { value, reads }) = &*slot
             && files.adopt(reads)
         {
             return value.clone();
@@ -125,8 +132,22 @@ impl<T> Shared<T> {
         let reads = files.record(&mut |files| value = compute.take().map(|compute| compute(files)));
         let value = Arc::new(value.expect("`record` runs its work once"));
         files.adopt(&reads);
-        *slot = Some((value.clone(), reads));
+        *slot = Some(Computed { value: value.clone(), reads });
         value
+    }
+
+    /// What was computed last, which may be out of date.
+    pub fn latest(&self) -> Option<Computed<T>> {
+        self.slot().as_ref().map(|Computed { value, reads }| Computed { value: value.clone(), reads: reads.clone() })
+    }
+
+    /// Starts from what an earlier process computed. [`Shared::get`] checks it as it would its own.
+    pub fn start_from(&self, earlier: Computed<T>) {
+        self.slot().get_or_insert(earlier);
+    }
+
+    fn slot(&self) -> MutexGuard<'_, Option<Computed<T>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -8,7 +8,7 @@ mod symbol;
 mod text;
 
 pub(crate) use files::{
-    Digest, Files, Input, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, ReadSet, Shared, SharedByPath,
+    Computed, Digest, Files, Input, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, ReadSet, Shared, SharedByPath,
 };
 #[cfg(any(fuzzing, test))]
 pub(crate) use memory::MemoryFiles;

@@ -1,0 +1,34 @@
+//! Each family's prelude, kept beside the cache so that one edited script need not wait for every header.
+
+use std::path::PathBuf;
+
+use super::cache::{Cache, read_sealed, write_sealed};
+use crate::asm::Prelude;
+use crate::project::{Family, Project};
+use crate::source::Digest;
+
+/// A family's name is the user's, and may be no name for a file.
+fn file(project: &Project, family: &Family) -> PathBuf {
+    Cache::file(project).with_extension(format!("{:.8}.prelude", blake3::hash(family.name.as_bytes()).to_hex()))
+}
+
+pub(super) fn restore(project: &Project, family: &Family) {
+    family.environment.restore(|| {
+        let (settings, prelude): (Digest, Prelude) =
+            postcard::from_bytes(&read_sealed(&file(project, family))?).ok()?;
+        (settings == project.digest).then_some(prelude)
+    });
+}
+
+pub(super) fn save(project: &Project) {
+    for family in &project.families {
+        if let Some(prelude) = family.environment.take_unsaved() {
+            // Without it the next build only reads the headers again.
+            drop(write_sealed(file(project, family), &(project.digest, prelude)));
+        }
+    }
+}
+
+pub(super) fn forget(project: &Project) {
+    project.families.iter().for_each(|family| drop(std::fs::remove_file(file(project, family))));
+}
