@@ -1,4 +1,4 @@
-//! The shared layer of a name table, as a file left it or as an earlier process saved it.
+//! The shared layers of a name table, as files left them or as an earlier process saved them.
 //!
 //! A script uses a few hundred of a prelude's tens of thousands of names. So a saved layer is split
 //! into small buckets, and a bucket is decoded when a name in it is first asked for.
@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -14,65 +14,81 @@ use crate::source::Symbol;
 
 const NAMES_IN_A_BUCKET: usize = 4;
 
-/// A table after some file was read into it, with every name that the file tested, used or defined.
-#[derive(Clone)]
+/// A table after some file was read into it.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Frozen<V>(Arc<Layer<V>>);
 
-enum Layer<V> {
-    Read { entries: FxHashMap<Symbol, V>, touched: FxHashSet<Symbol> },
-    Saved(Vec<Bucket<V>>),
+#[derive(Serialize, Deserialize)]
+struct Layer<V> {
+    /// Every name that the file tested, used or defined, with what it meant in the end.
+    touched: Names<V>,
+    below: Option<Frozen<V>>,
+}
+
+enum Names<V> {
+    Read(FxHashMap<Symbol, Option<V>>),
+    Saved(Buckets<V>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+struct Buckets<V> {
+    #[serde(with = "serde_bytes")]
+    encoded: Vec<u8>,
+    buckets: Vec<Bucket<V>>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
 struct Bucket<V> {
-    #[serde(with = "serde_bytes")]
-    encoded: Box<[u8]>,
+    /// Where its rows are in [`Buckets::encoded`].
+    start: usize,
     #[serde(skip)]
-    rows: OnceLock<Box<[Row<V>]>>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Row<V> {
-    name: Symbol,
-    value: Option<V>,
-    is_touched: bool,
-}
-
-impl<V> Frozen<V> {
-    pub(super) fn new(entries: FxHashMap<Symbol, V>, touched: FxHashSet<Symbol>) -> Frozen<V> {
-        Frozen(Arc::new(Layer::Read { entries, touched }))
-    }
+    rows: OnceLock<Vec<(Symbol, Option<V>)>>,
 }
 
 impl<V: DeserializeOwned> Frozen<V> {
+    pub(super) fn new(touched: FxHashMap<Symbol, Option<V>>, below: Option<Frozen<V>>) -> Frozen<V> {
+        Frozen(Arc::new(Layer { touched: Names::Read(touched), below }))
+    }
+
     pub(super) fn get(&self, name: Symbol) -> Option<&V> {
-        match &*self.0 {
-            Layer::Read { entries, .. } => entries.get(&name),
-            Layer::Saved(buckets) => find(buckets, name)?.value.as_ref(),
+        match self.0.touched.get(name) {
+            Some(value) => value.as_ref(),
+            None => self.0.below.as_ref()?.get(name),
         }
     }
 
     pub(super) fn has_touched(&self, name: Symbol) -> bool {
-        match &*self.0 {
-            Layer::Read { touched, .. } => touched.contains(&name),
-            Layer::Saved(buckets) => find(buckets, name).is_some_and(|row| row.is_touched),
-        }
+        self.0.touched.get(name).is_some()
     }
 
     /// In no fixed order.
     pub(super) fn iter(&self) -> Box<dyn Iterator<Item = (Symbol, &V)> + '_> {
-        match &*self.0 {
-            Layer::Read { entries, .. } => Box::new(entries.iter().map(|(name, value)| (*name, value))),
-            Layer::Saved(buckets) => {
-                Box::new(buckets.iter().flat_map(Bucket::rows).filter_map(|row| Some((row.name, row.value.as_ref()?))))
-            }
-        }
+        let below = self.0.below.iter().flat_map(Frozen::iter).filter(|(name, _)| !self.has_touched(*name));
+        Box::new(below.chain(self.0.touched.iter().filter_map(|(name, value)| Some((*name, value.as_ref()?)))))
     }
 }
 
-fn find<V: DeserializeOwned>(buckets: &[Bucket<V>], name: Symbol) -> Option<&Row<V>> {
-    buckets[bucket_of(name, buckets.len())].rows().iter().find(|row| row.name == name)
+impl<V: DeserializeOwned> Names<V> {
+    fn get(&self, name: Symbol) -> Option<&Option<V>> {
+        match self {
+            Names::Read(names) => names.get(&name),
+            Names::Saved(saved) => {
+                let rows = saved.rows(&saved.buckets[bucket_of(name, saved.buckets.len())]);
+                rows.iter().find(|row| row.0 == name).map(|row| &row.1)
+            }
+        }
+    }
+
+    fn iter(&self) -> Box<dyn Iterator<Item = (&Symbol, &Option<V>)> + '_> {
+        match self {
+            Names::Read(names) => Box::new(names.iter()),
+            Names::Saved(saved) => {
+                Box::new(saved.buckets.iter().flat_map(|bucket| saved.rows(bucket)).map(|(name, value)| (name, value)))
+            }
+        }
+    }
 }
 
 /// By the text, since a symbol's own hash is another in each process.
@@ -80,39 +96,39 @@ fn bucket_of(name: Symbol, buckets: usize) -> usize {
     FxBuildHasher.hash_one(name.as_str()) as usize % buckets
 }
 
-impl<V: DeserializeOwned> Bucket<V> {
-    fn rows(&self) -> &[Row<V>] {
-        self.rows.get_or_init(|| postcard::from_bytes(&self.encoded).expect("the cache's seal covers these bytes"))
+impl<V: DeserializeOwned> Buckets<V> {
+    fn rows<'a>(&self, bucket: &'a Bucket<V>) -> &'a [(Symbol, Option<V>)] {
+        let decode =
+            || postcard::from_bytes(&self.encoded[bucket.start..]).expect("the file's seal covers these bytes");
+        bucket.rows.get_or_init(decode)
     }
 }
 
-fn split<V: Serialize>(
-    entries: &FxHashMap<Symbol, V>,
-    touched: &FxHashSet<Symbol>,
-) -> postcard::Result<Vec<Bucket<V>>> {
-    let valueless = touched.iter().filter(|name| !entries.contains_key(name)).map(|name| (*name, None));
-    let count = entries.len().max(touched.len()) / NAMES_IN_A_BUCKET + 1;
-    let mut buckets: Vec<_> = std::iter::repeat_with(Vec::new).take(count).collect();
-    for (name, value) in entries.iter().map(|(name, value)| (*name, Some(value))).chain(valueless) {
-        buckets[bucket_of(name, count)].push(Row { name, value, is_touched: touched.contains(&name) });
+impl<V: Serialize> Buckets<V> {
+    fn of(names: &FxHashMap<Symbol, Option<V>>) -> postcard::Result<Buckets<V>> {
+        let count = names.len() / NAMES_IN_A_BUCKET + 1;
+        let mut sorted: Vec<_> = std::iter::repeat_with(Vec::new).take(count).collect();
+        names.iter().for_each(|row| sorted[bucket_of(*row.0, count)].push(row));
+        let (mut encoded, mut buckets) = (Vec::new(), Vec::with_capacity(count));
+        for rows in &sorted {
+            buckets.push(Bucket { start: encoded.len(), rows: OnceLock::new() });
+            encoded = postcard::to_extend(rows, encoded)?;
+        }
+        Ok(Buckets { encoded, buckets })
     }
-    let encode = |rows| Ok(Bucket { encoded: postcard::to_stdvec(rows)?.into(), rows: OnceLock::new() });
-    buckets.iter().map(encode).collect()
 }
 
-impl<V: Serialize> Serialize for Frozen<V> {
+impl<V: Serialize> Serialize for Names<V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &*self.0 {
-            Layer::Read { entries, touched } => {
-                split(entries, touched).map_err(serde::ser::Error::custom)?.serialize(serializer)
-            }
-            Layer::Saved(buckets) => buckets.serialize(serializer),
+        match self {
+            Names::Read(names) => Buckets::of(names).map_err(serde::ser::Error::custom)?.serialize(serializer),
+            Names::Saved(saved) => saved.serialize(serializer),
         }
     }
 }
 
-impl<'de, V> Deserialize<'de> for Frozen<V> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Frozen<V>, D::Error> {
-        Vec::deserialize(deserializer).map(|buckets| Frozen(Arc::new(Layer::Saved(buckets))))
+impl<'de, V> Deserialize<'de> for Names<V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Names<V>, D::Error> {
+        Buckets::deserialize(deserializer).map(Names::Saved)
     }
 }

@@ -232,13 +232,12 @@ impl Preprocessor {
 
     /// `rest` follows the name in a `#define`. A changed meaning takes effect and is a warning.
     pub fn define(&mut self, name: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
-        let define = Define::parse(name, rest)?;
-        let changed = self.defines.get(name.text).filter(|old| !old.same_as(&define)).map(|old| old.name);
-        self.defines.set(name.text, Some(define));
-        let Some(first) = changed else { return Ok(()) };
+        let old = self.defines.replace(name.text, Define::parse(name, rest)?);
+        let is_changed = |old: &Define| self.defines.get(name.text).is_some_and(|new| !old.same_as(new));
+        let Some(first) = old.filter(is_changed) else { return Ok(()) };
         Err(Diagnostic::warning("redefined", format!("'{}' is defined again with another meaning", name.text))
             .at(name.span)
-            .also(first, "the earlier definition")
+            .also(first.name, "the earlier definition")
             .help("rename one of them, or #undef the name first"))
     }
 

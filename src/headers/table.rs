@@ -1,4 +1,4 @@
-//! A name table in two layers: a big one that threads share, under a thin one of a file's own.
+//! A name table in layers: big ones that threads share, under a thin one of a file's own.
 
 use std::cell::RefCell;
 
@@ -9,40 +9,42 @@ use super::Frozen;
 use crate::source::Symbol;
 
 pub(crate) struct Table<V> {
-    shared: Frozen<V>,
+    shared: Option<Frozen<V>>,
     /// None hides a shared entry.
     own: FxHashMap<Symbol, Option<V>>,
+    /// Of the shared layers.
     asked: Option<RefCell<FxHashSet<Symbol>>>,
 }
 
 impl<V> Default for Table<V> {
     fn default() -> Self {
-        Table {
-            shared: Frozen::new(FxHashMap::default(), FxHashSet::default()),
-            own: FxHashMap::default(),
-            asked: None,
-        }
+        Table { shared: None, own: FxHashMap::default(), asked: None }
     }
 }
 
 impl<V: Clone + DeserializeOwned> Table<V> {
     pub fn get(&self, name: Symbol) -> Option<&V> {
+        if let Some(own) = self.own.get(&name) {
+            return own.as_ref();
+        }
         if let Some(asked) = &self.asked {
             asked.borrow_mut().insert(name);
         }
-        match self.own.get(&name) {
-            Some(own) => own.as_ref(),
-            None => self.shared.get(name),
-        }
+        self.shared.as_ref()?.get(name)
     }
 
     pub fn set(&mut self, name: Symbol, value: Option<V>) {
         self.own.insert(name, value);
     }
 
+    /// Sets `name`, and tells what it meant before.
+    pub fn replace(&mut self, name: Symbol, value: V) -> Option<V> {
+        self.own.insert(name, Some(value)).unwrap_or_else(|| self.shared.as_ref()?.get(name).cloned())
+    }
+
     /// In no fixed order.
     pub fn iter(&self) -> impl Iterator<Item = (Symbol, &V)> {
-        let shared = self.shared.iter().filter(|(name, _)| !self.own.contains_key(name));
+        let shared = self.shared.iter().flat_map(Frozen::iter).filter(|(name, _)| !self.own.contains_key(name));
         let own = self.own.iter().filter_map(|(name, value)| Some((*name, value.as_ref()?)));
         shared.chain(own)
     }
@@ -52,18 +54,11 @@ impl<V: Clone + DeserializeOwned> Table<V> {
         self.asked = Some(RefCell::default());
     }
 
-    pub fn freeze(self) -> Frozen<V> {
-        let mut touched = self.asked.unwrap_or_default().into_inner();
-        let mut entries = FxHashMap::from_iter(self.shared.iter().map(|(name, value)| (name, value.clone())));
-        entries.reserve(self.own.len());
-        for (name, value) in self.own {
-            touched.insert(name);
-            match value {
-                Some(value) => entries.insert(name, value),
-                None => entries.remove(&name),
-            };
+    pub fn freeze(mut self) -> Frozen<V> {
+        for name in self.asked.unwrap_or_default().into_inner() {
+            self.own.entry(name).or_insert_with(|| self.shared.as_ref()?.get(name).cloned());
         }
-        Frozen::new(entries, touched)
+        Frozen::new(self.own, self.shared)
     }
 
     /// Whether reading that file now would do just what it did then.
@@ -71,8 +66,8 @@ impl<V: Clone + DeserializeOwned> Table<V> {
         !self.own.keys().any(|name| frozen.has_touched(*name))
     }
 
-    /// `frozen` was built on the shared layer that this table has now.
+    /// `frozen` was built on the shared layers that this table has now.
     pub fn adopt(&mut self, frozen: &Frozen<V>) {
-        self.shared = frozen.clone();
+        self.shared = Some(frozen.clone());
     }
 }

@@ -1,11 +1,12 @@
 //! Interned names: copied, compared and hashed as one pointer.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 struct Entry {
     text: Box<str>,
@@ -17,43 +18,37 @@ struct Entry {
 #[derive(Clone, Copy)]
 pub(crate) struct Symbol(&'static Entry);
 
-type Shard = Mutex<FxHashMap<&'static str, Symbol>>;
+/// With the hash of its text, which spares a look at most texts that differ.
+type Hashed = (u64, Symbol);
+type Shard = Mutex<HashTable<Hashed>>;
 
 const SHARDS: usize = 64;
-/// Room for these from the start saves hashing them again as the table grows.
+/// Room for these from the start saves moving them as the table grows.
 const NAMES_OF_A_GAME: usize = 50_000;
-const RECENT: usize = 1 << 14;
+const RECENT: usize = 1 << 12;
 
-static TABLE: LazyLock<[Shard; SHARDS]> = LazyLock::new(|| {
-    std::array::from_fn(|_| Mutex::new(FxHashMap::with_capacity_and_hasher(NAMES_OF_A_GAME / SHARDS, FxBuildHasher)))
-});
+static TABLE: LazyLock<[Shard; SHARDS]> =
+    LazyLock::new(|| std::array::from_fn(|_| Mutex::new(HashTable::with_capacity(NAMES_OF_A_GAME / SHARDS))));
 
 thread_local! {
     // Most names repeat, so a direct-mapped cache keeps threads off the shared table's locks.
-    static SEEN: RefCell<Vec<Option<Symbol>>> = RefCell::new(vec![None; RECENT]);
+    static SEEN: [Cell<Option<Hashed>>; RECENT] = const { [const { Cell::new(None) }; RECENT] };
 }
 
 impl Symbol {
     pub fn new(text: &str) -> Symbol {
-        let hash = std::hash::BuildHasher::hash_one(&FxBuildHasher, text) as usize;
-        SEEN.with_borrow_mut(|seen| {
-            let recent = &mut seen[hash % RECENT];
-            match *recent {
-                Some(symbol) if symbol.as_str() == text => symbol,
-                _ => *recent.insert(Symbol::intern(text, &TABLE[hash / RECENT % SHARDS])),
-            }
+        let hash = std::hash::BuildHasher::hash_one(&FxBuildHasher, text);
+        let is_it = |(its_hash, symbol): &Hashed| *its_hash == hash && symbol.as_str() == text;
+        SEEN.with(|seen| {
+            let recent = &seen[hash as usize % RECENT];
+            let found = recent.get().filter(is_it).unwrap_or_else(|| {
+                let mut shard = TABLE[(hash >> 32) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
+                let leak = || Box::leak(Box::new(Entry { text: text.into(), lower_case: OnceLock::new() }));
+                *shard.entry(hash, is_it, |known| known.0).or_insert_with(|| (hash, Symbol(leak()))).get()
+            });
+            recent.set(Some(found));
+            found.1
         })
-    }
-
-    fn intern(text: &str, shard: &Shard) -> Symbol {
-        let mut shard = shard.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&symbol) = shard.get(text) {
-            return symbol;
-        }
-        let entry = Entry { text: text.into(), lower_case: OnceLock::new() };
-        let symbol = Symbol(Box::leak(Box::new(entry)));
-        shard.insert(symbol.as_str(), symbol);
-        symbol
     }
 
     pub fn as_str(self) -> &'static str {
