@@ -12,7 +12,7 @@ use super::slots::make_only_pretends;
 use super::{Context, Stop, watch};
 use crate::build::{Options, Outcome, Part, Tally, build, unwritable};
 use crate::diagnostic::{Diagnostic, counted};
-use crate::project::{Language, Project};
+use crate::project::Project;
 use crate::source::FilePath;
 
 pub(super) const EXAMPLES: &str = "\
@@ -76,12 +76,8 @@ impl Arguments {
 pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
     let started = Instant::now();
     let project = arguments.project(context)?;
-    let depfile = arguments.depfile.as_ref().map(|file| FilePath::from_disk(&project.root, &context.path(file)));
-    let is_source =
-        |file: &FilePath| Language::of(*file).is_some() || matches!(file.extension(), "gmm" | "h" | "inc" | "toml");
-    if let Some(file) = depfile.filter(is_source) {
-        let error = Diagnostic::error("invalid-output", format!("'{file}' is named like a source"));
-        return Err(context.usage(error.help("give --depfile a name that ends in .d")));
+    if let Some(depfile) = &arguments.depfile {
+        context.output(&project, depfile, None, "give --depfile a name that ends in .d")?;
     }
     if make_only_pretends() {
         let line = "Built nothing, since make was given -n, -q or -t";

@@ -26,7 +26,6 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
     let (project, input) = context.project_around(&arguments.file, arguments.database.as_deref())?;
     let (disk, console) = (Disk::new(&project), &context.console);
-    let output = FilePath::from_disk(&project.root, &context.path(&arguments.output));
     let is_folder = input.on_disk(&project.root).is_dir();
     let mut sources = if is_folder { disk.list(input).to_vec() } else { vec![input] };
     sources.retain(|path| Language::of(*path).is_some());
@@ -34,10 +33,16 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         let error = Diagnostic::error("unknown-language", format!("'{input}' is not a script, and holds none"));
         return Err(context.usage(error.help("a script's name ends in .rotom, .s, .script, .json or .osb")));
     }
-    if !is_folder && Language::of(output).is_some() {
-        let error = Diagnostic::error("invalid-output", format!("'{output}' is named like a source"));
-        return Err(context.usage(error.help("give -o the name of a binary, such as one that ends in .bin")));
-    }
+    let output = if is_folder {
+        FilePath::from_disk(&project.root, &context.path(&arguments.output))
+    } else {
+        context.output(
+            &project,
+            &arguments.output,
+            None,
+            "give -o the name of a binary, such as one that ends in .bin",
+        )?
+    };
 
     let compiled = compile_files(&disk, &sources, Detail::Bytes);
     console.report(&project.root, &[project.warnings.as_slice(), &compiled.reports].concat());

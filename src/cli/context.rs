@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use super::arguments::Common;
 use super::console::Console;
 use crate::diagnostic::{Diagnostic, Report};
-use crate::project::{Overrides, Project};
+use crate::project::{Language, Overrides, Project};
 use crate::source::FilePath;
+
+/// The extensions of what users type, besides scripts and JSON.
+const OTHER_SOURCES: [&str; 5] = ["gmm", "h", "inc", "order", "toml"];
 
 /// Why a command stopped early. It has been reported already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +50,23 @@ impl Context {
     /// A path from the command line, made absolute.
     pub fn path(&self, path: &Path) -> PathBuf {
         FilePath::new(&self.directory.join(path).to_string_lossy()).as_str().into()
+    }
+
+    /// A file to write, from the command line. It may not be named like a source, except one in `language`.
+    pub fn output(
+        &self,
+        project: &Project,
+        path: &Path,
+        language: Option<Language>,
+        fix: &str,
+    ) -> Result<FilePath, Stop> {
+        let file = FilePath::from_disk(&project.root, &self.path(path));
+        let is_other_source = OTHER_SOURCES.iter().any(|known| file.extension().eq_ignore_ascii_case(known));
+        if is_other_source || Language::of(file).is_some_and(|found| Some(found) != language) {
+            let error = Diagnostic::error("invalid-output", format!("'{file}' is named like a source"));
+            return Err(self.usage(error.help(fix)));
+        }
+        Ok(file)
     }
 
     /// The project that the command runs in.

@@ -40,14 +40,14 @@ pub(super) fn run(command: &Command, context: &Context) -> Result<(), Stop> {
 }
 
 fn encode(input: FilePath, output: &Path, project: &Project, context: &Context) -> Result<(), Stop> {
-    let output = FilePath::from_disk(&project.root, &context.path(output));
     if Language::of(input).is_some_and(|language| language != Language::Rotom) {
         let error = Diagnostic::error("unknown-language", format!("'{input}' is not Rotom"));
         return Err(context.usage(error.help("make Rotom of it first, with 'rotom-build convert' or 'decompile'")));
     }
-    if output == input || Language::of(output).is_some_and(|language| language != Language::Osb) {
-        let error = Diagnostic::error("invalid-output", format!("'{output}' is named like a source"));
-        return Err(context.usage(error.help("give -o a name that ends in .osb")));
+    let fix = "give -o a name that ends in .osb";
+    let output = context.output(project, output, Some(Language::Osb), fix)?;
+    if output == input {
+        return Err(context.usage(Diagnostic::error("invalid-output", format!("'{output}' is the source")).help(fix)));
     }
     let source = Disk::new(project).text(input);
     let source = source.map_err(|error| context.fail(project, Diagnostic::unreadable(input, &error)))?;

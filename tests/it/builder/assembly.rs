@@ -115,5 +115,7 @@ fn compile_gives_what_a_build_gives() {
     tree.ok(&["compile", "res/field/scripts", "-o", "all"]);
     assert_eq!(tree.bytes("one.bin"), tree.bytes(LIGHTHOUSE_MEMBER));
     assert_eq!(tree.bytes("all/scripts_lighthouse.bin"), tree.bytes(LIGHTHOUSE_MEMBER));
-    tree.run(&["compile", LIGHTHOUSE, "-o", LIGHTHOUSE]).expect(2).says("named like a source");
+    for source in [LIGHTHOUSE, "include/constants/menu.h", "Rotom.TOML"] {
+        tree.run(&["compile", LIGHTHOUSE, "-o", source]).expect(2).says("named like a source");
+    }
 }
