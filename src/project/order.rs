@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Diagnostic;
-use crate::source::{FilePath, Files, Source, Span, Symbol};
+use crate::source::{FilePath, Files, ReadError, Source, Span, Symbol};
 
 pub(super) const MOST_MEMBERS: usize = u16::MAX as usize;
 /// What nitroarc and knarc look for in the folder that they pack.
@@ -15,10 +15,14 @@ pub(super) fn read_order(path: FilePath, setting: &str, files: &dyn Files) -> Re
         Diagnostic::unreadable(path, &error)
             .help(format!("set '{setting}' in rotom.toml to the file that lists the members"))
     })?;
-    if let Some(surplus) = names_in(&source).nth(MOST_MEMBERS) {
+    placed_names(&source)
+}
+
+fn placed_names(source: &Source) -> Result<Vec<(String, Span)>, Diagnostic> {
+    if let Some(surplus) = names_in(source).nth(MOST_MEMBERS) {
         return Err(too_many_members().at(source.span_of(surplus)));
     }
-    Ok(names_in(&source).map(|name| (name.to_owned(), source.span_of(name))).collect())
+    Ok(names_in(source).map(|name| (name.to_owned(), source.span_of(name))).collect())
 }
 
 /// The order of the stock packers when they are given no list: the members that a file in `folder`
@@ -30,14 +34,18 @@ pub(super) fn sort_as_packed<T>(
     files: &dyn Files,
     problems: &mut Vec<Diagnostic>,
 ) {
-    let order = folder.and_then(|folder| PACKERS_ORDERS.iter().find_map(|name| files.text(folder.join(name)).ok()));
+    let mut orders = folder.into_iter().flat_map(|folder| PACKERS_ORDERS.map(|name| folder.join(name)));
+    let order = orders.find_map(|path| match files.text(path) {
+        Err(ReadError::Missing) => None,
+        Err(error) => Some(Err(Diagnostic::unreadable(path, &error))),
+        Ok(source) => Some(placed_names(&source)),
+    });
+    let listed = order.and_then(|order| order.map_err(|error| problems.push(error)).ok()).unwrap_or_default();
     let mut positions = FxHashMap::default();
-    if let Some(order) = &order {
-        for (position, name) in names_in(order).take(MOST_MEMBERS).enumerate() {
-            if positions.insert(name, position).is_some() {
-                let error = Diagnostic::error("invalid-order", format!("'{name}' is listed twice"));
-                problems.push(error.at(order.span_of(name)).help("give the second member a source of its own"));
-            }
+    for (position, (name, span)) in listed.iter().enumerate() {
+        if positions.insert(name.as_str(), position).is_some() {
+            let error = Diagnostic::error("invalid-order", format!("'{name}' is listed twice"));
+            problems.push(error.at(*span).help("give the second member a source of its own"));
         }
     }
     members.sort_by_cached_key(|member| {

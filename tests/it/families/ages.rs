@@ -173,5 +173,9 @@ fn a_packers_own_order_file_comes_before_the_names() {
         tree.write(&order, format!("{first}\r\n")).ok(&[]);
         assert!(members(&tree, &archive) == expected, "{order}");
         tree.append(&order, first).fails(&[]).says("is listed twice");
+        tree.write(&order, String::from_iter((0..=u16::MAX).map(|number| format!("{number}\n"))));
+        tree.fails(&[]).says("at most 65535 members");
+        std::fs::File::create(tree.path(&order)).unwrap().set_len(1 << 30).unwrap();
+        tree.fails(&[]).says(&format!("'{order}' is larger than the limit"));
     }
 }
