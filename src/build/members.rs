@@ -68,12 +68,9 @@ impl<'a> Members<'a> {
         for (bank, request) in scripts.iter().flat_map(|script| &script.job.record.literals) {
             requests.entry(*bank).or_default().push(request.clone());
         }
-        banks.par_iter_mut().zip(&plan.banks[..]).enumerate().for_each(|(number, (bank, entry))| match u16::try_from(
-            number,
-        )
-        .ok()
-        .and_then(|number| requests.get(&BankId(number)))
-        {
+        let requests_of = |number: usize| requests.get(&BankId(number.try_into().ok()?));
+        let listed = banks.par_iter_mut().zip(&plan.banks[..]).enumerate();
+        listed.for_each(|(number, (bank, entry))| match requests_of(number) {
             Some(requests) => *bank = maker.bank(*entry, requests),
             None if wants_text && bank.is_none() => *bank = maker.bank(*entry, &[]),
             None => {}

@@ -7,6 +7,7 @@ mod incremental;
 mod limits;
 mod model;
 mod modules;
+mod prelude;
 mod real;
 mod safety;
 mod saved_files;

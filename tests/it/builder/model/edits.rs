@@ -222,9 +222,8 @@ impl Model {
 
     fn damage_cache(&mut self) {
         let files = std::fs::read_dir(self.warm.path(".rotom/build")).unwrap().map(|entry| entry.unwrap().path());
-        for cache in
-            files.filter(|path| path.extension().is_some_and(|extension| extension == "cache" || extension == "idle"))
-        {
+        // The lock and the .gitignore have no extension.
+        for cache in files.filter(|path| path.extension().is_some()) {
             let mut content = std::fs::read(&cache).unwrap();
             let at = self.random.usize(..=content.len());
             match self.random.u8(..4) {
