@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, read_sealed, write_sealed};
-use super::snapshot::{Seen, Snapshot};
+use super::snapshot::{Seen, Snapshot, shortest_root};
 use super::{Options, Outcome, Tally};
 use crate::diagnostic::Report;
 use crate::project::Project;
@@ -40,7 +40,8 @@ pub(super) fn replay(project: &Project, options: &Options) -> Option<Outcome> {
     let bytes = read_sealed(&file(project))?;
     let idle: Idle<'_> =
         postcard::from_bytes(&bytes).ok().filter(|idle: &Idle<'_>| idle.request == request(project, options))?;
-    if !idle.paths.par_iter().with_min_len(64).all(|(path, seen)| seen.holds_for(&project.root.join(path))) {
+    let root = shortest_root(project);
+    if !idle.paths.par_iter().with_min_len(64).all(|(path, seen)| seen.holds_for(&root.join(path))) {
         // It can never hold again, so later builds need not ask.
         forget(project);
         return None;

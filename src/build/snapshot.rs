@@ -41,6 +41,7 @@ impl<T: Default> PerPath<T> {
 
 pub(super) struct Snapshot<'a> {
     project: &'a Project,
+    root: &'a Path,
     /// From the last build. Until they are given, every file has to be read.
     pub known: Stamps,
     started: SystemTime,
@@ -86,6 +87,11 @@ impl Seen {
     }
 }
 
+/// Empty when the program runs in the project's root, which saves the system some steps of every path.
+pub(super) fn shortest_root(project: &Project) -> &Path {
+    if std::env::current_dir().is_ok_and(|here| here == project.root) { Path::new("") } else { &project.root }
+}
+
 #[derive(Clone)]
 pub(super) struct Content {
     pub bytes: Arc<[u8]>,
@@ -94,7 +100,8 @@ pub(super) struct Content {
 
 impl<'a> Snapshot<'a> {
     pub fn new(project: &'a Project) -> Snapshot<'a> {
-        Snapshot { project, known: Stamps::default(), started: SystemTime::now(), entries: PerPath::new() }
+        let (root, started) = (shortest_root(project), SystemTime::now());
+        Snapshot { project, root, known: Stamps::default(), started, entries: PerPath::new() }
     }
 
     pub fn kind(&self, path: FilePath) -> Kind {
@@ -110,7 +117,7 @@ impl<'a> Snapshot<'a> {
             {
                 return absent;
             }
-            match std::fs::metadata(path.on_disk(&self.project.root)).map_err(ReadError::from) {
+            match std::fs::metadata(path.on_disk(self.root)).map_err(ReadError::from) {
                 Ok(metadata) if metadata.is_file() => Kind::File(Stamp::of(&metadata)),
                 Ok(metadata) if metadata.is_dir() => Kind::Folder(Stamp::of(&metadata)),
                 Ok(_) => Kind::Unreadable(ReadError::Io("it is not a plain file".into())),
@@ -129,7 +136,7 @@ impl<'a> Snapshot<'a> {
             Kind::Unreadable(error) => return Err(error.clone()),
         };
         let mut bytes = Vec::with_capacity(stamp.size as usize + 1);
-        File::open(path.on_disk(&self.project.root))?.take(limit).read_to_end(&mut bytes)?;
+        File::open(path.on_disk(self.root))?.take(limit).read_to_end(&mut bytes)?;
         let digest = Digest::of(&bytes);
         entry.digest.get_or_init(|| digest);
         Ok((bytes, digest))
@@ -178,7 +185,7 @@ impl<'a> Snapshot<'a> {
         let listing = entry.listing.get_or_init(|| {
             // As with a file, the stamp comes first.
             self.kind_of(folder, &entry);
-            let found = std::fs::read_dir(folder.on_disk(&self.project.root)).into_iter().flatten().flatten();
+            let found = std::fs::read_dir(folder.on_disk(self.root)).into_iter().flatten().flatten();
             let names = found.filter_map(|found| found.file_name().into_string().ok());
             let mut names: Vec<String> = names.filter(|name| !name.starts_with('.') && !name.contains('\\')).collect();
             names.sort_unstable();
