@@ -60,10 +60,10 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
         changes: Changes::default(),
         removed: Vec::new(),
     };
-    run.publish(&plan, &jobs);
+    rayon::join(|| lock.is_ok().then(|| preludes::save(project)), || run.publish(&plan, &jobs));
     clock.lap("pack and write");
 
-    rayon::join(|| run.save(&mut cache, &lock), || lock.is_ok().then(|| preludes::save(project)));
+    run.save(&mut cache, &lock);
     clock.lap("save the cache");
 
     let inputs = if options.lists_inputs { run.inputs(&plan_reads) } else { Vec::new() };

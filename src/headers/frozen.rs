@@ -1,18 +1,21 @@
 //! The shared layers of a name table, as files left them or as an earlier process saved them.
 //!
-//! A script uses a few hundred of a prelude's tens of thousands of names. So a saved layer is split
-//! into small buckets, and a bucket is decoded when a name in it is first asked for.
+//! A script uses a few hundred of a prelude's tens of thousands of names. So a name of a saved
+//! layer is decoded when it is first asked for.
 
 use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use hashbrown::HashTable;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::source::Symbol;
 
-const NAMES_IN_A_BUCKET: usize = 4;
+/// In the order of their files, which is also their order in memory and so the quickest to save.
+pub(super) type Meanings<V> = IndexMap<Symbol, Option<V>, FxBuildHasher>;
 
 /// A table after some file was read into it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -26,29 +29,32 @@ struct Layer<V> {
 }
 
 enum Names<V> {
-    Read(FxHashMap<Symbol, Option<V>>),
-    Saved(Buckets<V>),
+    Read(Meanings<V>),
+    Saved(Encoded, HashTable<Row<V>>),
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
-struct Buckets<V> {
+#[derive(Default, Serialize, Deserialize)]
+struct Encoded {
     #[serde(with = "serde_bytes")]
-    encoded: Vec<u8>,
-    buckets: Vec<Bucket<V>>,
+    bytes: Vec<u8>,
+    places: Vec<Place>,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
-struct Bucket<V> {
-    /// Where its rows are in [`Buckets::encoded`].
+/// Where a name and its meaning are in [`Encoded::bytes`].
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Place {
+    #[serde(with = "postcard::fixint::le")]
+    hash: u64,
     start: usize,
-    #[serde(skip)]
-    rows: OnceLock<Vec<(Symbol, Option<V>)>>,
+}
+
+struct Row<V> {
+    place: Place,
+    decoded: OnceLock<Box<(Symbol, Option<V>)>>,
 }
 
 impl<V: DeserializeOwned> Frozen<V> {
-    pub(super) fn new(touched: FxHashMap<Symbol, Option<V>>, below: Option<Frozen<V>>) -> Frozen<V> {
+    pub(super) fn new(touched: Meanings<V>, below: Option<Frozen<V>>) -> Frozen<V> {
         Frozen(Arc::new(Layer { touched: Names::Read(touched), below }))
     }
 
@@ -73,62 +79,61 @@ impl<V: DeserializeOwned> Frozen<V> {
 impl<V: DeserializeOwned> Names<V> {
     fn get(&self, name: Symbol) -> Option<&Option<V>> {
         match self {
-            Names::Read(names) => names.get(&name),
-            Names::Saved(saved) => {
-                let rows = saved.rows(&saved.buckets[bucket_of(name, saved.buckets.len())]);
-                rows.iter().find(|row| row.0 == name).map(|row| &row.1)
+            Names::Read(meanings) => meanings.get(&name),
+            Names::Saved(encoded, rows) => {
+                let hash = hash_of(name);
+                let row = rows.find(hash, |row| row.place.hash == hash && *row.decode(encoded).0 == name)?;
+                Some(row.decode(encoded).1)
             }
         }
     }
 
     fn iter(&self) -> Box<dyn Iterator<Item = (&Symbol, &Option<V>)> + '_> {
         match self {
-            Names::Read(names) => Box::new(names.iter()),
-            Names::Saved(saved) => {
-                Box::new(saved.buckets.iter().flat_map(|bucket| saved.rows(bucket)).map(|(name, value)| (name, value)))
-            }
+            Names::Read(meanings) => Box::new(meanings.iter()),
+            Names::Saved(encoded, rows) => Box::new(rows.iter().map(|row| row.decode(encoded))),
         }
     }
 }
 
-/// By the text, since a symbol's own hash is another in each process.
-fn bucket_of(name: Symbol, buckets: usize) -> usize {
-    FxBuildHasher.hash_one(name.as_str()) as usize % buckets
+/// Of the text, since a symbol's own hash is another in each process.
+fn hash_of(name: Symbol) -> u64 {
+    FxBuildHasher.hash_one(name.as_str())
 }
 
-impl<V: DeserializeOwned> Buckets<V> {
-    fn rows<'a>(&self, bucket: &'a Bucket<V>) -> &'a [(Symbol, Option<V>)] {
-        let decode =
-            || postcard::from_bytes(&self.encoded[bucket.start..]).expect("the file's seal covers these bytes");
-        bucket.rows.get_or_init(decode)
+impl<V: DeserializeOwned> Row<V> {
+    fn decode(&self, encoded: &Encoded) -> (&Symbol, &Option<V>) {
+        let decode = || postcard::from_bytes(&encoded.bytes[self.place.start..]).expect("the seal covers these bytes");
+        let (name, meaning) = &**self.decoded.get_or_init(decode);
+        (name, meaning)
     }
 }
 
-impl<V: Serialize> Buckets<V> {
-    fn of(names: &FxHashMap<Symbol, Option<V>>) -> postcard::Result<Buckets<V>> {
-        let count = names.len() / NAMES_IN_A_BUCKET + 1;
-        let mut sorted: Vec<_> = std::iter::repeat_with(Vec::new).take(count).collect();
-        names.iter().for_each(|row| sorted[bucket_of(*row.0, count)].push(row));
-        let (mut encoded, mut buckets) = (Vec::new(), Vec::with_capacity(count));
-        for rows in &sorted {
-            buckets.push(Bucket { start: encoded.len(), rows: OnceLock::new() });
-            encoded = postcard::to_extend(rows, encoded)?;
-        }
-        Ok(Buckets { encoded, buckets })
+impl Encoded {
+    fn of<V: Serialize>(meanings: &Meanings<V>) -> postcard::Result<Encoded> {
+        meanings.iter().try_fold(Encoded::default(), |Encoded { bytes, mut places }, row| {
+            places.push(Place { hash: hash_of(*row.0), start: bytes.len() });
+            Ok(Encoded { bytes: postcard::to_extend(&row, bytes)?, places })
+        })
     }
 }
 
 impl<V: Serialize> Serialize for Names<V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
-            Names::Read(names) => Buckets::of(names).map_err(serde::ser::Error::custom)?.serialize(serializer),
-            Names::Saved(saved) => saved.serialize(serializer),
+            Names::Read(meanings) => Encoded::of(meanings).map_err(serde::ser::Error::custom)?.serialize(serializer),
+            Names::Saved(encoded, _) => encoded.serialize(serializer),
         }
     }
 }
 
 impl<'de, V> Deserialize<'de> for Names<V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Names<V>, D::Error> {
-        Buckets::deserialize(deserializer).map(Names::Saved)
+        let encoded = Encoded::deserialize(deserializer)?;
+        let mut rows = HashTable::with_capacity(encoded.places.len());
+        for &place in &encoded.places {
+            rows.insert_unique(place.hash, Row { place, decoded: OnceLock::new() }, |row| row.place.hash);
+        }
+        Ok(Names::Saved(encoded, rows))
     }
 }

@@ -2,23 +2,23 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::de::DeserializeOwned;
 
-use super::Frozen;
+use super::frozen::{Frozen, Meanings};
 use crate::source::Symbol;
 
 pub(crate) struct Table<V> {
     shared: Option<Frozen<V>>,
     /// None hides a shared entry.
-    own: FxHashMap<Symbol, Option<V>>,
+    own: Meanings<V>,
     /// Of the shared layers.
     asked: Option<RefCell<FxHashSet<Symbol>>>,
 }
 
 impl<V> Default for Table<V> {
     fn default() -> Self {
-        Table { shared: None, own: FxHashMap::default(), asked: None }
+        Table { shared: None, own: Meanings::default(), asked: None }
     }
 }
 

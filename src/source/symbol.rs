@@ -25,7 +25,7 @@ type Shard = Mutex<HashTable<Hashed>>;
 const SHARDS: usize = 64;
 /// Room for these from the start saves moving them as the table grows.
 const NAMES_OF_A_GAME: usize = 50_000;
-const RECENT: usize = 1 << 12;
+const RECENT: usize = 1 << 14;
 
 static TABLE: LazyLock<[Shard; SHARDS]> =
     LazyLock::new(|| std::array::from_fn(|_| Mutex::new(HashTable::with_capacity(NAMES_OF_A_GAME / SHARDS))));
