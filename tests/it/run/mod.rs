@@ -118,6 +118,16 @@ fn b_cancels_a_menu_and_picks_a_touch_menus_last_entry() {
 }
 
 #[test]
+fn a_result_can_be_given_by_its_commands_built_in_name() {
+    let (tree, script) = (Tree::fixture("heartgold"), "files/fielddata/script/scr_seq/scr_seq_0002_T01R0101.rotom");
+    tree.remove(&script.replace(".rotom", ".s"));
+    tree.write(script, "script Main #1:\nif AddItem(1, 1) then\nSetFlag 9\nendif\nEnd\n");
+    for name in ["AddItem", "GiveItem"] {
+        play(&tree, script, &format!("--set {name}=1")).expect(0).says("GiveItem").says("flag:9 set");
+    }
+}
+
+#[test]
 fn plays_the_quest_to_each_of_its_endings() {
     let tree = Tree::fixture("platinum");
     let found = "--slot Boatwright --set QUEST=FOUND --set CheckItem=1";
