@@ -36,12 +36,8 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let output = if is_folder {
         FilePath::from_disk(&project.root, &context.path(&arguments.output))
     } else {
-        context.output(
-            &project,
-            &arguments.output,
-            None,
-            "give -o the name of a binary, such as one that ends in .bin",
-        )?
+        let fix = "give -o the name of a binary, such as one that ends in .bin";
+        context.output(&project, &arguments.output, None, fix)?
     };
 
     let compiled = compile_files(&disk, &sources, Detail::Bytes);
