@@ -18,7 +18,11 @@ pub(crate) struct Source {
 impl Source {
     pub fn new(path: FilePath, bytes: &[u8]) -> Source {
         let text = encoding_rs::UTF_8.decode(bytes).0;
-        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
+        let text = if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+            text.replace("\r\n", "\n").replace('\r', "\n")
+        } else {
+            text.into_owned()
+        };
         let composed = text.is_ascii() || text.lines().all(|line| line.is_ascii() || is_nfc(line));
         Source { path, text: if composed { text } else { text.nfc().collect() } }
     }
