@@ -33,7 +33,10 @@ fn main() {
     show("the same outputs, only written", floor, &format!("{:.0}% of cold", 100.0 * ratio(floor, cold)));
 
     settle(root);
-    let (ninja, idle) = (median(|| (), || ninja(root)), median(|| (), || builder(root)));
+    // In turns, since each takes less time than a hiccup of the machine.
+    let (ninja, idle): (Vec<_>, Vec<_>) =
+        (0..10 * RUNS).map(|_| (measure(ninja(root)), measure(builder(root)))).unzip();
+    let (ninja, idle) = (middle(ninja), middle(idle));
     show("ninja with nothing to do", ninja, "");
     show("nothing to do", idle, &format!("{:.2} of ninja's", ratio(idle, ninja)));
     let script = root.join(SCRIPTS).join("scripts_0.s");
@@ -99,9 +102,12 @@ fn median(mut prepare: impl FnMut(), command: impl Fn() -> Command) -> Cost {
 }
 
 fn median_of(run: impl FnMut() -> Cost) -> Cost {
-    let mut costs: Vec<_> = std::iter::repeat_with(run).take(RUNS).collect();
+    middle(std::iter::repeat_with(run).take(RUNS).collect())
+}
+
+fn middle(mut costs: Vec<Cost>) -> Cost {
     costs.sort_by_key(|cost| cost.time);
-    costs[RUNS / 2]
+    costs[costs.len() / 2]
 }
 
 /// Moves a folder out of the way. Deleting it would time ext4, which looks past newly freed inodes one by one.
