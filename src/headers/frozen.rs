@@ -14,6 +14,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::source::Symbol;
 
+/// A larger layer is not saved. Each token spells out its text and its file, so one could fill the memory.
+const MOST_SAVED_BYTES: usize = 16 << 20;
+
 /// In the order of their files, which is also their order in memory and so the quickest to save.
 pub(super) type Meanings<V> = IndexMap<Symbol, Option<V>, FxBuildHasher>;
 
@@ -111,10 +114,29 @@ impl<V: DeserializeOwned> Row<V> {
 
 impl Encoded {
     fn of<V: Serialize>(meanings: &Meanings<V>) -> postcard::Result<Encoded> {
-        meanings.iter().try_fold(Encoded::default(), |Encoded { bytes, mut places }, row| {
-            places.push(Place { hash: hash_of(*row.0), start: bytes.len() });
-            Ok(Encoded { bytes: postcard::to_extend(&row, bytes)?, places })
-        })
+        let mut encoded = Encoded::default();
+        for row in meanings {
+            encoded.places.push(Place { hash: hash_of(*row.0), start: encoded.bytes.len() });
+            postcard::serialize_with_flavor(&row, &mut encoded)?;
+        }
+        Ok(encoded)
+    }
+}
+
+impl postcard::ser_flavors::Flavor for &mut Encoded {
+    type Output = ();
+
+    fn try_extend(&mut self, more: &[u8]) -> postcard::Result<()> {
+        let fits = self.bytes.len() + more.len() <= MOST_SAVED_BYTES;
+        fits.then(|| self.bytes.extend_from_slice(more)).ok_or(postcard::Error::SerializeBufferFull)
+    }
+
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
     }
 }
 

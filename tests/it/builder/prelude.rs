@@ -63,6 +63,13 @@ fn a_warning_in_a_header_is_not_forgotten() {
 }
 
 #[test]
+fn a_huge_one_is_not_saved() {
+    let tree = Tree::fixture("platinum");
+    tree.append(HEADER, &format!("#define COMMAS {}\n", ",".repeat(1_000_000))).ok(&[]);
+    assert_eq!(saved_prelude(&tree), None);
+}
+
+#[test]
 fn clean_removes_it() {
     let tree = built("platinum");
     assert!(saved_prelude(&tree).is_some());
