@@ -3,6 +3,7 @@
 //! A build depends on its settings and those paths alone. While none has changed, another would
 //! end the same way, so it needs no plan and no cache.
 
+use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -14,6 +15,8 @@ use super::{Options, Outcome, Tally};
 use crate::diagnostic::Report;
 use crate::project::Project;
 use crate::source::{Digest, FilePath};
+
+const NEWEST: usize = 64;
 
 #[derive(Serialize, Deserialize)]
 struct Idle<'a> {
@@ -52,7 +55,10 @@ pub(super) fn replay(project: &Project, options: &Options) -> Option<Outcome> {
 
 /// Does nothing while a file is too young for its metadata to be trusted.
 pub(super) fn remember(project: &Project, options: &Options, outcome: &Outcome, snapshot: &Snapshot<'_>) {
-    let Some(paths) = snapshot.seen() else { return };
+    let Some(mut paths) = snapshot.seen() else { return };
+    // What was edited last is often edited next, and then the check ends at once. The rest is quickest by folder.
+    paths.sort_unstable_by_key(|(_, seen)| Reverse(seen.changed()));
+    paths.get_mut(NEWEST..).unwrap_or_default().sort_unstable_by_key(|(path, _)| *path);
     let idle = Idle {
         request: request(project, options),
         reports: outcome.reports.clone(),

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
-use super::stamp::Stamp;
+use super::stamp::{Nanoseconds, Stamp};
 use crate::project::Project;
 use crate::source::{Digest, FilePath, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, Source};
 
@@ -77,6 +77,10 @@ pub(super) enum Seen {
 }
 
 impl Seen {
+    pub fn changed(self) -> Option<Nanoseconds> {
+        if let Seen::Stamp(stamp) = self { Some(stamp.changed) } else { None }
+    }
+
     pub fn holds_for(self, path: &Path) -> bool {
         match (self, std::fs::metadata(path)) {
             (Seen::Absent, Err(error)) => ReadError::from(error) == ReadError::Missing,
@@ -223,7 +227,7 @@ impl<'a> Snapshot<'a> {
         stamp.is_settled(self.started).then_some((*stamp, *digest))
     }
 
-    /// Every path that was looked at, in order, unless the metadata of one could hide a change.
+    /// Every path that was looked at, in no fixed order, unless the metadata of one could hide a change.
     pub fn seen(&self) -> Option<Vec<(&'static str, Seen)>> {
         let mut paths = Vec::new();
         self.entries.for_each(|path, entry| match entry.kind.get() {
@@ -235,8 +239,6 @@ impl<'a> Snapshot<'a> {
             Some(Kind::Unreadable(_)) => paths.push(None),
             Some(Kind::Absent(_)) | None => {}
         });
-        let mut paths: Vec<_> = paths.into_iter().collect::<Option<_>>()?;
-        paths.sort_unstable_by_key(|(path, _)| *path);
-        Some(paths)
+        paths.into_iter().collect()
     }
 }

@@ -15,12 +15,12 @@ pub(super) struct Stamp {
     pub size: u64,
     modified: Nanoseconds,
     /// Unlike `modified`, no program can put this back.
-    changed: Nanoseconds,
+    pub changed: Nanoseconds,
     inode: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Nanoseconds(#[serde(with = "postcard::fixint::le")] u64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Nanoseconds(#[serde(with = "postcard::fixint::le")] u64);
 
 impl Nanoseconds {
     fn of(time: SystemTime) -> Nanoseconds {
