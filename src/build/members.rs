@@ -113,7 +113,7 @@ struct Maker<'a> {
 }
 
 impl Maker<'_> {
-    /// Starts at `first`, an edited script, so that the others are checked while it waits for the prelude.
+    /// Starts at `first`, an edited script, so that the others are checked while it loads the prelude.
     fn drafts<'f>(&self, planned: &[(&'f Family, ScriptEntry)], first: usize) -> Vec<Script<'f>> {
         const BATCH: usize = 32;
         let in_turn = planned[first..].par_iter().chain(&planned[..first]).with_max_len(BATCH);
