@@ -27,6 +27,11 @@ impl Assembler<'_> {
             .help("does a macro or an include repeat itself without end?"))
     }
 
+    /// Leaves this many tokens to [`Assembler::spend`], whatever was spent so far.
+    pub fn allow(&mut self, tokens: usize) {
+        self.tokens_read = MAX_TOKENS.saturating_sub(tokens);
+    }
+
     /// `line` has had its defines and parameters replaced.
     pub(super) fn line(&mut self, line: &[Token]) -> Result<(), Diagnostic> {
         let most = if self.dialect() == Dialect::Gnu { usize::MAX } else { 1 };

@@ -18,6 +18,8 @@ use crate::source::{Span, Symbol};
 
 /// The values of a first argument that are tried for a layout of their own.
 const MODES: u32 = 32;
+/// For each macro of the tree, used or not. A longer one can still be called, but its operands are unknown.
+const MOST_PROBED_TOKENS: usize = 100_000;
 
 /// Stands for an argument. They descend, so that a macro that counts from one up to the next stops.
 fn marker(index: usize) -> i64 {
@@ -82,8 +84,9 @@ pub(super) fn probe_all<'a>(fresh: impl Fn() -> Assembler<'a>) -> Vec<Probe> {
     let mut definitions: Vec<_> = assembler.macros().cloned().collect();
     definitions.sort_by_key(|definition| (definition.span.start, definition.name));
     let probe = |definition| {
+        assembler.allow(MOST_PROBED_TOKENS);
         let probe = Probe::new(definition, &mut assembler);
-        // A macro that ran away has used up the assembler's budget.
+        // A macro that failed may have stopped the assembler.
         if probe.emitted.is_empty() {
             assembler = fresh();
         }

@@ -31,6 +31,17 @@ fn a_doubling_macro() {
 }
 
 #[test]
+fn macros_that_run_away_do_no_harm_until_they_are_called() {
+    const SCRIPT: &str = "res/field/scripts/scripts_boathouse.rotom";
+    let tree = Tree::fixture("platinum");
+    let macros = doubling(".macro M0\n.byte 0xA5\n.endm\n", |n| format!(".macro M{n}\nM{0}\nM{0}\n.endm\n", n - 1));
+    tree.append("asm/macros/scrcmd.inc", &macros).append(SCRIPT, "\nLong:\nM16\nEnd\n").ok(&[]);
+    let bytes = tree.bytes("build/res/field/scripts/scr_seq.narc.p/scripts_boathouse");
+    assert_eq!(bytes.split(|byte| *byte != 0xA5).map(<[u8]>::len).max(), Some(1 << 16));
+    tree.replace(SCRIPT, "M16", "M59").fails(&[]).says("error[limit]");
+}
+
+#[test]
 fn huge_output() {
     for source in
         [".balign 0x40000000\n", ".space 0x7FFFFFFF\n", ".fill 0x7FFFFFFF, 8, 1\n", ".rept 0x7FFFFFFF\n.endr\n"]
