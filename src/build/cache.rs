@@ -41,6 +41,7 @@ pub(super) struct Record {
     pub reads: Arc<ReadSet>,
     /// Of the output.
     pub digest: Digest,
+    pub length: usize,
     pub warnings: Vec<Report>,
     pub literals: Vec<(BankId, Request)>,
     /// The numbers that a script's literals got, or that a bank gave.
@@ -49,7 +50,7 @@ pub(super) struct Record {
 
 impl Record {
     pub fn new(key: Digest, reads: Arc<ReadSet>, digest: Digest) -> Record {
-        Record { key, reads, digest, warnings: Vec::new(), literals: Vec::new(), ids: Vec::new() }
+        Record { key, reads, digest, length: 0, warnings: Vec::new(), literals: Vec::new(), ids: Vec::new() }
     }
 }
 

@@ -43,9 +43,11 @@ pub(crate) fn compile_files<'a>(disk: &Disk<'a>, sources: &[FilePath], detail: D
         members = Members::in_memory(disk, &plan, Some(Part::Scripts), detail);
     }
     let sources: FxHashSet<_> = sources.iter().copied().collect();
-    // Another script's mistakes are for a build to report.
-    let others = members.scripts.iter_mut().filter(|script| !sources.contains(&script.entry.source));
-    others.for_each(|script| script.job.reports.clear());
+    // Another script's mistakes are for a build to report, unless they stopped this one.
+    if !members.is_cut_short {
+        let others = members.scripts.iter_mut().filter(|script| !sources.contains(&script.entry.source));
+        others.for_each(|script| script.job.reports.clear());
+    }
     plan.problems.extend(same_stems(&members, &sources));
     CompiledFiles { reports: members.reports(&plan, disk), members, sources }
 }

@@ -34,6 +34,12 @@ pub(crate) struct Job {
 }
 
 impl Job {
+    /// One that counts as failed, with nothing to say for itself.
+    pub(super) fn abandoned(output: FilePath) -> Job {
+        let record = Arc::new(Record::new(Digest::default(), Arc::default(), Digest::default()));
+        Job { output, bytes: None, reason: Some(Reason::NoRecord), reports: Vec::new(), record }
+    }
+
     /// A script's strings: the bank of each, where it is written, and its number.
     pub fn literals(&self) -> impl Iterator<Item = (BankId, Span, MessageId)> {
         self.record.literals.iter().zip(&self.record.ids).map(|((bank, request), id)| (*bank, request.span, *id))
@@ -83,7 +89,7 @@ impl Jobs<'_> {
         });
         record.reads = reads;
         if let Some(bytes) = &bytes {
-            (record.digest, record.warnings) = (Digest::of(bytes), reports.clone());
+            (record.digest, record.length, record.warnings) = (Digest::of(bytes), bytes.len(), reports.clone());
         }
         Job { output, bytes, reason: Some(reason), reports, record: Arc::new(record) }
     }

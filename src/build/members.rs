@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 
+use super::budget::{self, Budget};
 use super::job::{Job, Jobs, Progress, Work};
 use super::{Disk, Part, Plan, Reason, preludes};
 use crate::bytecode::Program;
@@ -18,6 +19,8 @@ pub(crate) struct Members<'a> {
     pub scripts: Vec<Script<'a>>,
     /// By number. None for one that has no source yet, or that was not needed.
     pub banks: Vec<Option<Bank>>,
+    /// A script passed a limit, so those after it count as failed.
+    pub is_cut_short: bool,
 }
 
 pub(crate) struct Script<'a> {
@@ -59,7 +62,7 @@ impl<'a> Members<'a> {
         let is_edited = |(_, entry): &(&Family, ScriptEntry)| !jobs.disk.snapshot.is_known(entry.source);
         let edited = plan.scripts.par_iter().position_any(is_edited);
         // While one thread reads the prelude, another encodes the banks, few of which will get literals.
-        let (mut scripts, mut banks): (_, Vec<_>) = rayon::join(
+        let ((mut scripts, is_cut_short), mut banks): (_, Vec<_>) = rayon::join(
             || maker.drafts(&plan.scripts, edited.unwrap_or(0)),
             || plan.banks.par_iter().map(|entry| wants_text.then(|| maker.plain_bank(*entry)).flatten()).collect(),
         );
@@ -79,7 +82,7 @@ impl<'a> Members<'a> {
         let ids = hand_out_ids(&scripts, &banks);
         let numbered = scripts.par_iter_mut().zip(ids).filter(|(script, _)| !script.job.record.literals.is_empty());
         numbered.for_each(|(script, ids)| maker.finish(script, ids));
-        Members { scripts, banks }
+        Members { scripts, banks, is_cut_short }
     }
 
     pub fn jobs(&self) -> impl Iterator<Item = &Job> {
@@ -114,11 +117,41 @@ struct Maker<'a> {
 
 impl Maker<'_> {
     /// Starts at `first`, an edited script, so that the others are checked while it loads the prelude.
-    fn drafts<'f>(&self, planned: &[(&'f Family, ScriptEntry)], first: usize) -> Vec<Script<'f>> {
+    /// Also tells whether a limit cut them short.
+    fn drafts<'f>(&self, planned: &[(&'f Family, ScriptEntry)], first: usize) -> (Vec<Script<'f>>, bool) {
         const BATCH: usize = 32;
+        let budget = Budget::default();
+        let draft = |&(family, entry): &(&'f Family, ScriptEntry)| {
+            (!budget.is_spent()).then(|| self.draft(family, entry)).inspect(|script| budget.charge(&script.job))
+        };
         let in_turn = planned[first..].par_iter().chain(&planned[..first]).with_max_len(BATCH);
-        let mut scripts: Vec<_> = in_turn.map(|&(family, entry)| self.draft(family, entry)).collect();
-        scripts.rotate_right(first);
+        let mut drafts: Vec<_> = in_turn.map(draft).collect();
+        drafts.rotate_right(first);
+        if budget.is_spent() {
+            return (self.up_to_the_limit(planned, drafts), true);
+        }
+        (drafts.into_iter().flatten().collect(), false)
+    }
+
+    /// Goes through them again in order, so that where they stop depends on neither the threads nor the cache.
+    fn up_to_the_limit<'f>(
+        &self,
+        planned: &[(&'f Family, ScriptEntry)],
+        drafts: Vec<Option<Script<'f>>>,
+    ) -> Vec<Script<'f>> {
+        let (budget, mut scripts) = (Budget::default(), Vec::new());
+        for (&(family, entry), draft) in planned.iter().zip(drafts) {
+            if budget.is_spent() {
+                scripts.push(Script { family, entry, job: Job::abandoned(entry.output), program: None });
+                continue;
+            }
+            let mut script = draft.unwrap_or_else(|| self.draft(family, entry));
+            budget.charge(&script.job);
+            if budget.is_spent() {
+                budget::blame(&mut script.job, entry.source, scripts.len() + 1 < planned.len());
+            }
+            scripts.push(script);
+        }
         scripts
     }
 

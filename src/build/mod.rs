@@ -1,6 +1,7 @@
 //! Planning a build, deciding what is stale, making it in parallel and writing what changed.
 
 mod archives;
+mod budget;
 mod cache;
 mod clean;
 mod depfile;

@@ -40,8 +40,9 @@ impl Converter<'_> {
         let mut namer = Namer::new(self, &compiled.members);
         let mut prepare = |source: &Option<FilePath>| {
             let Some(script) = source.and_then(|source| scripts.get(&source)) else { return Ok(None) };
-            // What is wrong has been said, of the script or of its bank.
-            let program = script.program.as_ref().filter(|_| !script.job.failed()).ok_or_else(Vec::new)?;
+            // What is wrong has been said, of the script, of its bank, or of what kept others from adding to that bank.
+            let is_sound = !script.job.failed() && !compiled.members.is_cut_short;
+            let program = script.program.as_ref().filter(|_| is_sound).ok_or_else(Vec::new)?;
             let literals = namer.name(&script.job, &self.read(script.entry.source)?.1);
             Ok(Some(Built { entry: script.entry, program, literals: literals.map_err(|error| self.failure(error))? }))
         };

@@ -187,3 +187,63 @@ fn too_much_to_check() {
     tree.append(super::LIGHTHOUSE, &format!(".rept 21000\n.byte 0{}\n.endr\n", ", 0".repeat(99)));
     tree.fails(&["check"]).says("2000000 numbers");
 }
+
+/// Twelve scripts from `a` to `l` that call `Shared`, each after a warning of its own.
+fn scripts_that_share(body: &str) -> Tree {
+    let tree = lone_script("gnu", "");
+    tree.write("include/shared.h", format!(".macro Shared\n{body}\n.endm\n"));
+    for name in 'a'..='l' {
+        tree.write(&format!("src/{name}.s"), "#include \"shared.h\"\n#warning here\nShared\n");
+    }
+    tree
+}
+
+#[test]
+fn a_build_stops_at_the_first_script_past_a_limit_whatever_the_threads_and_the_cache() {
+    let tree = scripts_that_share(".byte 1");
+    tree.ok(&[]);
+    for name in ["c", "h", "l"] {
+        tree.append(&format!("src/{name}.s"), ".macro Again\nAgain\n.endm\nAgain\n");
+    }
+    let said = tree.fails(&["-q"]).says("the scripts after 'src/c.s' were not built").stderr;
+    assert_eq!((said.matches("error[limit]").count(), said.matches("warning[").count()), (1, 3), "{said}");
+    for threads in ["1", "2", "12"] {
+        assert_eq!(tree.fails(&["-q", "--force", "-j", threads]).stderr, said);
+    }
+    for name in ["c", "h", "l"] {
+        tree.write(&format!("src/{name}.s"), ".byte 2\n");
+    }
+    tree.ok(&[]);
+    assert_eq!([tree.bytes("src/d.bin"), tree.bytes("src/l.bin")], [[1], [2]]);
+}
+
+#[test]
+fn many_errors_in_one_script_do_not_hide_those_of_the_next() {
+    let tree = scripts_that_share("");
+    tree.append("src/a.s", &"Absent\n".repeat(150)).append("src/l.s", "Missing\n");
+    tree.fails(&[]).says("Stopping this file").says("'Missing'");
+}
+
+#[test]
+fn scripts_that_are_too_large_together_count_those_in_the_cache_too() {
+    let tree = scripts_that_share(".incbin \"../data\"");
+    tree.write("data", vec![0; 5 << 20]).ok(&[]);
+    tree.append("src/a.s", "Shared\n");
+    let said = tree.fails(&["-q"]).says("limit of 64 MiB in all").says("src/l.s").stderr;
+    assert_eq!(tree.fails(&["-q", "--force"]).stderr, said);
+}
+
+#[test]
+fn a_script_past_a_limit_is_named_by_every_command_that_it_stops() {
+    const RUNAWAY: &str = "res/field/scripts/scripts_runaway.rotom";
+    const OTHER: &str = "res/field/scripts/scripts_boathouse.rotom";
+    let tree = Tree::fixture("platinum");
+    let order = format!("scripts_runaway\n{}", tree.text("res/field/scripts/scripts.order"));
+    tree.write("res/field/scripts/scripts.order", order).write(RUNAWAY, "script A #[1-4000000000]:\n    End\n");
+    let before = tree.contents();
+    for command in [&["check"][..], &["compile", OTHER, "-o", "a.bin"], &["convert", "--to", "asm", OTHER]] {
+        let said = tree.fails(&[command, &["-q", "--message-format", "short"]].concat()).stderr;
+        assert!(said.starts_with(RUNAWAY) && said.lines().count() == 1, "{command:?}: {said}");
+    }
+    assert!(tree.contents() == before);
+}
