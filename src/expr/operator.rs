@@ -9,6 +9,13 @@ pub(crate) enum Syntax {
     Gas,
 }
 
+/// Where two meet, C takes the greater.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Sign {
+    Signed,
+    Unsigned,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Unary {
     Negate,
@@ -64,6 +71,32 @@ impl Binary {
             (Syntax::C, Or) => 3,
             (_, LogicalAnd) => 2,
             (_, LogicalOr) => 1,
+        }
+    }
+
+    /// How C takes the operands, and the sign of the result.
+    pub(super) fn signs(self, left: Sign, right: Sign) -> (Sign, Sign) {
+        use Binary::*;
+        let common = left.max(right);
+        match self {
+            ShiftLeft | ShiftRight => (left, left),
+            Multiply | Divide | Remainder | Add | Subtract | And | Xor | Or => (common, common),
+            Less | LessEqual | Greater | GreaterEqual | Equal | NotEqual | LogicalAnd | LogicalOr => {
+                (common, Sign::Signed)
+            }
+        }
+    }
+
+    pub(super) fn apply_unsigned(self, left: i64, right: i64) -> Option<i64> {
+        use Binary::*;
+        match self {
+            Divide => left.cast_unsigned().checked_div(right.cast_unsigned()).map(u64::cast_signed),
+            Remainder => left.cast_unsigned().checked_rem(right.cast_unsigned()).map(u64::cast_signed),
+            // GNU as shifts in zeros too.
+            ShiftRight => self.apply(left, right, Syntax::Gas),
+            // Flipping the top bits turns the unsigned order into the signed one.
+            Less | LessEqual | Greater | GreaterEqual => self.apply(left ^ i64::MIN, right ^ i64::MIN, Syntax::C),
+            _ => self.apply(left, right, Syntax::C),
         }
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::Binary;
+use super::{Binary, Sign};
 use crate::source::{Span, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,6 +70,13 @@ impl Token {
             Kind::Digits => Token::parse_number(self.text.as_str()),
             _ => None,
         }
+    }
+
+    /// A number is unsigned by its suffix, or by being too large to be signed.
+    pub(super) fn sign(&self) -> Option<Sign> {
+        let is_huge = self.value()? < 0 && !self.text.as_str().is_empty();
+        let has_suffix = self.text.as_str().trim_end_matches(['l', 'L']).ends_with(['u', 'U']);
+        Some(if is_huge || has_suffix { Sign::Unsigned } else { Sign::Signed })
     }
 
     /// Decimal, `0x`, `0b` or octal, with any of C's suffixes.

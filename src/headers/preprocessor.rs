@@ -9,7 +9,7 @@ use super::define::Define;
 use super::expand::{Expander, MAX_TOKENS};
 use super::{Conditions, Frozen, Lexer, Table};
 use crate::diagnostic::{Diagnostic, closest};
-use crate::expr::{self, Binary, Kind, Syntax, Token, spell};
+use crate::expr::{self, Binary, Kind, Token, spell};
 use crate::source::{FilePath, Source, Span, Symbol};
 
 const DIRECTIVES: [&str; 12] =
@@ -185,10 +185,9 @@ impl Preprocessor {
             };
             tested.push(Token::number(self.is_defined(name.text).into(), name.span));
         }
-        let (mut expanded, mut terms) = (Vec::new(), Vec::new());
+        let mut expanded = Vec::new();
         self.expand(&tested, &mut expanded)?;
-        expr::parse(&expanded, Syntax::C, span, &mut terms)?;
-        Ok(expr::evaluate(&terms, Syntax::C, |_| Some(0)).map_err(expr::Fault::diagnostic)? != 0)
+        expr::directive_holds(&expanded, span)
     }
 
     fn include(&self, rest: &[Token], span: Span) -> Result<Event, Diagnostic> {

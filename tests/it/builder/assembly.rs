@@ -18,6 +18,26 @@ fn the_preprocessor_has_every_directive() {
 }
 
 #[test]
+fn an_unsigned_number_makes_the_test_of_an_if_unsigned() {
+    let cases = [
+        ("-1 < 0", 1),
+        ("-1 < 0u", 0),
+        ("NAME - 1UL > 0", 1),
+        ("0xFFFFFFFFFFFFFFFF > 0", 1),
+        ("~0u >> 63 == 1", 1),
+        ("-2 >> 1u == -1", 1),
+        ("-2 / 2u > 0", 1),
+        ("-1 % 10lu == 5", 1),
+        ("(1u < 2) - 2 < 0", 1),
+        ("!1u - 1 < 0", 1),
+        ("(1 ? -1 : 0u) < 0", 0),
+        ("'u' - 200 < 0", 1),
+    ];
+    let source = cases.map(|(test, _)| format!("#if {test}\n.byte 1\n#else\n.byte 0\n#endif\n")).concat();
+    assert_eq!(bytes("gnu", &source), cases.map(|(_, holds)| holds));
+}
+
+#[test]
 fn includes_follow_the_search_path_and_their_guards() {
     let tree = lone_script("gnu", "#include \"v.h\"\n#include \"v.h\"\n#include <v.h>\n");
     tree.write("src/v.h", "#pragma once\n.byte 1\n").write("include/v.h", ".byte 2\n").ok(&[]);

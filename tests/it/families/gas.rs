@@ -50,6 +50,20 @@ fn tool_random_macros_and_expressions_give_the_bytes_of_gnu_as() {
     }
 }
 
+#[test]
+#[ignore = "needs arm-none-eabi-gcc"]
+fn tool_signed_and_unsigned_numbers_in_an_if_choose_as_in_gcc() {
+    const NUMBERS: [&str; 6] = ["3", "3u", "-3", "-3u", "0xFFFFFFFFFFFFFFFD", "(2u > 1)"];
+    let programs = ["/", "%", "*", "-", "&", "<", "<=", ">", ">=", "==", "&&", ">> 1 ^"].map(|operator| {
+        let pairs = NUMBERS.iter().flat_map(|left| NUMBERS.map(|right| format!("({left} {operator} {right})")));
+        let tests = pairs.flat_map(|value| ["< 0", "- 2 < 0", "& 1", "& 2"].map(|ask| format!("{value} {ask}")));
+        tests.map(|test| format!("#if {test}\n.byte 1\n#else\n.byte 0\n#endif\n")).collect::<String>()
+    });
+    for (stock, ours) in both(&programs) {
+        assert!(stock.is_ok() && stock == ours, "{stock:?}, ours {ours:?}");
+    }
+}
+
 /// Shows how its arguments were split.
 const SHOW: &str = ".macro Show a=91, b=92, c=93\n.byte \\a, \\b, \\c\n.endm\n.set x, 5\n.set y, 6\n";
 
