@@ -29,6 +29,13 @@ pub(super) fn save(project: &Project) {
     }
 }
 
+/// Those of families that have since been renamed too.
 pub(super) fn forget(project: &Project) {
-    project.families.iter().for_each(|family| drop(std::fs::remove_file(file(project, family))));
+    let cache = Cache::file(project);
+    let beside = cache.parent().into_iter().flat_map(std::fs::read_dir).flatten().flatten().map(|entry| entry.path());
+    for file in beside.filter(|file| file.file_prefix() == cache.file_prefix()) {
+        if file.extension().is_some_and(|extension| extension == "prelude") {
+            drop(std::fs::remove_file(file));
+        }
+    }
 }

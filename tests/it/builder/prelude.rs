@@ -76,3 +76,11 @@ fn clean_removes_it() {
     tree.ok(&["clean"]);
     assert_eq!(saved_prelude(&tree), None);
 }
+
+#[test]
+fn clean_removes_that_of_a_family_that_has_gone() {
+    let tree = Tree::fixture("platinum");
+    tree.write("rotom.toml", "families.extra.sources = ['extra']").write("extra/a.s", ".byte 1\n").ok(&[]);
+    tree.write("rotom.toml", "").ok(&["clean"]);
+    assert_eq!(saved_prelude(&tree), None);
+}
