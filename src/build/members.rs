@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 
-use super::budget::{self, Budget};
+use super::budget::Budget;
 use super::job::{Job, Jobs, Progress, Work};
 use super::{Disk, Part, Plan, Reason, preludes};
 use crate::bytecode::Program;
@@ -122,7 +122,7 @@ impl Maker<'_> {
         const BATCH: usize = 32;
         let budget = Budget::default();
         let draft = |&(family, entry): &(&'f Family, ScriptEntry)| {
-            (!budget.is_spent()).then(|| self.draft(family, entry)).inspect(|script| budget.charge(&script.job))
+            (!budget.is_spent()).then(|| self.draft(family, entry)).inspect(|script| budget.charge(script))
         };
         let in_turn = planned[first..].par_iter().chain(&planned[..first]).with_max_len(BATCH);
         let mut drafts: Vec<_> = in_turn.map(draft).collect();
@@ -146,9 +146,9 @@ impl Maker<'_> {
                 continue;
             }
             let mut script = draft.unwrap_or_else(|| self.draft(family, entry));
-            budget.charge(&script.job);
+            budget.charge(&script);
             if budget.is_spent() {
-                budget::blame(&mut script.job, entry.source, scripts.len() + 1 < planned.len());
+                budget.blame(&mut script, scripts.len() + 1 < planned.len());
             }
             scripts.push(script);
         }
@@ -185,9 +185,9 @@ impl Maker<'_> {
             let want = Want { message_ids: &ids, maps_source, ..Want::default() };
             let compiled = self.jobs.disk.project.compile(family, &entry, &want, files);
             (record.literals, record.ids) = (compiled.literals, ids);
-            let bytes =
-                if maps_source { program.insert(compiled.program).bytes.clone() } else { compiled.program.bytes };
-            Work { bytes, problems: compiled.diagnostics }
+            // Every map is kept to the end, and a copy has no spare capacity.
+            program = maps_source.then(|| compiled.program.clone());
+            Work { bytes: compiled.program.bytes, problems: compiled.diagnostics }
         });
         Script { family, entry, job, program }
     }

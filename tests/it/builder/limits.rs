@@ -184,8 +184,8 @@ fn a_script_may_be_listed_again_and_again_but_a_bank_only_once() {
 #[test]
 fn too_much_to_check() {
     let tree = Tree::fixture("platinum");
-    tree.append(super::LIGHTHOUSE, &format!(".rept 21000\n.byte 0{}\n.endr\n", ", 0".repeat(99)));
-    tree.fails(&["check"]).says("2000000 numbers");
+    tree.append(super::LIGHTHOUSE, &format!(".rept 11000\n.byte 0{}\n.endr\n", ", 0".repeat(99)));
+    tree.fails(&["check"]).says("1000000 numbers");
 }
 
 /// Twelve scripts from `a` to `l` that call `Shared`, each after a warning of its own.
@@ -231,6 +231,19 @@ fn scripts_that_are_too_large_together_count_those_in_the_cache_too() {
     tree.append("src/a.s", "Shared\n");
     let said = tree.fails(&["-q"]).says("limit of 64 MiB in all").says("src/l.s").stderr;
     assert_eq!(tree.fails(&["-q", "--force"]).stderr, said);
+}
+
+#[test]
+fn scripts_with_errors_count_towards_the_size_that_check_holds() {
+    let tree = scripts_that_share(".incbin \"../data\"\nAbsent");
+    tree.write("data", vec![0; 6 << 20]);
+    tree.fails(&["check"]).says("limit of 64 MiB in all").says("the scripts after 'src/k.s' were not built");
+}
+
+#[test]
+fn scripts_with_too_much_to_check_together() {
+    let tree = scripts_that_share(&format!(".rept 1900\n.byte 0{}\n.endr", ", 0".repeat(99)));
+    tree.fails(&["check"]).says("2000000 numbers to follow in all").says("the scripts after 'src/k.s' were not built");
 }
 
 #[test]
