@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::expr::{Fault, Kind, Term, Token};
 use crate::source::{Span, Symbol};
 
-const MAX_FIELDS: usize = 1_000_000;
+const MAX_FIELDS: usize = 250_000;
 
 /// `mov r0, r0`, with which GNU as fills whole words of padding in a code section.
 const ARM_NOP: [u8; 4] = 0xE1A0_0000_u32.to_le_bytes();

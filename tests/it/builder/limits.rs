@@ -184,8 +184,8 @@ fn a_script_may_be_listed_again_and_again_but_a_bank_only_once() {
 #[test]
 fn too_much_to_check() {
     let tree = Tree::fixture("platinum");
-    tree.append(super::LIGHTHOUSE, &format!(".rept 11000\n.byte 0{}\n.endr\n", ", 0".repeat(99)));
-    tree.fails(&["check"]).says("1000000 numbers");
+    tree.append(super::LIGHTHOUSE, &format!(".rept 2600\n.byte 0{}\n.endr\n", ", 0".repeat(99)));
+    tree.fails(&["check"]).says("250000 numbers");
 }
 
 /// Twelve scripts from `a` to `l` that call `Shared`, each after a warning of its own.
