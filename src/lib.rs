@@ -6,35 +6,18 @@
 
 #![warn(missing_docs)]
 
-mod asm;
-mod build;
-mod bytecode;
-pub mod cargo;
-mod check;
+mod analysis;
+mod base;
 mod cli;
-mod commands;
-mod convert;
-mod decode;
-mod decompile;
-mod diagnostic;
-mod dspre;
-mod expr;
+mod formats;
 #[cfg(any(fuzzing, test))]
 #[doc(hidden)]
 pub mod fuzzing;
-mod game;
-mod headers;
-mod init;
-mod lint;
-mod narc;
-pub mod osb;
-mod project;
-mod rotom;
-mod simulate;
-mod source;
-mod text;
-mod verify;
-mod watch;
+mod jobs;
+mod languages;
+mod workspace;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use jobs::cargo;
+pub use languages::osb;

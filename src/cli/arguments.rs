@@ -98,6 +98,6 @@ pub(super) struct Common {
 
 fn define(text: &str) -> Result<String, &'static str> {
     let name = text.split(['=', '(']).next().unwrap_or_default();
-    let is_valid = crate::source::is_identifier(name) && !text.contains('\n');
+    let is_valid = crate::base::source::is_identifier(name) && !text.contains('\n');
     is_valid.then(|| text.to_owned()).ok_or("write NAME or NAME=VALUE, with letters, digits and '_' in the name")
 }

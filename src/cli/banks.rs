@@ -4,12 +4,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use crate::build::Disk;
-use crate::diagnostic::{Diagnostic, counted};
-use crate::game::{BankId, MessageId};
-use crate::simulate::Shelf;
-use crate::source::Symbol;
-use crate::text::Text;
+use crate::analysis::simulate::Shelf;
+use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::game::{BankId, MessageId};
+use crate::base::source::Symbol;
+use crate::formats::text::Text;
+use crate::workspace::build::Disk;
 
 type Slot = Arc<OnceLock<Result<Vec<Text>, Diagnostic>>>;
 

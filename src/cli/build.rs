@@ -10,10 +10,10 @@ use super::console::{Console, Format};
 use super::progress::with_bar;
 use super::slots::make_only_pretends;
 use super::{Context, Stop, watch};
-use crate::build::{Options, Outcome, Part, Tally, build, unwritable};
-use crate::diagnostic::{Diagnostic, counted};
-use crate::project::Project;
-use crate::source::FilePath;
+use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::source::FilePath;
+use crate::workspace::build::{Options, Outcome, Part, Tally, build, unwritable};
+use crate::workspace::project::Project;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:

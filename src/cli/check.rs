@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{Context, Stop};
-use crate::check::{Checked, check};
-use crate::diagnostic::counted;
+use crate::base::diagnostic::counted;
+use crate::jobs::check::{Checked, check};
 
 pub(super) fn run(context: &Context) -> Result<(), Stop> {
     let (project, console) = (context.project()?, &context.console);

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{Context, Stop};
-use crate::build::clean;
-use crate::diagnostic::counted;
+use crate::base::diagnostic::counted;
+use crate::workspace::build::clean;
 
 pub(super) fn run(context: &Context) -> Result<(), Stop> {
     let (project, console) = (context.project()?, &context.console);

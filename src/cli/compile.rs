@@ -6,10 +6,10 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::{Context, Stop};
-use crate::build::{Detail, Disk, Staged, compile_files, unwritable};
-use crate::diagnostic::{Diagnostic, Report, counted};
-use crate::project::Language;
-use crate::source::{FilePath, Files};
+use crate::base::diagnostic::{Diagnostic, Report, counted};
+use crate::base::source::{FilePath, Files};
+use crate::workspace::build::{Detail, Disk, Staged, compile_files, unwritable};
+use crate::workspace::project::Language;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

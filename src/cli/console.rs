@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::Value;
 
 use super::arguments::Common;
-use crate::diagnostic::{Level, Report, counted};
-use crate::source::FilePath;
+use crate::base::diagnostic::{Level, Report, counted};
+use crate::base::source::FilePath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::arguments::Common;
 use super::console::Console;
-use crate::diagnostic::{Diagnostic, Report};
-use crate::project::{Language, Overrides, Project};
-use crate::source::FilePath;
+use crate::base::diagnostic::{Diagnostic, Report};
+use crate::base::source::FilePath;
+use crate::workspace::project::{Language, Overrides, Project};
 
 /// The extensions of what users type, besides scripts and JSON.
 const OTHER_SOURCES: [&str; 5] = ["gmm", "h", "inc", "order", "toml"];
@@ -89,7 +89,7 @@ impl Context {
     }
 
     fn find_project(&self, start: &Path, overrides: &Overrides) -> Result<Option<Project>, Stop> {
-        crate::cargo::find_project(start, overrides).map_err(|reports| self.bad_config(&reports))
+        crate::jobs::cargo::find_project(start, overrides).map_err(|reports| self.bad_config(&reports))
     }
 
     fn bad_config(&self, reports: &[Report]) -> Stop {

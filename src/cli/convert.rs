@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{Context, Stop};
-use crate::convert::{BACKUPS, BadPath, Options, Target, convert};
-use crate::diagnostic::{Diagnostic, Level, Report, counted};
-use crate::init::lacks_hook;
-use crate::source::FilePath;
+use crate::base::diagnostic::{Diagnostic, Level, Report, counted};
+use crate::base::source::FilePath;
+use crate::jobs::convert::{BACKUPS, BadPath, Options, Target, convert};
+use crate::jobs::init::lacks_hook;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

@@ -9,16 +9,17 @@ use serde_json::json;
 
 use super::banks::Banks;
 use super::{Context, Stop};
-use crate::asm::Assembler;
-use crate::build::{Disk, Staged, unwritable};
-use crate::commands::Commands;
-use crate::decompile::{Decompiled, Form, Job, Names, with_blank_lines};
-use crate::diagnostic::{Diagnostic, Level, Report, counted};
-use crate::project::{Language, Project, ScriptEntry, Want};
-use crate::rotom::syntax::{parse, print};
-use crate::simulate::Message;
-use crate::source::{FilePath, Files, Source};
-use crate::{narc, osb};
+use crate::analysis::decompile::{Decompiled, Form, Job, Names, with_blank_lines};
+use crate::analysis::simulate::Message;
+use crate::base::diagnostic::{Diagnostic, Level, Report, counted};
+use crate::base::source::{FilePath, Files, Source};
+use crate::formats::narc;
+use crate::languages::asm::Assembler;
+use crate::languages::commands::Commands;
+use crate::languages::osb;
+use crate::languages::rotom::syntax::{parse, print};
+use crate::workspace::build::{Disk, Staged, unwritable};
+use crate::workspace::project::{Language, Project, ScriptEntry, Want};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

@@ -5,9 +5,9 @@ use similar::TextDiff;
 
 use super::console::{Console, Format};
 use super::{Context, Stop};
-use crate::diagnostic::{Diagnostic, Level, Report, counted};
-use crate::init::{self, Change, System};
-use crate::project::Project;
+use crate::base::diagnostic::{Diagnostic, Level, Report, counted};
+use crate::jobs::init::{self, Change, System};
+use crate::workspace::project::Project;
 
 const EXAMPLES: &str = "\
 Examples:

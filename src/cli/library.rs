@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::banks::Banks;
 use super::console::Console;
-use crate::build::{Detail, Disk, compile_files};
-use crate::bytecode::Program;
-use crate::diagnostic::{Diagnostic, Report};
-use crate::game::{ScriptId, Slot};
-use crate::project::ScriptEntry;
-use crate::simulate::{Message, Place, ScriptFile, Shelf};
-use crate::source::{FilePath, Files, Source, Span, Symbol};
-use crate::text::Text;
+use crate::analysis::simulate::{Message, Place, ScriptFile, Shelf};
+use crate::base::diagnostic::{Diagnostic, Report};
+use crate::base::game::{ScriptId, Slot};
+use crate::base::source::{FilePath, Files, Source, Span, Symbol};
+use crate::formats::bytecode::Program;
+use crate::formats::text::Text;
+use crate::workspace::build::{Detail, Disk, compile_files};
+use crate::workspace::project::ScriptEntry;
 
 pub(super) struct Library<'a> {
     pub disk: &'a Disk<'a>,

@@ -6,12 +6,12 @@ use serde_json::json;
 
 use super::console::Format;
 use super::{Context, Stop};
-use crate::build::{Disk, Staged, unwritable};
-use crate::diagnostic::{Diagnostic, Report, has_errors};
-use crate::osb;
-use crate::project::{Language, Project};
-use crate::rotom::syntax;
-use crate::source::{FilePath, Files};
+use crate::base::diagnostic::{Diagnostic, Report, has_errors};
+use crate::base::source::{FilePath, Files};
+use crate::languages::osb;
+use crate::languages::rotom::syntax;
+use crate::workspace::build::{Disk, Staged, unwritable};
+use crate::workspace::project::{Language, Project};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{Context, Stop};
-use crate::diagnostic::counted;
-use crate::verify::verify;
+use crate::base::diagnostic::counted;
+use crate::jobs::verify::verify;
 
 pub(super) fn run(context: &Context) -> Result<(), Stop> {
     let (project, console) = (context.project()?, &context.console);

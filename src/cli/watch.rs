@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::build::{Arguments, Pass};
 use super::{Context, Stop};
-use crate::diagnostic::Diagnostic;
-use crate::project::Project;
-use crate::watch::{Interest, Watcher};
+use crate::base::diagnostic::Diagnostic;
+use crate::jobs::watch::{Interest, Watcher};
+use crate::workspace::project::Project;
 
 pub(super) fn run(arguments: &Arguments, mut project: Project, context: &Context) -> Result<(), Stop> {
     let console = &context.console;

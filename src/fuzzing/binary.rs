@@ -6,19 +6,20 @@ use std::sync::Arc;
 use super::fixture::{ALONE, Fixture, HEARTGOLD, PLATINUM};
 use super::text::text_box;
 use super::{Reader, show};
-use crate::asm::Assembler;
-use crate::bytecode::Program;
-use crate::commands::Context;
-use crate::decode::Script;
-use crate::decompile::{self, Form, Names};
-use crate::diagnostic::Diagnostic;
-use crate::game::{BankId, FlagId, Game, ScriptId, Slot, VarId};
-use crate::lint::{FileId, MapLinks, SharedScripts, TextBank, World};
-use crate::project::{Language, ScriptEntry, Want};
-use crate::simulate::{self, Choice, Event, Machine, Menu, Place, Question, ScriptFile};
-use crate::source::{FilePath, MemoryFiles, Source, Symbol};
-use crate::text::{EncodedBank, Font, Glyphs, Literal, TextBox};
-use crate::{dspre, narc};
+use crate::analysis::decode::Script;
+use crate::analysis::decompile::{self, Form, Names};
+use crate::analysis::lint::{FileId, MapLinks, SharedScripts, TextBank, World};
+use crate::analysis::simulate::{self, Choice, Event, Machine, Menu, Place, Question, ScriptFile};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::game::{BankId, FlagId, Game, ScriptId, Slot, VarId};
+use crate::base::source::{FilePath, MemoryFiles, Source, Symbol};
+use crate::formats::bytecode::Program;
+use crate::formats::narc;
+use crate::formats::text::{EncodedBank, Font, Glyphs, Literal, TextBox};
+use crate::languages::asm::Assembler;
+use crate::languages::commands::Context;
+use crate::languages::dspre;
+use crate::workspace::project::{Language, ScriptEntry, Want};
 
 pub(super) const CONTAINERS: &[Reader] = &[
     Reader { read: archive, seeds: || vec![narc::pack("a".into(), &[&b"one"[..], b"", b"three"]).unwrap()] },
@@ -177,12 +178,19 @@ pub(super) fn lint(fixture: &Fixture, program: &Program, source: Option<Source>)
     let path = source.as_ref().map_or(FilePath::new("a.bin"), |source| source.path);
     let movements = commands.names(Context::Action).map(Symbol::folded).collect();
     let messages = ["Short.", r"One\nTwo\nThree", "{STRVAR_1 3, 0, 0}"].into_iter().zip(0..);
-    let messages = messages.map(|(text, id)| (format!("m{id}"), text.into(), crate::source::Span::new(path, 0..0)));
-    let written = Arc::new(crate::text::Bank::from_messages(path, messages));
+    let messages =
+        messages.map(|(text, id)| (format!("m{id}"), text.into(), crate::base::source::Span::new(path, 0..0)));
+    let written = Arc::new(crate::formats::text::Bank::from_messages(path, messages));
     let built = written.with_literals(text_box.charmap, 0, &[], |_, _| false).unwrap();
     let is_assembly = path.extension() == "s";
-    let script =
-        crate::lint::ScriptFile::new(path, program, source.map(Arc::new), vec![BankId(0)], is_assembly, &movements);
+    let script = crate::analysis::lint::ScriptFile::new(
+        path,
+        program,
+        source.map(Arc::new),
+        vec![BankId(0)],
+        is_assembly,
+        &movements,
+    );
     let world = World {
         commands: &commands,
         scripts: vec![script],
@@ -192,5 +200,5 @@ pub(super) fn lint(fixture: &Fixture, program: &Program, source: Option<Source>)
         maps: vec![MapLinks { script: Some(FileId(0)), init: Some(FileId(0)), events: Vec::new() }],
         text_box: Some(text_box),
     };
-    crate::lint::lint(&world).into_iter().map(|finding| finding.diagnostic).collect()
+    crate::analysis::lint::lint(&world).into_iter().map(|finding| finding.diagnostic).collect()
 }

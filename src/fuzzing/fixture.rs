@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use crate::commands::Commands;
-use crate::project::{Overrides, Project, Underived, Want};
-use crate::rotom::Compiled;
-use crate::source::{FilePath, Files, MemoryFiles, ReadError, ReadSet, Source};
+use crate::base::source::{FilePath, Files, MemoryFiles, ReadError, ReadSet, Source};
+use crate::languages::commands::Commands;
+use crate::languages::rotom::Compiled;
+use crate::workspace::project::{Overrides, Project, Underived, Want};
 
 pub(super) const DATABASE: &str = "database.json";
 

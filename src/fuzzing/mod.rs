@@ -8,8 +8,8 @@ mod text;
 
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, Report};
-use crate::source::{Files, Source};
+use crate::base::diagnostic::{Diagnostic, Report};
+use crate::base::source::{Files, Source};
 
 /// An input is one byte that chooses a reader, and then that reader's file.
 pub struct Target(&'static [Reader]);

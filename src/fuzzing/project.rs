@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use super::fixture::{ALONE, DATABASE, Fixture, PLATINUM, View};
 use super::{Reader, render, show, source};
-use crate::asm::Environment;
-use crate::commands::Commands;
-use crate::project::{Overrides, Project, Want};
-use crate::rotom::{Job, NoProject};
-use crate::source::Files;
+use crate::base::source::Files;
+use crate::languages::asm::Environment;
+use crate::languages::commands::Commands;
+use crate::languages::rotom::{Job, NoProject};
+use crate::workspace::project::{Overrides, Project, Want};
 
 /// Damaged tables stay in these projects' memory, so no other target may use them.
 static FRESH_PLATINUM: LazyLock<Fixture> = LazyLock::new(|| Fixture::new("platinum", ""));
@@ -108,11 +108,11 @@ fn commands(fixture: &Fixture, path: &str, file: &[u8]) {
             Ok(commands) => commands,
             Err(errors) => return show(&errors, &view),
         };
-    let mut names: Vec<_> = commands.names(crate::commands::Context::Code).collect();
+    let mut names: Vec<_> = commands.names(crate::languages::commands::Context::Code).collect();
     names.sort();
     let calls = names.iter().take(12).map(|name| format!("{name}\n{name} Start\n{name} 0x8000, 1\n"));
     let script = source("a.rotom", format!("script Start #1:\n{}", calls.collect::<String>()).as_bytes());
-    let assembler = crate::asm::Assembler::new(&environment, &view);
+    let assembler = crate::languages::asm::Assembler::new(&environment, &view);
     show(
         &Job { path: script.path, assembler, commands: &commands, host: &NoProject }.source(&script).diagnostics,
         &view,
@@ -120,12 +120,12 @@ fn commands(fixture: &Fixture, path: &str, file: &[u8]) {
     for binary in
         [&[0, 0, 0, 0, 2, 0][..], &[0, 0, 0, 0, 40, 0, 0, 0x80, 1, 0, 22, 0, 0, 0, 0, 0, 28, 0, 1, 0, 0, 0, 0]]
     {
-        crate::decode::Script::read(&commands, binary).unwrap();
+        crate::analysis::decode::Script::read(&commands, binary).unwrap();
     }
 }
 
 fn derive(view: View<'_>, path: &str) {
-    assert_ne!(view.bytes(path.into()).err(), Some(crate::source::ReadError::Missing), "no rule makes {path}");
+    assert_ne!(view.bytes(path.into()).err(), Some(crate::base::source::ReadError::Missing), "no rule makes {path}");
 }
 
 fn move_order(file: &[u8]) {

@@ -5,11 +5,12 @@ use std::sync::{Arc, LazyLock};
 use super::binary::lint;
 use super::fixture::{ALONE, Fixture, HEARTGOLD, PLATINUM};
 use super::{Reader, show, show_in, source};
-use crate::asm::{Assembler, Dialect, Environment, Settings};
-use crate::diagnostic::has_errors;
-use crate::rotom::syntax::{self, Block};
-use crate::source::MemoryFiles;
-use crate::{dspre, osb};
+use crate::base::diagnostic::has_errors;
+use crate::base::source::MemoryFiles;
+use crate::languages::asm::{Assembler, Dialect, Environment, Settings};
+use crate::languages::dspre;
+use crate::languages::osb;
+use crate::languages::rotom::syntax::{self, Block};
 
 const IN_PLATINUM: &str = "res/field/scripts/scripts_saltmarsh_town";
 const IN_HEARTGOLD: &str = "files/fielddata/script/scr_seq/scr_seq_0001_T01";

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::fixture::{HEARTGOLD, PLATINUM};
 use super::{Reader, show_in, source};
-use crate::text::{Bank, BankFormat, Charmap, EncodedBank, Font, Literal, Metrics, Reach, Request, TextBox};
+use crate::formats::text::{Bank, BankFormat, Charmap, EncodedBank, Font, Literal, Metrics, Reach, Request, TextBox};
 
 pub(super) const READERS: &[Reader] = &[
     Reader { read: |file| bank(BankFormat::Json, file), seeds: || PLATINUM.seeds_in("res/text", ".json") },

@@ -2,17 +2,18 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::build::{Detail, Disk, Members, Part, Plan};
+use crate::analysis::decode::Script;
+use crate::analysis::simulate::{Mention, Message, Place, mentions};
+use crate::base::diagnostic::{Diagnostic, Level, Report, counted};
+use crate::base::game::MessageId;
+use crate::base::source::{FilePath, Symbol};
 use crate::cli::library::Library;
 use crate::cli::{Context, Stop};
-use crate::commands::TextPlace;
-use crate::decode::{InitScript, Script};
-use crate::diagnostic::{Diagnostic, Level, Report, counted};
-use crate::game::MessageId;
-use crate::project::{BankSource, Language};
-use crate::simulate::{Mention, Message, Place, mentions};
-use crate::source::{FilePath, Symbol};
-use crate::text::{Bank, BankFormat, Text, TextBox};
+use crate::formats::bytecode::InitScript;
+use crate::formats::text::{Bank, BankFormat, Text, TextBox};
+use crate::languages::commands::TextPlace;
+use crate::workspace::build::{Detail, Disk, Members, Part, Plan};
+use crate::workspace::project::{BankSource, Language};
 
 pub(super) struct Shown {
     pub bank: Symbol,

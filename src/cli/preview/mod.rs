@@ -9,11 +9,11 @@ use serde_json::json;
 
 use super::console::Format;
 use super::{Context, Stop};
-use crate::build::{Disk, Staged, unwritable};
-use crate::diagnostic::{Diagnostic, Report, counted};
-use crate::project::Project;
-use crate::source::FilePath;
-use crate::text::{Glyphs, TextBox};
+use crate::base::diagnostic::{Diagnostic, Report, counted};
+use crate::base::source::FilePath;
+use crate::formats::text::{Glyphs, TextBox};
+use crate::workspace::build::{Disk, Staged, unwritable};
+use crate::workspace::project::Project;
 use gather::Shown;
 use pages::Pages;
 

@@ -6,8 +6,8 @@ use clap::builder::styling::{AnsiColor, Style};
 use serde_json::{Value, json};
 
 use super::gather::Shown;
-use crate::commands::TextPlace;
-use crate::text::{Break, Line, TextBox};
+use crate::formats::text::{Break, Line, TextBox};
+use crate::languages::commands::TextPlace;
 
 const TITLE: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();

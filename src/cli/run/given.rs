@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use rustc_hash::FxHashMap;
 
 use super::names::{Names, prefix};
-use crate::commands::Context;
-use crate::decompile::Class;
-use crate::diagnostic::Diagnostic;
-use crate::expr::Token;
-use crate::game::VarId;
-use crate::source::Symbol;
+use crate::analysis::decompile::Class;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::expr::Token;
+use crate::base::game::VarId;
+use crate::base::source::Symbol;
+use crate::languages::commands::Context;
 
 #[derive(Default)]
 pub(super) struct Given {
@@ -115,7 +115,7 @@ pub(super) fn value(word: &str, names: &Names) -> Option<u16> {
         "false" => 0,
         _ => number(word).or_else(|| names.value(Symbol::new(word)))?,
     };
-    crate::bytecode::Width::U16.range().contains(&value).then_some(value as u16)
+    crate::formats::bytecode::Width::U16.range().contains(&value).then_some(value as u16)
 }
 
 fn subject(name: &str, names: &Names) -> Option<(Class, u16)> {

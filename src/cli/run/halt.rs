@@ -1,12 +1,12 @@
 //! Why a run stopped early, and what to do about it.
 
 use super::names::Names;
+use crate::analysis::decompile::Class;
+use crate::analysis::simulate::{Question, Stop};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::game::{CALL_DEPTH, MENU_ENTRIES};
 use crate::cli::library::Library;
-use crate::commands::Role;
-use crate::decompile::Class;
-use crate::diagnostic::Diagnostic;
-use crate::game::{CALL_DEPTH, MENU_ENTRIES};
-use crate::simulate::{Question, Stop};
+use crate::languages::commands::Role;
 
 pub(super) fn explain(stop: Stop, steps: u64, library: &Library, names: &Names) -> Diagnostic {
     let commands = names.commands;

@@ -10,11 +10,12 @@ use std::path::PathBuf;
 
 use super::library::{Library, Loaded};
 use super::{Context, Stop};
-use crate::build::Disk;
-use crate::decode::{InitScript, Table};
-use crate::diagnostic::{Diagnostic, Report, counted};
-use crate::game::Slot;
-use crate::simulate::Machine;
+use crate::analysis::decode::Table;
+use crate::analysis::simulate::Machine;
+use crate::base::diagnostic::{Diagnostic, Report, counted};
+use crate::base::game::Slot;
+use crate::formats::bytecode::InitScript;
+use crate::workspace::build::Disk;
 use given::Given;
 use names::Names;
 use player::Player;

@@ -4,14 +4,14 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
-use crate::asm::Assembler;
-use crate::build::Disk;
+use crate::analysis::decompile::{self, Class};
+use crate::base::source::{Span, Symbol};
 use crate::cli::library::Loaded;
-use crate::commands::Commands;
-use crate::decompile::{self, Class};
-use crate::project::Language;
-use crate::rotom::syntax::{self, Statement, StatementKind};
-use crate::source::{Span, Symbol};
+use crate::languages::asm::Assembler;
+use crate::languages::commands::Commands;
+use crate::languages::rotom::syntax::{self, Statement, StatementKind};
+use crate::workspace::build::Disk;
+use crate::workspace::project::Language;
 
 /// Before the number of one that has no name.
 pub(super) fn prefix(class: Class) -> &'static str {

@@ -9,12 +9,12 @@ use super::given::{self, Given};
 use super::halt;
 use super::names::Names;
 use super::transcript::{self, Buffers, Summary};
+use crate::analysis::decompile::Class;
+use crate::analysis::simulate::{Changes, Choice, Event, Halt, Host, Menu, Message, Place, Question, ScriptFile};
+use crate::base::diagnostic::{Diagnostic, Level, counted};
+use crate::base::game::{FlagId, ScriptId, Slot, TrainerId, VarId};
 use crate::cli::console::{Console, Format};
 use crate::cli::library::Library;
-use crate::decompile::Class;
-use crate::diagnostic::{Diagnostic, Level, counted};
-use crate::game::{FlagId, ScriptId, Slot, TrainerId, VarId};
-use crate::simulate::{Changes, Choice, Event, Halt, Host, Menu, Message, Place, Question, ScriptFile};
 
 pub(super) struct Player<'a> {
     library: Library<'a>,

@@ -6,13 +6,13 @@ use serde_json::{Map, Value, json};
 
 use super::given::Given;
 use super::names::Names;
-use crate::bytecode::Offset;
+use crate::analysis::decode::Instruction;
+use crate::analysis::decompile::Class;
+use crate::analysis::simulate::Changes;
+use crate::base::game::VarId;
 use crate::cli::library::Loaded;
-use crate::commands::{Kind, Role};
-use crate::decode::Instruction;
-use crate::decompile::Class;
-use crate::game::VarId;
-use crate::simulate::Changes;
+use crate::formats::bytecode::Offset;
+use crate::languages::commands::{Kind, Role};
 
 /// What the script has put in the slots that a message's placeholders name.
 #[derive(Default)]
@@ -85,7 +85,7 @@ pub(super) fn command(
                 let label = script
                     .program
                     .label_at(Offset(stored))
-                    .filter(|label| crate::source::is_identifier(label.name.as_str()));
+                    .filter(|label| crate::base::source::is_identifier(label.name.as_str()));
                 label.map_or_else(|| Offset(stored).to_string(), |label| label.name.to_string())
             }
             (None, None) => stored.to_string(),

@@ -1,0 +1,6 @@
+//! From bytes to what they do: decoding, the flow graph, lints, the simulator and the decompiler.
+
+pub(crate) mod decode;
+pub(crate) mod decompile;
+pub(crate) mod lint;
+pub(crate) mod simulate;

@@ -1,0 +1,113 @@
+//! What the simulator tells, and what it asks.
+
+use std::sync::Arc;
+
+use crate::analysis::decode::Instruction;
+use crate::base::game::{BankId, FlagId, MessageId, ScriptId, Slot, TrainerId, VarId};
+use crate::base::source::Symbol;
+use crate::formats::bytecode::Offset;
+
+/// A compiled file, under a number of the host's choosing.
+#[derive(Clone, Debug)]
+pub(crate) struct ScriptFile {
+    pub number: usize,
+    pub bytes: Arc<[u8]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Place {
+    /// A [`ScriptFile::number`].
+    pub file: usize,
+    pub offset: Offset,
+}
+
+/// The bank that a message is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shelf {
+    /// The one that the game loads with this file.
+    Local(usize),
+    GlobalMenu,
+    Bank(BankId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Message {
+    pub shelf: Shelf,
+    pub id: MessageId,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Event<'a> {
+    Message(Message),
+    /// A command whose effect the simulator does not model. Where an operand is a variable whose
+    /// value the script has set, `values` has that value.
+    Command {
+        instruction: &'a Instruction<'a>,
+        values: &'a [u32],
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Menu {
+    /// Empty for yes and no.
+    pub entries: Vec<Entry>,
+    pub cancellable: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    pub label: Message,
+    pub hover: Option<Message>,
+    pub value: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Choice {
+    /// Counted from 0, and less than the number of entries. Yes is 0 and no is 1.
+    Entry(usize),
+    /// The B button, only where the menu allows it.
+    Cancel,
+}
+
+/// An outcome that the script now depends on, and that only the game could compute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Question {
+    pub command: Symbol,
+    pub place: Place,
+    /// Where the command put it. None when the command decides by itself whether to jump, or which
+    /// of two messages to show.
+    pub variable: Option<VarId>,
+    pub is_boolean: bool,
+}
+
+/// A method that returns None has no answer, and stops the run.
+pub(crate) trait Host {
+    /// The value before the run.
+    fn variable(&mut self, _: VarId) -> u16 {
+        0
+    }
+
+    fn flag(&mut self, _: FlagId) -> bool {
+        false
+    }
+
+    fn trainer_flag(&mut self, _: TrainerId) -> bool {
+        false
+    }
+
+    fn event(&mut self, place: Place, event: Event<'_>);
+
+    fn choose(&mut self, _: Place, _: &Menu) -> Option<Choice> {
+        None
+    }
+
+    /// Asked only once the script reads the result.
+    fn answer(&mut self, _: Question) -> Option<u16> {
+        None
+    }
+
+    /// The file and slot behind a script id, as seen from `caller`.
+    fn shared_script(&mut self, _caller: Place, _: ScriptId) -> Option<(ScriptFile, Slot)> {
+        None
+    }
+}

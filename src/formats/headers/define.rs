@@ -1,0 +1,64 @@
+//! One `#define`.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::diagnostic::Diagnostic;
+use crate::base::expr::{Kind, Token};
+use crate::base::source::{Span, Symbol};
+
+const MAX_PARAMETERS: usize = 255;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Define {
+    pub name: Span,
+    pub parameters: Option<Arc<Parameters>>,
+    /// Tokens and not a value, since some bodies have no parentheses.
+    pub body: Arc<[Token]>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(super) struct Parameters {
+    pub names: Vec<Symbol>,
+    /// The last one takes all remaining arguments.
+    pub variadic: bool,
+}
+
+impl Define {
+    /// `rest` is what follows the name.
+    pub fn parse(name: &Token, rest: &[Token]) -> Result<Define, Diagnostic> {
+        if !rest.first().is_some_and(|next| next.kind == Kind::Open && !next.spaced) {
+            return Ok(Define { name: name.span, parameters: None, body: rest.into() });
+        }
+        let invalid = |span| {
+            Diagnostic::error("invalid-directive", format!("Invalid parameter list for '{}'", name.text))
+                .at(span)
+                .help("list names between commas; for a value in parentheses, put a space before the '('")
+        };
+        let close = rest.iter().position(|token| token.kind == Kind::Close).ok_or_else(|| invalid(rest[0].span))?;
+        let mut parameters = Parameters { names: Vec::new(), variadic: false };
+        for parameter in rest[1..close].split(|token| token.kind == Kind::Comma).filter(|_| close > 1) {
+            let [Token { kind: Kind::Name, text, .. }] = parameter else {
+                return Err(invalid(parameter.last().unwrap_or(&rest[close]).span));
+            };
+            if parameters.names.len() == MAX_PARAMETERS {
+                let message = format!("'{}' has more than the limit of {MAX_PARAMETERS} parameters", name.text);
+                return Err(Diagnostic::error("limit", message).at(name.span));
+            }
+            let rest_name = text.as_str().strip_suffix("...");
+            parameters.variadic = rest_name.is_some();
+            parameters.names.push(match rest_name {
+                Some("") => Symbol::new("__VA_ARGS__"),
+                Some(name) => Symbol::new(name),
+                None => *text,
+            });
+        }
+        Ok(Define { name: name.span, parameters: Some(Arc::new(parameters)), body: rest[close + 1..].into() })
+    }
+
+    pub fn same_as(&self, other: &Define) -> bool {
+        self.parameters == other.parameters
+            && self.body.iter().map(Token::spelling).eq(other.body.iter().map(Token::spelling))
+    }
+}

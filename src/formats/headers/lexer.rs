@@ -1,0 +1,187 @@
+//! Text to logical lines of tokens. It accepts anything, since skipped lines may hold anything.
+
+use crate::base::diagnostic::Diagnostic;
+use crate::base::expr::{Binary, Kind, Token};
+use crate::base::source::{FilePath, Source, Span, Symbol};
+
+/// Far above the longest real line, and it bounds the memory that one line takes.
+const MAX_LINE_TOKENS: usize = 1 << 20;
+
+pub(crate) struct Lexer {
+    file: FilePath,
+    at: usize,
+    /// The assembler's own comment character, besides C's two forms.
+    comment: Option<u8>,
+}
+
+impl Lexer {
+    pub fn new(file: FilePath, comment: Option<u8>) -> Lexer {
+        Lexer { file, at: 0, comment }
+    }
+
+    /// Appends the next line that has tokens; at the end of `text`, nothing.
+    pub fn line(&mut self, text: &str, tokens: &mut Vec<Token>) -> Result<(), Diagnostic> {
+        let bytes = text.as_bytes();
+        let before = tokens.len();
+        let mut spaced = true;
+        while let Some(&byte) = bytes.get(self.at) {
+            let start = self.at;
+            let next = bytes.get(start + 1).copied();
+            self.at += 1;
+            match (byte, next) {
+                (b'\n', _) if tokens.len() > before => break,
+                (b' ' | b'\t' | b'\n' | b'\r' | 0x0B | 0x0C, _) => {}
+                (b'/', Some(b'/')) => self.skip_comment(text),
+                (b'/', Some(b'*')) => match text[start + 2..].find("*/") {
+                    Some(length) => self.at = start + length + 4,
+                    None => {
+                        self.at = text.len();
+                        let error = Diagnostic::error("unclosed-comment", "This comment is never closed");
+                        return Err(error.at(Span::new(self.file, start..start + 2)).help("end it with */"));
+                    }
+                },
+                _ if Some(byte) == self.comment => self.skip_comment(text),
+                (b'\\', Some(b' ' | b'\t' | b'\n')) if after_blanks(text, self.at).starts_with('\n') => {
+                    self.at = text.len() - after_blanks(text, self.at).len() + 1;
+                }
+                _ if tokens.len() > MAX_LINE_TOKENS => {
+                    self.at = text.len();
+                    tokens.truncate(before);
+                    let message = format!("This line has more than the limit of {MAX_LINE_TOKENS} tokens");
+                    return Err(Diagnostic::error("limit", message).at(Span::new(self.file, start..start + 1)));
+                }
+                _ => {
+                    tokens.push(Token { spaced, ..self.token(text, start) });
+                    spaced = false;
+                    continue;
+                }
+            }
+            spaced = true;
+        }
+        Ok(())
+    }
+
+    fn skip_comment(&mut self, text: &str) {
+        self.at = text[self.at..].find('\n').map_or(text.len(), |length| self.at + length);
+    }
+
+    fn token(&mut self, text: &str, start: usize) -> Token {
+        let rest = &text.as_bytes()[start..];
+        let mut small = 0;
+        let (kind, length) = match rest {
+            [b'0'..=b'9', ..] => {
+                let length = word_length(rest);
+                match Token::parse_number(&text[start..start + length]).map(i32::try_from) {
+                    Some(Ok(value)) => {
+                        small = value;
+                        (Kind::Number, length)
+                    }
+                    _ => (Kind::Digits, length),
+                }
+            }
+            [first, ..] if is_word(*first) => (Kind::Name, word_length(rest)),
+            [b'\\', b'(', b')', ..] => (Kind::Parameter, 3),
+            [b'\\', b'@', ..] => (Kind::Parameter, 2),
+            [b'\\', first, ..] if is_word(*first) => (Kind::Parameter, 1 + word_length(&rest[1..])),
+            [b'\'', character @ b' '..=b'~', b'\'', ..] if *character != b'\\' => {
+                small = i32::from(*character);
+                (Kind::Number, 3)
+            }
+            [b'"', ..] => string_length(rest).map_or((Kind::Other, 1), |length| (Kind::String, length)),
+            _ => punctuation(rest),
+        };
+        self.at = start + length;
+        let name = start + usize::from(kind == Kind::Parameter);
+        Token { small, ..Token::new(kind, Symbol::new(&text[name..self.at]), Span::new(self.file, start..self.at)) }
+    }
+}
+
+/// All of a file's tokens with no preprocessing, for reading a table out of it.
+pub(crate) fn tokens_of(source: &Source, comment: Option<u8>) -> Vec<Token> {
+    let (mut lexer, mut tokens) = (Lexer::new(source.path, comment), Vec::new());
+    while lexer.at < source.text.len() && lexer.line(&source.text, &mut tokens).is_ok() {}
+    tokens
+}
+
+/// Tokens for text that was pasted together, all blamed on `span`.
+pub(crate) fn relex(text: &str, span: Span) -> Vec<Token> {
+    let mut tokens = Vec::new();
+    if Lexer::new(span.file, None).line(text, &mut tokens).is_err() {
+        tokens.push(Token::new(Kind::Other, Symbol::new("/*"), span));
+    }
+    tokens.iter_mut().for_each(|token| token.span = span);
+    tokens
+}
+
+fn after_blanks(text: &str, at: usize) -> &str {
+    text[at..].trim_start_matches([' ', '\t'])
+}
+
+fn is_word(byte: u8) -> bool {
+    static WORD: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0;
+        while byte < 256 {
+            table[byte] = matches!(byte as u8, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'$' | 0x80..);
+            byte += 1;
+        }
+        table
+    };
+    WORD[usize::from(byte)]
+}
+
+fn word_length(bytes: &[u8]) -> usize {
+    bytes.iter().position(|byte| !is_word(*byte)).unwrap_or(bytes.len())
+}
+
+fn string_length(bytes: &[u8]) -> Option<usize> {
+    // A bound keeps a line of escaped quotes from being searched once for each of them.
+    const LONGEST: usize = 4096;
+    let mut at = 1;
+    while at < LONGEST {
+        match bytes.get(at)? {
+            b'"' => return Some(at + 1),
+            b'\n' => return None,
+            b'\\' => at += 2,
+            _ => at += 1,
+        }
+    }
+    None
+}
+
+fn punctuation(bytes: &[u8]) -> (Kind, usize) {
+    let two = |operator| (Kind::Binary(operator), 2);
+    let one = match bytes {
+        [b'<', b'<', ..] => return two(Binary::ShiftLeft),
+        [b'>', b'>', ..] => return two(Binary::ShiftRight),
+        [b'<', b'=', ..] => return two(Binary::LessEqual),
+        [b'>', b'=', ..] => return two(Binary::GreaterEqual),
+        [b'=', b'=', ..] => return two(Binary::Equal),
+        [b'!', b'=', ..] | [b'<', b'>', ..] => return two(Binary::NotEqual),
+        [b'&', b'&', ..] => return two(Binary::LogicalAnd),
+        [b'|', b'|', ..] => return two(Binary::LogicalOr),
+        [b'#', b'#', ..] => return (Kind::Paste, 2),
+        [b'*', ..] => Kind::Binary(Binary::Multiply),
+        [b'/', ..] => Kind::Binary(Binary::Divide),
+        [b'%', ..] => Kind::Binary(Binary::Remainder),
+        [b'+', ..] => Kind::Binary(Binary::Add),
+        [b'-', ..] => Kind::Binary(Binary::Subtract),
+        [b'<', ..] => Kind::Binary(Binary::Less),
+        [b'>', ..] => Kind::Binary(Binary::Greater),
+        [b'&', ..] => Kind::Binary(Binary::And),
+        [b'^', ..] => Kind::Binary(Binary::Xor),
+        [b'|', ..] => Kind::Binary(Binary::Or),
+        [b'!', ..] => Kind::Bang,
+        [b'~', ..] => Kind::Tilde,
+        [b'(', ..] => Kind::Open,
+        [b')', ..] => Kind::Close,
+        [b',', ..] => Kind::Comma,
+        [b':', ..] => Kind::Colon,
+        [b';', ..] => Kind::Semicolon,
+        [b'?', ..] => Kind::Question,
+        [b'=', ..] => Kind::Assign,
+        [b'#', ..] => Kind::Hash,
+        _ => Kind::Other,
+    };
+    (one, 1)
+}

@@ -1,0 +1,6 @@
+//! The games' and the trees' file formats: C headers, text banks and fonts, archives, bytecode.
+
+pub(crate) mod bytecode;
+pub(crate) mod headers;
+pub(crate) mod narc;
+pub(crate) mod text;

@@ -1,0 +1,74 @@
+//! Which of a bank's entries were written back from string literals. The id alone says so.
+
+use std::borrow::Cow;
+
+use super::bank::{Bank, BankFormat, Message};
+use super::header::numbered_id;
+use crate::base::source::FilePath;
+
+const ADDED: &str = "__literal";
+/// Between a filler's own id and its length, which is all that is needed to put it back.
+const OVER_FILLER: &str = "__literal_over_";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Owner<'a> {
+    Author,
+    Added,
+    OverFiller { id: &'a str, spaces: u8 },
+}
+
+impl Owner<'_> {
+    pub fn of(id: &str) -> Owner<'_> {
+        if id.ends_with(ADDED) {
+            return Owner::Added;
+        }
+        let before_length = id.trim_end_matches(|last: char| last.is_ascii_digit());
+        match (before_length.strip_suffix(OVER_FILLER), id[before_length.len()..].parse()) {
+            (Some(id), Ok(spaces)) => Owner::OverFiller { id, spaces },
+            _ => Owner::Author,
+        }
+    }
+}
+
+pub(super) fn added_id(bank: FilePath, number: usize) -> String {
+    numbered_id(bank, number) + ADDED
+}
+
+pub(super) fn over_filler_id(id: &str, spaces: usize) -> String {
+    format!("{id}{OVER_FILLER}{spaces}")
+}
+
+/// Whether a literal may take this message's place, and give it back with nothing lost.
+pub(super) fn can_be_replaced(message: &Message, format: BankFormat) -> bool {
+    // A GMM filler may keep English text that the game does not get.
+    let keeps_text = format == BankFormat::Gmm && !message.text_span.range().is_empty();
+    message.filler && !keeps_text && message.text.len() <= u8::MAX.into()
+}
+
+impl Bank {
+    /// The id of a message that the author wrote. None for filler, and for a number that a literal may have.
+    pub fn id_of(&self, number: usize) -> Option<&str> {
+        let own =
+            self.messages.get(number).filter(|message| !message.filler && Owner::of(&message.id) == Owner::Author);
+        own.map(|message| message.id.as_str())
+    }
+
+    /// The bank as it would be had nothing been written back. An entry of ours that comes before one
+    /// of the author's stays, empty, so that theirs keeps its number.
+    pub(super) fn without_literals(&self) -> Cow<'_, Bank> {
+        if self.messages.iter().all(|message| Owner::of(&message.id) == Owner::Author) {
+            return Cow::Borrowed(self);
+        }
+        let mut bank = self.clone();
+        while bank.messages.pop_if(|last| Owner::of(&last.id) == Owner::Added).is_some() {}
+        for (number, message) in bank.messages.iter_mut().enumerate() {
+            (message.id, message.text, message.filler) = match Owner::of(&message.id) {
+                Owner::Author => continue,
+                Owner::Added => (added_id(self.path, number), String::new(), false),
+                Owner::OverFiller { id, spaces } => (id.to_owned(), " ".repeat(spaces.into()), true),
+            };
+            message.text_span.end = message.text_span.start;
+        }
+        Cow::Owned(bank)
+    }
+}

@@ -1,0 +1,81 @@
+//! A built project, in the form that the lints take.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::events;
+use crate::analysis::lint::{FileId, MapLinks, ScriptFile, SharedScripts, TextBank, World};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::game::BankId;
+use crate::base::source::{Files, Symbol};
+use crate::formats::text::{Charmap, Font, TextBox};
+use crate::languages::commands::{Commands, Context};
+use crate::workspace::build::{Disk, Members};
+use crate::workspace::project::Language;
+
+pub(super) fn gather<'a>(
+    disk: &Disk<'_>,
+    members: &'a Members<'_>,
+    commands: &'a Commands,
+    glyphs: Option<(&'a Charmap, &'a Font)>,
+    problems: &mut Vec<Diagnostic>,
+) -> World<'a> {
+    let project = disk.project;
+    let (tables, list) = (project.map_tables(disk), project.banks(disk));
+    let bank_ids: FxHashMap<Symbol, BankId> =
+        list.entries.iter().map(|bank| bank.name).zip((0..=u16::MAX).map(BankId)).collect();
+    let mut banks_of: FxHashMap<&str, Vec<BankId>> = FxHashMap::default();
+    let pairs = tables.maps.iter().map(|map| (map.script, map.bank));
+    for (script, bank) in pairs.chain(tables.shared.iter().map(|range| (range.script, range.bank))) {
+        let banks = banks_of.entry(script.as_str()).or_default();
+        banks.extend(bank_ids.get(&bank).filter(|bank| !banks.contains(bank)));
+    }
+
+    let mut file_ids: FxHashMap<&str, FileId> = FxHashMap::default();
+    let mut compiled = Vec::new();
+    for script in members.scripts.iter().filter(|script| script.family.is_field() && !script.job.failed()) {
+        if let Some(program) = &script.program
+            && *file_ids.entry(script.entry.name).or_insert(FileId(compiled.len())) == FileId(compiled.len())
+        {
+            compiled.push((script.entry, program));
+        }
+    }
+    let file_id = |name: Symbol| file_ids.get(name.as_str()).copied();
+    let movements: FxHashSet<Symbol> = commands.names(Context::Action).map(Symbol::folded).collect();
+    let scripts = compiled.into_par_iter().map(|(entry, program)| {
+        let is_text = !matches!(entry.language, Language::Osb | Language::Binary);
+        let source = is_text.then(|| disk.text(entry.source).ok()).flatten();
+        let banks = banks_of.get(entry.name).cloned().unwrap_or_default();
+        ScriptFile::new(entry.source, program, source, banks, entry.language == Language::Assembly, &movements)
+    });
+
+    let banks = members.banks.iter().map(|bank| {
+        let bank = bank.as_ref()?;
+        let written = project.bank(bank.entry.source?, disk).ok()?;
+        Some(TextBank { name: bank.entry.name, written, built: bank.numbered.as_ref()? })
+    });
+    let menu_bank = match &project.settings.text.menu_bank {
+        Some(name) => bank_ids.get(&Symbol::new(name)).copied(),
+        None => Some(commands.game().menu_bank()),
+    };
+
+    let events: Vec<_> = tables.maps.par_iter().map(|map| map.events.map(|path| events::read(disk, path))).collect();
+    let maps = tables.maps.iter().zip(events).map(|(map, events)| MapLinks {
+        script: file_id(map.script),
+        init: map.init.and_then(file_id),
+        events: events.and_then(|events| events.map_err(|error| problems.push(error)).ok()).unwrap_or_default(),
+    });
+    World {
+        commands,
+        scripts: scripts.collect(),
+        banks: banks.collect(),
+        menu_bank,
+        shared: tables
+            .shared
+            .iter()
+            .map(|range| SharedScripts { first: range.first, file: file_id(range.script) })
+            .collect(),
+        maps: maps.collect(),
+        text_box: glyphs.map(|(charmap, font)| TextBox { charmap, font, metrics: project.settings.text.metrics }),
+    }
+}

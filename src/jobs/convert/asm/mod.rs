@@ -1,0 +1,262 @@
+//! From a Rotom file and its bytes to assembly in the tree's own macros.
+//!
+//! The bytes say what to write, so structures and menus need no second lowering. The source adds
+//! the names, the comments and the calls as they were written.
+
+mod code;
+mod frame;
+mod init;
+mod listing;
+mod outline;
+mod words;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Converter;
+use super::compare::same_bytes;
+use super::literals::Named;
+use crate::analysis::decode::Table;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::{Source, Symbol, is_identifier};
+use crate::formats::bytecode::{Field, InitScript, Offset, Program};
+use crate::languages::rotom::syntax::{Pragma, StatementKind, parse};
+use crate::workspace::project::ScriptEntry;
+use code::{Speller, end_of, is_test_and_jump, target_of};
+use listing::{Entry, Listing};
+use outline::{Note, Outline};
+use words::Words;
+
+pub(super) use init::rows;
+
+const ALIGN: &str = ".balign 4, 0";
+
+struct Writer<'a> {
+    speller: Speller<'a>,
+    source: &'a Source,
+    entries: Vec<Entry<'a>>,
+    /// Those yet to be written. One that the compiler made up has no position in the source.
+    labels: VecDeque<(Offset, Option<u32>, String)>,
+    /// Where the statements start that emitted something.
+    emitting: FxHashSet<u32>,
+    next_action_is_unaligned: bool,
+}
+
+/// Text that has been assembled to the bytes of `program`, which is `source` compiled and mapped.
+pub(super) fn write(
+    converter: &Converter<'_>,
+    script: &ScriptEntry,
+    source: &Source,
+    program: &Program,
+    literals: &[Named],
+) -> Result<String, Diagnostic> {
+    let mut words = Words::new(converter, script, literals);
+    let assemble = |mut listing: Listing<'_>| loop {
+        let rendered = listing.render();
+        let result = Arc::new(Source::new(source.path.with_extension("s"), rendered.text.as_bytes()));
+        let mut assembler = converter.assembler_with(literals);
+        assembler.map_source();
+        assembler.assemble(result.clone());
+        let (assembled, problems) = assembler.finish();
+        let is_clean = problems.is_empty() && assembled.bytes == program.bytes;
+        if is_clean || !listing.fall_back(&rendered, result.path, &assembled, &problems) {
+            return same_bytes(source.path, program, &result, &assembled, &problems).map(|()| rendered.text);
+        }
+    };
+    if let Some(init) = InitScript::read(&program.bytes) {
+        let [macros, data] = init::forms(&init, program, source, &mut words);
+        let framed = |lines| frame::frame(&words, program, Vec::new(), lines);
+        return assemble(framed(macros)).or_else(|_| assemble(framed(data)));
+    }
+
+    let (tree, (labels, targets)) = (parse(source).0, Default::default());
+    let emitting = program.fields.iter().filter(|field| field.statement.file == source.path);
+    let mut writer = Writer {
+        speller: Speller { words, outline: Outline::of(&tree), program, literals, targets, labels },
+        source,
+        entries: Vec::new(),
+        labels: VecDeque::new(),
+        emitting: emitting.map(|field| field.statement.start).collect(),
+        next_action_is_unaligned: false,
+    };
+    writer.write_notes(frame::end_of_preamble(&tree));
+    let preamble = std::mem::take(&mut writer.entries);
+    writer.name_labels();
+    let table_end = Table::read(&program.bytes).unwrap_or_default().end;
+    let (table, code) = program.fields.split_at(program.fields.partition_point(|field| field.offset < table_end));
+    writer.entries = frame::jump_table(&writer.speller, table);
+    writer.entries.push(Entry::Blank);
+    writer.code(code);
+    assemble(frame::frame(&writer.speller.words, program, preamble, writer.entries))
+}
+
+impl<'a> Writer<'a> {
+    fn name_labels(&mut self) {
+        let Speller { program, words, outline, .. } = &self.speller;
+        let own = program.labels.iter().filter(|label| label.span.file == self.source.path);
+        let defined = outline.notes.iter().filter_map(|(_, note)| match note {
+            Note::Statement(StatementKind::Alias { name, .. } | StatementKind::Define { name, .. }) => {
+                Some(name.symbol)
+            }
+            _ => None,
+        });
+        let defined: FxHashSet<_> = defined.collect();
+        let mut taken: FxHashSet<_> = own.clone().map(|label| label.name).collect();
+        let mut usable = |wish: String, own: Option<Symbol>| {
+            let mut names = std::iter::successors(Some(wish), |name| Some(format!("{name}_")));
+            let is_free = |name: &String| {
+                let name = Symbol::new(name);
+                !words.is_defined(name) && !defined.contains(&name) && (own == Some(name) || taken.insert(name))
+            };
+            names.find(is_free).unwrap_or_default()
+        };
+        let (mut labels, mut targets, mut renamed) = (Vec::new(), BTreeMap::new(), FxHashMap::default());
+        for label in own {
+            let plain = label.name.as_str().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+            let name = usable(if is_identifier(&plain) { plain } else { format!("_{plain}") }, Some(label.name));
+            targets.entry(label.offset).or_insert_with(|| name.clone());
+            renamed.insert(label.name, name.clone());
+            labels.push((label.offset, Some(label.span.start), name));
+        }
+        for target in program.fields.iter().filter_map(|field| target_of(field, program)) {
+            targets.entry(target).or_insert_with(|| {
+                labels.push((target, None, usable(format!("_{:04X}", target.0), None)));
+                labels[labels.len() - 1].2.clone()
+            });
+        }
+        labels.sort_by_key(|(offset, ..)| *offset);
+        (self.labels, self.speller.targets, self.speller.labels) =
+            (labels.into(), targets.into_iter().collect(), renamed);
+    }
+
+    fn code(&mut self, fields: &'a [Field]) {
+        let mut has_ended = false;
+        for run in self.runs(fields) {
+            let (first, last) = (run[0], run[run.len() - 1]);
+            let moves = self.speller.outline.movements.contains(&first.statement.start);
+            self.write_labels(first.offset, moves, has_ended);
+            self.write_notes(first.statement.start.max(last.statement.start) + 1);
+            self.entries.push(Entry::Code { forms: self.speller.forms(run), fields: run });
+            let rest_of_line = self.source.text.get(last.statement.range().end..).unwrap_or_default().lines().next();
+            if let Some((at, Note::Statement(StatementKind::Comment { trailing: true, .. }))) =
+                self.speller.outline.notes.front()
+                && *at <= last.statement.end + rest_of_line.map_or(0, str::len) as u32
+            {
+                self.write_notes(at + 1);
+            }
+            let instructions = self.speller.instructions(run).filter(|_| !moves).unwrap_or_default();
+            has_ended = instructions.last().is_some_and(|last| !last.flow().continues());
+        }
+        self.write_labels(Offset::new(usize::MAX), false, has_ended);
+        self.write_notes(u32::MAX);
+    }
+
+    /// The fields of each line: a statement's, or of what a structure adds, one instruction's or a
+    /// test's with its jump.
+    fn runs(&self, fields: &'a [Field]) -> Vec<&'a [Field]> {
+        let Speller { outline, targets, .. } = &self.speller;
+        let is_own = |field: &Field| {
+            outline.leaves.contains_key(&field.statement.start) || outline.movements.contains(&field.statement.start)
+        };
+        let together = |a: &Field, b: &Field| {
+            (a.statement == b.statement || !is_own(a) && !is_own(b)) && !targets.contains_key(&b.offset)
+        };
+        let mut runs = Vec::new();
+        for mut rest in fields.chunk_by(together) {
+            let instructions = self.speller.instructions(rest).filter(|_| !is_own(&rest[0])).unwrap_or_default();
+            for line in instructions.chunk_by(|test, jump| is_test_and_jump(test, jump).is_some()) {
+                let length = rest.partition_point(|field| end_of(field) <= line[line.len() - 1].end);
+                runs.extend(rest.split_off(..length));
+            }
+            runs.push(rest);
+        }
+        runs.retain(|run| !run.is_empty());
+        runs
+    }
+
+    /// Those up to `offset`, where movements begin if `moves`.
+    fn write_labels(&mut self, offset: Offset, moves: bool, has_ended: bool) {
+        while let Some((at, position, name)) = self.labels.pop_front_if(|(at, ..)| *at <= offset) {
+            match position {
+                Some(position) => self.write_notes(position),
+                None if moves && at == offset => self.entries.extend([Entry::Blank, Entry::Indented(ALIGN.into())]),
+                None => self.entries.extend(has_ended.then_some(Entry::Blank)),
+            }
+            self.entries.push(Entry::Flush(format!("{name}:")));
+        }
+    }
+
+    /// Whatever the source says before `end` that emits no field.
+    fn write_notes(&mut self, end: u32) {
+        while let Some((position, note)) = self.speller.outline.notes.pop_front_if(|(position, _)| *position < end) {
+            match note {
+                Note::Mention(expr) => self.speller.words.mention(expr),
+                Note::Statement(statement) => self.statement(statement, position),
+            }
+        }
+    }
+
+    fn statement(&mut self, statement: &StatementKind, position: u32) {
+        let words = &mut self.speller.words;
+        let entry = match statement {
+            StatementKind::Blank => Some(Entry::Blank),
+            // To the preprocessor, a backslash would make the next line part of the comment.
+            StatementKind::Comment { text, trailing } => {
+                Some(Entry::Comment { text: text.trim_end_matches(['\\', ' ']).into(), trailing: *trailing })
+            }
+            StatementKind::Include { path, angled } => frame::include(words, path, *angled),
+            StatementKind::Define { name, parameters, body } => {
+                let names = parameters.iter().flatten().map(|name| name.as_str()).collect::<Vec<_>>().join(", ");
+                let list = if parameters.is_some() { format!("({names})") } else { String::new() };
+                Some(self.define(name.symbol, format!("{list} {body}").trim_end()))
+            }
+            // Without one, each use becomes a number.
+            StatementKind::Alias { value, name } => {
+                words.enclosed(value).map(|value| self.define(name.symbol, &format!(" {value}")))
+            }
+            // Its comment, which an interrupted run leaves, goes with it.
+            StatementKind::Pragma(Pragma::ConvertedFrom { .. }) => {
+                let is_beside =
+                    |note: &Note<'_>| matches!(note, Note::Statement(StatementKind::Comment { trailing: true, .. }));
+                self.speller.outline.notes.pop_front_if(|(_, note)| is_beside(note));
+                None
+            }
+            StatementKind::Pragma(Pragma::Unaligned) => {
+                self.next_action_is_unaligned = true;
+                None
+            }
+            StatementKind::Pragma(Pragma::Align(bytes)) => {
+                words.constant(bytes).map(|bytes| Entry::Indented(format!(".balign {bytes}, 0")))
+            }
+            StatementKind::Action { .. } => {
+                (!std::mem::take(&mut self.next_action_is_unaligned)).then(|| Entry::Indented(ALIGN.into()))
+            }
+            StatementKind::Command(call) if !self.emitting.contains(&position) && !self.leads_somewhere(call) => {
+                self.speller.as_written(call, &[]).map(Entry::Indented)
+            }
+            _ => None,
+        };
+        self.entries.extend(entry);
+    }
+
+    /// The lone jump or call of a case, which has become part of the case's test.
+    fn leads_somewhere(&self, call: &crate::languages::rotom::syntax::Call) -> bool {
+        call.arguments
+            .iter()
+            .filter_map(|argument| argument.as_name())
+            .any(|name| self.speller.labels.contains_key(&name.symbol))
+    }
+
+    /// `rest` is all that follows the name.
+    fn define(&mut self, name: Symbol, rest: &str) -> Entry<'a> {
+        let words = &mut self.speller.words;
+        if words.is_defined(name) {
+            self.entries.push(Entry::Flush(format!("#undef {name}")));
+        }
+        // A second definition is only warned of.
+        drop(words.assembler.define(name, rest, words.here));
+        Entry::Flush(format!("#define {name}{rest}"))
+    }
+}

@@ -1,0 +1,187 @@
+//! From an assembly file to a flat Rotom tree, line for line.
+
+use super::gather::{Item, gather};
+use super::lines::{self, Line, span_of};
+use super::operands::Operands;
+use super::table::Entries;
+use super::unconvertible;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::expr::{Kind, Token, spell};
+use crate::base::source::{Source, Span};
+use crate::formats::bytecode::{Field, Program, Width};
+use crate::languages::asm::{Assembler, Dialect};
+use crate::languages::commands::{Commands, Context};
+use crate::languages::rotom::syntax::{Block, DataSize, Expr, Pragma, Radix, StatementKind, parse};
+
+const MAX_SPACE: i64 = 1 << 12;
+const IN_A_HEADER: &str = "let a header choose the value of a define, and test that with Rotom's 'if'";
+
+struct Lifter<'l, 'a> {
+    program: &'l Program,
+    commands: &'l Commands,
+    assembler: Assembler<'a>,
+    operands: Operands,
+    entries: Entries,
+    items: Vec<Item>,
+}
+
+/// `assembler` has read `source`, and `program` is the mapped result.
+pub(super) fn lift(
+    source: &Source,
+    program: &Program,
+    assembler: Assembler<'_>,
+    commands: &Commands,
+) -> Result<Block, Diagnostic> {
+    let dialect = assembler.dialect();
+    let (operands, entries) = (Operands::new(dialect, &program.labels), Entries::read(source, program)?);
+    let mut lifter = Lifter { program, commands, assembler, operands, entries, items: Vec::new() };
+    let own: Vec<_> = program.fields.iter().filter(|field| field.statement.file == source.path).copied().collect();
+    for line in lines::read(source, dialect) {
+        match line {
+            Line::Trivia(trivia) => lifter.items.extend(lifter.entries.take_trivia(trivia).map(Item::Plain)),
+            Line::Label(token) => lifter.label(token)?,
+            Line::Statement(tokens) => {
+                let span = span_of(&tokens);
+                let rest = &own[own.partition_point(|field| field.statement.end <= span.start)..];
+                let fields = &rest[..rest.partition_point(|field| field.statement.start <= span.start)];
+                match lifter.entries.take_line(fields) {
+                    Some(pragmas) => lifter.items.extend(pragmas.into_iter().map(Item::Plain)),
+                    None => lifter.statement(&tokens, fields, source)?,
+                }
+            }
+        }
+    }
+    Ok(gather(lifter.items, program.bytes.len()))
+}
+
+impl Lifter<'_, '_> {
+    fn push(&mut self, statement: StatementKind) {
+        self.items.push(Item::Plain(statement));
+    }
+
+    fn label(&mut self, token: Token) -> Result<(), Diagnostic> {
+        let labels = &self.program.labels;
+        let label =
+            labels.iter().find(|label| label.name == token.text && token.kind == Kind::Name).ok_or_else(|| {
+                unconvertible("a label that is a number or a define", token.span)
+                    .help("give the label a name of its own")
+            })?;
+        let name = self.operands.label(label.name);
+        self.entries.leave();
+        match self.entries.header(label.name, name) {
+            Some(header) => self.items.extend(header.into_iter().map(Item::Plain)),
+            None => self.items.push(Item::Label(name)),
+        }
+        Ok(())
+    }
+
+    fn statement(&mut self, tokens: &[Token], fields: &[Field], source: &Source) -> Result<(), Diagnostic> {
+        let span = span_of(tokens);
+        match tokens {
+            [Token { kind: Kind::Hash, .. }, word, ..] if word.is_name("include") || word.is_name("define") => {
+                let text = format!("#{}", spell(&tokens[1..]));
+                let parsed = parse(&Source::new(source.path, text.as_bytes())).0.pop();
+                match parsed.ok_or_else(|| unconvertible("this form of directive", span))?.kind {
+                    StatementKind::Include { path, angled } => self.include(path, angled),
+                    define => self.push(define),
+                }
+            }
+            [Token { kind: Kind::Hash, .. }, rest @ ..] => {
+                let word = rest.first().map_or("", |word| word.text.as_str());
+                return Err(unconvertible(&format!("'#{word}'"), span).help(IN_A_HEADER));
+            }
+            [name, Token { kind: Kind::Assign, .. }, value @ ..] => self.alias(name, value)?,
+            [name, operands @ ..] if self.assembler.find_macro(name.text).is_some() => {
+                self.command(name, operands, fields)?;
+            }
+            [name, operands @ ..] => self.directive(name, operands, fields, span)?,
+            [] => {}
+        }
+        Ok(())
+    }
+
+    fn include(&mut self, path: String, angled: bool) {
+        self.push(match self.entries.comes_from(&path) {
+            true => StatementKind::Pragma(Pragma::Table(path)),
+            false => StatementKind::Include { path, angled },
+        });
+    }
+
+    fn alias(&mut self, name: &Token, value: &[Token]) -> Result<(), Diagnostic> {
+        let value = self.operands.expression(value)?;
+        self.push(StatementKind::Alias { value, name: name.text.into() });
+        Ok(())
+    }
+
+    fn command(&mut self, name: &Token, operands: &[Token], fields: &[Field]) -> Result<(), Diagnostic> {
+        let Some(definition) = self.assembler.find_macro(name.text) else { return Ok(()) };
+        let (arguments, dropped) = self.operands.of_call(definition, operands)?;
+        let call = StatementKind::command(name.text, arguments);
+        let mut is_known = |context| self.commands.find(&mut self.assembler, name.text, context).is_some();
+        if let (Some(first), true) = (fields.first(), is_known(Context::Action) && !is_known(Context::Code)) {
+            let words = fields.iter().map(|field| field.width.read(&self.program.bytes[field.offset.index()..]));
+            self.items.push(Item::Movement { call, offset: first.offset, words: words.flatten().collect() });
+        } else {
+            self.push(call);
+        }
+        if !dropped.is_empty() {
+            self.push(StatementKind::Comment { text: format!("// never assembled: {dropped}"), trailing: true });
+        }
+        Ok(())
+    }
+
+    fn directive(&mut self, name: &Token, operands: &[Token], fields: &[Field], span: Span) -> Result<(), Diagnostic> {
+        let values: Vec<_> = operands.split(|token| token.kind == Kind::Comma).collect();
+        let number = |at: usize| match values.get(at) {
+            None | Some([]) => Some(0),
+            Some(tokens) => self.assembler.expression(&spell(tokens), span).ok(),
+        };
+        match (name.text.folded().as_str(), &values[..]) {
+            (".text" | ".data" | ".rodata" | ".section" | ".option" | ".syntax" | ".arm", _) => {}
+            (".global" | ".globl" | ".public" | ".extern" | ".type" | ".size", _) => {}
+            (".include", [[file]]) if let Some(path) = file.unquoted() => {
+                if !self.assembler.prelude().last().is_some_and(|macros| macros.as_str().ends_with(path)) {
+                    self.include(path.to_owned(), false);
+                }
+            }
+            (".set" | ".equ" | ".equiv", [[name], value]) => self.alias(name, value)?,
+            (word @ (".balign" | ".p2align" | ".align"), _) if let (Some(amount), Some(0)) = (number(0), number(1)) => {
+                let bytes = match word {
+                    ".align" if amount == 0 => 4,
+                    ".align" if self.assembler.dialect() == Dialect::Metrowerks => amount,
+                    ".balign" => amount,
+                    _ => 1 << amount.clamp(0, 62),
+                };
+                self.items.extend((bytes > 1).then_some(Item::Align(bytes)));
+            }
+            (".byte" | ".short" | ".hword" | ".2byte" | ".long" | ".word" | ".int" | ".4byte", _) => {
+                for (tokens, field) in values.iter().zip(fields) {
+                    self.data(tokens, field)?;
+                }
+            }
+            (".space" | ".skip" | ".zero", _)
+                if let (Some(length @ ..=MAX_SPACE), Some(byte)) = (number(0), number(1)) =>
+            {
+                self.items.extend((0..length).map(|_| Item::Data(DataSize::U8, Expr::number(byte, Radix::Decimal))));
+            }
+            (".macro", _) => return Err(unconvertible("'.macro'", span).help("move it to the tree's macro file")),
+            (word, _) if word.starts_with(".if") => return Err(unconvertible("'.if'", span).help(IN_A_HEADER)),
+            (word, _) if word.starts_with('.') => return Err(unconvertible(&format!("this '{}'", name.text), span)),
+            _ => return Err(unconvertible("a define that stands for a command", span).help("write the command")),
+        }
+        Ok(())
+    }
+
+    fn data(&mut self, tokens: &[Token], field: &Field) -> Result<(), Diagnostic> {
+        let size = match field.width {
+            Width::U8 => DataSize::U8,
+            Width::U16 => DataSize::U16,
+            Width::U32 => DataSize::U32,
+        };
+        // `label - . - 4` is what a label alone means to `#pragma u32`.
+        let is_distance = field.relative && size == DataSize::U32 && spell(&tokens[1..]).replace(' ', "") == "-.-4";
+        let value = self.operands.expression(if is_distance { &tokens[..1] } else { tokens })?;
+        self.items.push(Item::Data(size, value));
+        Ok(())
+    }
+}

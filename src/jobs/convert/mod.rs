@@ -1,0 +1,236 @@
+//! Rewriting a project's scripts in another language, in place and with the same bytes.
+
+mod asm;
+mod compare;
+mod gather;
+mod lift;
+mod lines;
+mod lists;
+mod literals;
+mod operands;
+mod pairing;
+mod select;
+mod steps;
+mod table;
+mod to_asm;
+mod to_rotom;
+
+use std::sync::Arc;
+
+use crate::analysis::decompile::Names;
+use crate::base::diagnostic::{Diagnostic, Report};
+use crate::base::source::{FilePath, Files, Source, Span};
+use crate::languages::asm::Assembler;
+use crate::languages::commands::Commands;
+use crate::languages::rotom::Compiled;
+use crate::workspace::build::{Disk, Lock};
+use crate::workspace::project::{CONFIG_NAME, Project, ScriptEntry, Want};
+use select::Chosen;
+use steps::{Step, Steps, take_each};
+
+pub(crate) use steps::BACKUPS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Target {
+    Rotom,
+    Asm,
+}
+
+pub(crate) struct Options {
+    /// Files and folders. None means every script.
+    pub paths: Vec<FilePath>,
+    pub to: Target,
+    pub dry_run: bool,
+    pub flat: bool,
+    pub keep: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Converted {
+    pub from: FilePath,
+    pub to: FilePath,
+    /// Its conditional jumps, and how many of them became part of a structure.
+    pub jumps: usize,
+    pub structured: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub converted: Vec<Converted>,
+    /// Banks, lists of files and settings.
+    pub edited: Vec<FilePath>,
+    pub reports: Vec<Report>,
+}
+
+/// A path from the command line that names no script.
+pub(crate) struct BadPath(pub Diagnostic);
+
+struct Change {
+    script: Converted,
+    steps: Steps,
+    reports: Vec<Report>,
+}
+
+impl Change {
+    fn new(from: FilePath, to: FilePath, steps: Steps) -> Change {
+        Change { script: Converted { from, to, jumps: 0, structured: 0 }, steps, reports: Vec::new() }
+    }
+}
+
+/// What is to be done, before anything is.
+struct Planned {
+    /// For each chosen script. None for one that stays as it is.
+    scripts: Vec<Result<Option<Change>, Failure>>,
+    /// Those that the converted scripts need.
+    files: Vec<(FilePath, Steps)>,
+    reports: Vec<Report>,
+}
+
+/// Why a script is left as it is.
+type Failure = Vec<Report>;
+
+struct Converter<'a> {
+    disk: &'a Disk<'a>,
+    commands: Arc<Commands>,
+    options: &'a Options,
+    names: Names,
+}
+
+pub(crate) fn convert(project: &Project, options: &Options) -> Result<Outcome, BadPath> {
+    let mut outcome = Outcome::default();
+    let lock = (!options.dry_run).then(|| Lock::take(project)).transpose();
+    let disk = Disk::new(project);
+    let chosen = select::select(project, &options.paths, &disk)?;
+    let ready = match &lock {
+        Ok(_) => project.commands(&disk),
+        Err(error) => Err(steps::cannot_write(FilePath::new(".rotom"), error).into()),
+    };
+    let problems = ready.and_then(|commands| Converter::new(&disk, commands, options).run(&chosen, &mut outcome));
+    outcome.reports.extend(Report::all(&problems.unwrap_or_else(|errors| errors), &disk));
+    Report::tidy(&mut outcome.reports);
+    Ok(outcome)
+}
+
+impl<'a> Converter<'a> {
+    fn new(disk: &'a Disk<'a>, commands: Arc<Commands>, options: &'a Options) -> Converter<'a> {
+        let mut assembler = Assembler::new(&disk.project.field().environment, disk);
+        assembler.include_prelude();
+        Converter { disk, names: Names::new(&assembler, &commands, &Default::default()), commands, options }
+    }
+
+    /// Gives the errors that are not in `outcome`.
+    fn run(&self, chosen: &[Chosen], outcome: &mut Outcome) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+        let Planned { scripts, files, reports } = match self.options.to {
+            Target::Rotom => self.plan_rotom(chosen),
+            Target::Asm => self.plan_assembly(chosen)?,
+        };
+        outcome.reports = reports;
+        let (mut changes, mut problems) = (Vec::new(), Vec::new());
+        for (plan, chosen) in scripts.into_iter().zip(chosen) {
+            match plan {
+                Ok(Some(mut change)) => {
+                    outcome.reports.append(&mut change.reports);
+                    changes.push(change);
+                }
+                Ok(None) => problems.extend(chosen.why_it_stays(self.options.to)),
+                Err(mut reports) => outcome.reports.append(&mut reports),
+            }
+        }
+        if !changes.is_empty() {
+            problems.extend(self.apply(changes, files, outcome)?);
+        }
+        Ok(problems)
+    }
+
+    /// `first` are the files that the converted scripts need. Gives the errors of single scripts,
+    /// or fails with one that stops them all.
+    fn apply(
+        &self,
+        mut changes: Vec<Change>,
+        mut first: Vec<(FilePath, Steps)>,
+        outcome: &mut Outcome,
+    ) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let (root, is_real) = (&self.project().root, !self.options.dry_run);
+        let scripts = |changes: &[Change]| changes.iter().map(|change| change.script).collect::<Vec<_>>();
+        let mut edit = |files: Vec<(FilePath, Steps)>| {
+            files.into_iter().try_for_each(|(path, mut steps)| {
+                let taken = if is_real { steps.take_early(root) } else { Ok(()) };
+                taken.map(|()| outcome.edited.push(path))
+            })
+        };
+        let mut all_steps = changes.iter().map(|change| &change.steps).chain(first.iter().map(|(_, steps)| steps));
+        if is_real && all_steps.any(|steps| steps.early.iter().any(|step| matches!(step, Step::BackUp(_)))) {
+            steps::prepare_backups(root)?;
+        }
+        first.extend(lists::ignore_rotom(&scripts(&changes), self.disk));
+        first.extend(self.claim_dspre_project());
+        edit(first)?;
+        let mut errors = Vec::new();
+        if is_real {
+            errors = take_each(&mut changes, |change| change.steps.take_early(root));
+        }
+        // A kept `.s` stays in the lists, so that they too merge cleanly.
+        if !self.options.keep || self.options.to == Target::Asm {
+            edit(lists::rename(&scripts(&changes), self.disk))?;
+        }
+        if is_real {
+            errors.extend(take_each(&mut changes, |change| change.steps.take_late(root)));
+        }
+        outcome.converted = scripts(&changes);
+        Ok(errors)
+    }
+
+    /// Where there is no such file, DSPRE writes its `.script` files again and may empty their folder.
+    fn claim_dspre_project(&self) -> Option<(FilePath, Steps)> {
+        let (project, path) = (self.project(), FilePath::new(CONFIG_NAME));
+        let write = Step::Write(path, b"# While this file exists, DSPRE leaves the scripts alone.\n"[..].into());
+        (project.layout() == "dspre" && project.config_file.is_none())
+            .then(|| (path, Steps::new([], vec![write], Vec::new())))
+    }
+
+    fn project(&self) -> &Project {
+        self.disk.project
+    }
+
+    fn read(&self, path: FilePath) -> Result<(Arc<[u8]>, Arc<Source>), Failure> {
+        let raw = self.disk.bytes(path).map_err(|error| self.failure(Diagnostic::unreadable(path, &error)))?;
+        Ok((raw.clone(), Arc::new(Source::new(path, &raw))))
+    }
+
+    fn compile(&self, script: &ScriptEntry, text: Arc<Source>) -> Compiled {
+        let want = Want { maps_source: true, text: Some(text), ..Want::default() };
+        self.project().compile(self.project().field(), script, &want, self.disk)
+    }
+
+    fn failure(&self, error: Diagnostic) -> Failure {
+        vec![Report::new(&error, self.disk)]
+    }
+
+    fn second_source(&self, other: FilePath, source: FilePath) -> Failure {
+        let error = Diagnostic::error("duplicate-source", format!("'{other}' is a source of this script too"));
+        self.failure(error.in_file(source).help("delete the one that you do not want"))
+    }
+
+    fn require_no_errors(&self, problems: &[Diagnostic]) -> Result<(), Failure> {
+        let errors: Vec<_> = problems.iter().filter(|problem| problem.is_error()).cloned().collect();
+        if errors.is_empty() { Ok(()) } else { Err(Report::all(&errors, self.disk)) }
+    }
+}
+
+fn unconvertible(what: &str, span: Span) -> Diagnostic {
+    Diagnostic::error("unconvertible", format!("Rotom has no form for {what}"))
+        .at(span)
+        .note("the file is left as it is, and builds as before")
+}
+
+fn drifted(kept: FilePath, rotom: FilePath) -> Diagnostic {
+    Diagnostic::error("original-changed", format!("This file has changed since it was converted to '{rotom}'"))
+        .in_file(kept)
+        .help("carry the change over and record it as 'rotom-build build' says, or delete one of the two")
+}
+
+/// `text` with the line ends of `original`.
+fn saved_like(original: &[u8], text: &str) -> Arc<[u8]> {
+    let has_crlf = original.split(|byte| *byte == b'\n').next().is_some_and(|line| line.ends_with(b"\r"));
+    if has_crlf { text.replace('\n', "\r\n").as_bytes().into() } else { text.as_bytes().into() }
+}

@@ -1,0 +1,71 @@
+//! Which scripts the paths on a command line mean.
+
+use super::{BadPath, Target};
+use crate::base::diagnostic::{Diagnostic, Level};
+use crate::base::source::{FilePath, Files};
+use crate::workspace::project::{Language, Project, ScriptEntry};
+
+pub(super) struct Chosen {
+    pub script: ScriptEntry,
+    /// By its own file, and not by a folder.
+    pub is_named: bool,
+}
+
+/// In the order of their files, each once.
+pub(super) fn select(project: &Project, paths: &[FilePath], files: &dyn Files) -> Result<Vec<Chosen>, BadPath> {
+    let scripts = project.field().every_script(files);
+    let is_file = |script: &ScriptEntry, path: &FilePath| script.source == *path || script.kept == Some(*path);
+    let covers = |path: &FilePath, script: &ScriptEntry| {
+        is_file(script, path) || *path == FilePath::root() || script.source.inside(*path).is_some()
+    };
+    if let Some(path) = paths.iter().find(|path| !scripts.iter().any(|script| covers(path, script))) {
+        return Err(BadPath(no_script(*path, &scripts, files)));
+    }
+    if scripts.is_empty() {
+        return Err(BadPath(project.nothing_to_build()));
+    }
+    let wanted = scripts.iter().filter(|script| paths.is_empty() || paths.iter().any(|path| covers(path, script)));
+    let choose =
+        |script: &ScriptEntry| Chosen { script: *script, is_named: paths.iter().any(|path| is_file(script, path)) };
+    let mut chosen: Vec<_> = wanted.map(choose).collect();
+    chosen.sort_by_key(|chosen| chosen.script.source);
+    Ok(chosen)
+}
+
+fn no_script(path: FilePath, scripts: &[ScriptEntry], files: &dyn Files) -> Diagnostic {
+    let namesake = scripts.iter().find(|script| script.source.with_extension("s") == path.with_extension("s"));
+    let error = |message: String| Diagnostic::error("not-a-script", message);
+    match (files.exists(path), namesake) {
+        (false, Some(script)) => {
+            error(format!("'{path}' does not exist")).help(format!("this script is '{}' now", script.source))
+        }
+        (false, None) => error(format!("'{path}' does not exist"))
+            .suggest(path.as_str(), scripts.iter().map(|script| script.source.as_str())),
+        (true, Some(script)) => error(format!("'{path}' is not built, since '{}' has the same name", script.source))
+            .help("delete the one that you do not want"),
+        (true, None) => error(format!("'{path}' is not a field script of this project, and holds none"))
+            .help("Rotom is for the event scripts of maps; 'families.field.sources' in rotom.toml says where they are"),
+    }
+}
+
+impl Chosen {
+    /// For a script that needs no conversion, or has none: what the user should know.
+    pub fn why_it_stays(&self, to: Target) -> Option<Diagnostic> {
+        let (level, reason) = match (to, self.script.language) {
+            (Target::Asm, Language::Json) => {
+                (Level::Warning, "JSON cannot be kept beside assembly, so leave out --keep")
+            }
+            (Target::Asm, Language::Dspre | Language::Osb) => {
+                (Level::Warning, "only Rotom and JSON can become assembly, and the stock build cannot read this")
+            }
+            _ if !self.is_named => return None,
+            (Target::Rotom, Language::Rotom) => (Level::Note, "it is Rotom already"),
+            (Target::Asm, Language::Assembly) => (Level::Note, "it is assembly already"),
+            (_, Language::Assembly | Language::Json | Language::Dspre) => (Level::Note, "it is an init script"),
+            (_, Language::Osb) => (Level::Note, "'rotom-build osb dump' shows it"),
+            (_, Language::Binary | Language::Rotom) => (Level::Note, "'rotom-build decompile' reads a binary"),
+        };
+        let message = format!("This file stays as it is: {reason}");
+        Some(Diagnostic::new(level, "not-converted", message).in_file(self.script.source))
+    }
+}

@@ -1,0 +1,109 @@
+//! One `.s` or `.script` file as Rotom that gives the same bytes.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::compare::same_bytes;
+use super::lift::lift;
+use super::pairing::{Pairing, without_pairing};
+use super::select::Chosen;
+use super::steps::{Step, Steps};
+use super::{Change, Converted, Converter, Failure, Planned, drifted, saved_like};
+use crate::analysis::decompile::Class;
+use crate::analysis::decompile::structure::{Context, Recovered, recover};
+use crate::base::diagnostic::{Level, Report};
+use crate::base::game::VarId;
+use crate::base::source::{Files, Source};
+use crate::formats::bytecode::InitScript;
+use crate::languages::asm::Assembler;
+use crate::languages::dspre;
+use crate::languages::rotom::Compiled;
+use crate::languages::rotom::syntax::print;
+use crate::workspace::project::{Language, ScriptEntry};
+
+impl Converter<'_> {
+    pub(super) fn plan_rotom(&self, chosen: &[Chosen]) -> Planned {
+        let plan = |Chosen { script, is_named }: &Chosen| match script.language {
+            Language::Assembly | Language::Dspre => self.translate(script),
+            Language::Rotom => self.finish_pair(script, *is_named),
+            Language::Osb | Language::Json | Language::Binary => Ok(None),
+        };
+        Planned { scripts: chosen.par_iter().map(plan).collect(), files: Vec::new(), reports: Vec::new() }
+    }
+
+    fn translate(&self, script: &ScriptEntry) -> Result<Option<Change>, Failure> {
+        let (raw, source) = self.read(script.source)?;
+        let original = self.compile(script, source.clone());
+        self.require_no_errors(&original.diagnostics)?;
+        if original.program.bytes.is_empty() || InitScript::read(&original.program.bytes).is_some() {
+            return Ok(None);
+        }
+        let rotom = ScriptEntry { source: script.source.with_extension("rotom"), language: Language::Rotom, ..*script };
+        if self.disk.exists(rotom.source) {
+            return Err(self.second_source(rotom.source, script.source));
+        }
+        let tree = if script.language == Language::Dspre {
+            dspre::parse(&source, &self.commands).0
+        } else {
+            let mut assembler = Assembler::new(&self.project().field().environment, self.disk);
+            assembler.assemble(source.clone());
+            lift(&source, &original.program, assembler, &self.commands).map_err(|error| self.failure(error))?
+        };
+        let compile = |text: &str| self.compile(&rotom, Arc::new(Source::new(rotom.source, text.as_bytes())));
+        let variable_name = |id: VarId| self.names.get(Class::Variable, id.0);
+        let Recovered { tree, jumps, structured } = match self.options.flat {
+            true => Recovered { tree, jumps: 0, structured: 0 },
+            false => {
+                recover(tree, &Context { commands: &self.commands, compile: &compile, variable_name: &variable_name })
+            }
+        };
+        let text = print(&tree);
+        let result = Source::new(rotom.source, text.as_bytes());
+        let Compiled { program, diagnostics, .. } = compile(&text);
+        same_bytes(script.source, &original.program, &result, &program, &diagnostics)
+            .map_err(|error| self.failure(error))?;
+
+        let warnings = diagnostics.iter().filter(|problem| problem.level == Level::Warning);
+        let pairing = Pairing::new(&source, self.options.keep);
+        let mut steps = Steps::new([(script.source, raw.clone())], Vec::new(), Vec::new());
+        steps.early.extend((!self.options.keep).then_some(Step::BackUp(script.source)));
+        steps.early.push(Step::Write(rotom.source, saved_like(&raw, &pairing.added_to(&text))));
+        if !self.options.keep {
+            steps.late = vec![Step::Remove(script.source), Step::Write(rotom.source, saved_like(&raw, &text))];
+        }
+        Ok(Some(Change {
+            script: Converted { from: script.source, to: rotom.source, jumps, structured },
+            steps,
+            reports: warnings.map(|warning| Report::in_source(warning, &result)).collect(),
+        }))
+    }
+
+    /// Completes what a killed run began, or gives up an original that was kept.
+    fn finish_pair(&self, script: &ScriptEntry, is_named: bool) -> Result<Option<Change>, Failure> {
+        let (raw, source) = self.read(script.source)?;
+        let others = ["s", "script"].map(|extension| script.source.with_extension(extension));
+        if let Some(other) = others.into_iter().find(|other| script.kept != Some(*other) && self.disk.exists(*other)) {
+            return Err(self.second_source(other, script.source));
+        }
+        let is_wanted = |pairing: &Pairing| !pairing.is_kept || is_named && !self.options.keep;
+        let Some(pairing) = Pairing::of(&source).filter(is_wanted) else { return Ok(None) };
+        let (text, mut files) = (without_pairing(&source), vec![(script.source, raw.clone())]);
+        let (mut early, mut late) = (Vec::new(), vec![Step::Write(script.source, saved_like(&raw, &text))]);
+        if let Some(kept) = script.kept {
+            let (kept_raw, original) = self.read(kept)?;
+            if !pairing.matches(&original) {
+                return Err(self.failure(drifted(kept, script.source)));
+            }
+            files.push((kept, kept_raw));
+            if self.options.keep {
+                late =
+                    vec![Step::Write(script.source, saved_like(&raw, &Pairing::new(&original, true).added_to(&text)))];
+            } else {
+                early.push(Step::BackUp(kept));
+                late.insert(0, Step::Remove(kept));
+            }
+        }
+        Ok(Some(Change::new(pairing.original, script.source, Steps::new(files, early, late))))
+    }
+}

@@ -1,0 +1,231 @@
+//! Hooking into a tree's own make or meson files, and out again.
+
+mod blocks;
+mod make;
+mod meson;
+mod statements;
+mod template;
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::FilePath;
+use crate::workspace::build::{Staged, unwritable};
+use crate::workspace::project::{CONFIG_NAME, Family, Language, Project};
+use blocks::Block;
+
+/// One file before and after. None is a file that does not exist.
+pub(crate) struct Change {
+    pub path: FilePath,
+    pub old: Option<String>,
+    pub new: Option<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Proposal {
+    pub changes: Vec<Change>,
+    pub problems: Vec<Diagnostic>,
+    /// After an error, what the author can put in by hand: where it goes, and the text.
+    pub to_paste: Vec<(String, String)>,
+}
+
+/// What a build system needs, worked out from its files with no hook in them.
+#[derive(Default)]
+struct Hook {
+    blocks: Vec<Block>,
+    /// Files that are ours from the first line to the last.
+    files: Vec<(FilePath, String)>,
+    /// What was not as expected. The blocks are then only fit to be shown.
+    problems: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum System {
+    Make,
+    Meson,
+}
+
+impl System {
+    pub fn of(project: &Project) -> Option<System> {
+        let has = |name: &str| project.root.join(name).is_file();
+        match project.layout() {
+            "pokeplatinum" => has(meson::FILE).then_some(System::Meson),
+            "pokeheartgold" | "pokediamond" => has(make::TOP_FILE).then_some(System::Make),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            System::Make => "make",
+            System::Meson => "meson",
+        }
+    }
+
+    /// The tree's files that may hold blocks of ours, and the files that may be ours.
+    fn places(self, project: &Project) -> (Vec<FilePath>, Vec<FilePath>) {
+        match self {
+            System::Make => (vec![make::HOST_FILE.into()], vec![make::OUR_FILE.into()]),
+            System::Meson => (meson::host_files(project), meson::headers_file(project).into_iter().collect()),
+        }
+    }
+}
+
+/// Whether the tree has a build of its own that does not run us, and so cannot build a `.rotom`.
+pub(crate) fn lacks_hook(project: &Project) -> bool {
+    let Some(system) = System::of(project) else { return false };
+    let mut files = system.places(project).0.into_iter().chain([make::TOP_FILE.into()]);
+    let runs_us = |text: String| text.contains("rotom-build") || text.contains(make::OUR_FILE);
+    !files.any(|path| read(project, path).is_ok_and(|text| text.is_some_and(runs_us)))
+}
+
+/// Hooks in the families that are enabled, in place of any earlier hook.
+pub(crate) fn hook(project: &Project) -> Proposal {
+    let mut proposal = Proposal::default();
+    if project.config_file.is_none() {
+        proposal.changes.push(Change { path: CONFIG_NAME.into(), old: None, new: Some(config(project)) });
+    }
+    let Some(system) = System::of(project) else { return proposal };
+    if let Some(config) = project.config_file.filter(|config| *config != CONFIG_NAME.into()) {
+        let message = format!("The tree's own build would not find the settings in '{config}'");
+        let help = format!("move them to a {CONFIG_NAME} in '{}' and run init there", project.root.display());
+        proposal.problems.push(Diagnostic::error("cannot-hook", message).help(help));
+        return proposal;
+    }
+    let mut hook = match system {
+        System::Make => make::hook(project),
+        System::Meson => meson::hook(project),
+    };
+    let taken =
+        |(path, _): &&(FilePath, String)| !read(project, *path).is_ok_and(|old| old.is_none_or(|old| is_ours(&old)));
+    for (path, _) in hook.files.iter().filter(taken) {
+        hook.problems.push(unexpected(*path, "The hook needs this name, but the file is not one that init wrote"));
+    }
+    match edits(project, system, &hook) {
+        Ok(changes) if hook.problems.is_empty() => proposal.changes.extend(changes),
+        Err(error) => proposal.problems.push(error),
+        Ok(_) => {
+            proposal.problems = hook.problems;
+            proposal.to_paste.extend(hook.files.into_iter().map(|(path, text)| (format!("{path}, a new file"), text)));
+            let placed = |block: Block| (format!("{}, {}", block.file, block.place), block.text);
+            proposal.to_paste.extend(hook.blocks.into_iter().map(placed));
+        }
+    }
+    proposal
+}
+
+/// Takes the hook out, with a `rotom.toml` that is still as [`hook`] wrote it.
+pub(crate) fn undo(project: &Project) -> Proposal {
+    let mut proposal = Proposal::default();
+    match System::of(project).map(|system| edits(project, system, &Hook::default())) {
+        Some(Err(error)) => return Proposal { problems: vec![error], ..proposal },
+        Some(Ok(changes)) => proposal.changes = changes,
+        None => {}
+    }
+    let stranded = || {
+        let scripts = project.field().scripts(&crate::workspace::build::Disk::new(project), &mut Vec::new());
+        scripts.into_iter().find(|script| !matches!(script.language, Language::Assembly | Language::Binary))
+    };
+    if let Some(script) = (!proposal.changes.is_empty()).then(stranded).flatten() {
+        let warning = Diagnostic::warning("needs-hook", "The tree's own build cannot build this script");
+        let help = "turn such scripts back with 'rotom-build convert --to asm', or run init again";
+        proposal.problems.push(warning.in_file(script.source).help(help));
+    }
+    let path = CONFIG_NAME.into();
+    if let Ok(Some(old)) = read(project, path)
+        && old.replace("\r\n", "\n") == config(project)
+    {
+        proposal.changes.push(Change { path, old: Some(old), new: None });
+    }
+    proposal
+}
+
+/// Replaces no file until all are written.
+pub(crate) fn apply(root: &Path, changes: &[Change]) -> Result<(), Diagnostic> {
+    let stage = |change: &Change| {
+        let staged = change.new.as_ref().map(|new| Staged::source(&change.path.on_disk(root), new.as_bytes()));
+        staged.transpose().map_err(|error| unwritable(change.path, &error))
+    };
+    let staged = changes.iter().map(stage).collect::<Result<Vec<_>, _>>()?;
+    for (change, staged) in changes.iter().zip(staged) {
+        let done = staged.map_or_else(|| remove(root, change.path), Staged::commit);
+        done.map_err(|error| unwritable(change.path, &error))?;
+    }
+    Ok(())
+}
+
+fn remove(root: &Path, path: FilePath) -> io::Result<()> {
+    std::fs::remove_file(path.on_disk(root))?;
+    if path.parent() != FilePath::root() {
+        // This fails, as it should, unless the folder was made for the file.
+        drop(std::fs::remove_dir(path.parent().on_disk(root)));
+    }
+    Ok(())
+}
+
+/// What it takes for the tree to have this hook and no other.
+fn edits(project: &Project, system: System, hook: &Hook) -> Result<Vec<Change>, Diagnostic> {
+    let (hosts, ours) = system.places(project);
+    let mut changes = Vec::new();
+    for path in ours {
+        let old = read(project, path)?;
+        let new = hook.files.iter().find(|(file, _)| *file == path).map(|(_, text)| text.clone());
+        let is_same = old.as_ref().map(|old| old.replace("\r\n", "\n")) == new;
+        if !is_same && old.as_deref().is_none_or(is_ours) {
+            changes.push(Change { path, old, new });
+        }
+    }
+    for path in hosts {
+        let Some(old) = read(project, path)? else { continue };
+        let new = blocks::insert(&blocks::strip(path, &old)?, hook.blocks.iter().filter(|block| block.file == path));
+        if new != old {
+            changes.push(Change { path, old: Some(old), new: Some(new) });
+        }
+    }
+    Ok(changes)
+}
+
+fn config(project: &Project) -> String {
+    template::fill(include_str!("../../../templates/rotom.toml"), &[("layout", project.layout())])
+}
+
+fn is_ours(text: &str) -> bool {
+    text.trim_start_matches('\u{FEFF}').starts_with("# Written by 'rotom-build init'")
+}
+
+/// Exactly as saved, since it has to be put back so.
+fn read(project: &Project, path: FilePath) -> Result<Option<String>, Diagnostic> {
+    match std::fs::read_to_string(path.on_disk(&project.root)) {
+        Ok(text) => Ok(Some(text)),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Diagnostic::unreadable(path, &error.into())),
+    }
+}
+
+/// A build file as it would be with no hook. One that cannot be read has nothing that we expect.
+fn unhooked(project: &Project, path: FilePath) -> String {
+    read(project, path).ok().flatten().and_then(|text| blocks::strip(path, &text).ok()).unwrap_or_default()
+}
+
+fn unexpected(file: FilePath, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("cannot-hook", message).in_file(file).help("no build file was changed: put the hook in by hand")
+}
+
+/// The enabled families that make an archive.
+fn hooked_families(project: &Project) -> impl Iterator<Item = (&Family, FilePath)> {
+    let enabled = project.families.iter().filter(|family| family.settings.enabled);
+    enabled.filter_map(|family| Some((family, in_tree(project, family.settings.archive?))))
+}
+
+fn in_tree(project: &Project, output: FilePath) -> FilePath {
+    project.in_tree(output).into()
+}
+
+/// The extensions of the sources that only we can build.
+fn needy_extensions(family: &Family) -> impl Iterator<Item = &'static str> {
+    let has_assembler = family.settings.macros.is_some() && !family.settings.tracked;
+    let needy =
+        Language::EXTENSIONS.into_iter().filter(move |(_, language)| *language != Language::Assembly || !has_assembler);
+    needy.map(|(extension, _)| extension)
+}

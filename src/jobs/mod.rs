@@ -1,0 +1,8 @@
+//! What a user asks for. Nothing here prints, so the command line and the editor can share it.
+
+pub mod cargo;
+pub(crate) mod check;
+pub(crate) mod convert;
+pub(crate) mod init;
+pub(crate) mod verify;
+pub(crate) mod watch;

@@ -1,0 +1,224 @@
+//! What the engine reads for one opcode.
+
+use std::collections::BTreeMap;
+
+use super::Role;
+use crate::base::game::{MessageId, Opcode};
+use crate::base::source::Symbol;
+use crate::formats::bytecode::Width;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Command {
+    pub opcode: Opcode,
+    /// The macro or database entry that emits it and nothing else.
+    pub name: Symbol,
+    pub role: Option<Role>,
+    /// A retail game has it, or `rotom.toml` describes it. Else its kinds are only guesses.
+    pub is_known: bool,
+    /// It may give up the rest of the frame. Assumed of a command that no retail game has.
+    pub waits: bool,
+    /// It prints in the dialog box, opening it if need be.
+    pub opens_message: bool,
+    /// It leaves the map, as a warp or a battle does, and the script need not release what it locked.
+    pub releases: bool,
+    /// With this first operand it restarts the console.
+    pub resets: Option<u32>,
+    /// Nothing after it runs.
+    pub ends: bool,
+    /// Those for one mode come first. Never empty.
+    pub layouts: Vec<Layout>,
+}
+
+impl Command {
+    /// One of which nothing is known but its operands.
+    pub(super) fn new(opcode: Opcode, name: Symbol, layouts: Vec<Layout>) -> Command {
+        Command {
+            opcode,
+            name,
+            role: None,
+            is_known: false,
+            waits: true,
+            opens_message: false,
+            releases: false,
+            resets: None,
+            ends: false,
+            layouts,
+        }
+    }
+
+    /// The operands that follow a first operand of this value.
+    pub fn layout(&self, first: Option<u32>) -> Option<&Layout> {
+        self.layouts.iter().find(|layout| layout.mode.is_none() || layout.mode == first)
+    }
+
+    /// The operands of a command that has no modes, as every command with a role is.
+    pub fn operands(&self) -> &[Operand] {
+        self.layout(None).map_or(&[], |layout| &layout.operands)
+    }
+
+    pub fn is(&self, role: Role) -> bool {
+        self.role == Some(role)
+    }
+
+    pub(super) fn shows_dialog(&self) -> bool {
+        self.operands().iter().any(|operand| matches!(operand.kind, Kind::Text(Text { place: TextPlace::Dialog, .. })))
+    }
+
+    /// How Rotom writes it with these operands: a name, and which operand each argument is. Where
+    /// its own macro cannot give these values, the name is `CMD_n`, which takes them all in order.
+    pub fn spell(&self, values: &[u32]) -> (Symbol, Vec<usize>) {
+        let named = self.layouts.iter().find_map(|layout| layout.spell(values));
+        named.unwrap_or_else(|| (super::built_in::numbered(self.opcode.0), (0..values.len()).collect()))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    /// The value of the first operand that selects this layout. None for any other value.
+    pub mode: Option<u32>,
+    /// The macro or entry whose arguments the origins count. None if it picks its opcode by them.
+    pub(super) spelling: Option<Symbol>,
+    /// In binary order.
+    pub operands: Vec<Operand>,
+}
+
+impl Layout {
+    pub fn widths(&self) -> impl Iterator<Item = Width> {
+        self.operands.iter().map(|operand| operand.width)
+    }
+
+    fn spell(&self, values: &[u32]) -> Option<(Symbol, Vec<usize>)> {
+        if values.len() != self.operands.len() || self.mode.is_some_and(|mode| values.first() != Some(&mode)) {
+            return None;
+        }
+        let mut arguments = BTreeMap::new();
+        for (index, operand) in self.operands.iter().enumerate() {
+            let expected = match operand.origin {
+                Origin::Argument(argument) => values[*arguments.entry(argument).or_insert(index)],
+                Origin::Fixed(value) => value,
+                Origin::Computed => return None,
+            };
+            if expected != values[index] {
+                return None;
+            }
+        }
+        let has_no_gap = arguments.keys().copied().eq(0..arguments.len());
+        Some((self.spelling.filter(|_| has_no_gap)?, arguments.into_values().collect()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Operand {
+    pub width: Width,
+    pub kind: Kind,
+    pub origin: Origin,
+}
+
+impl Operand {
+    pub(super) fn fixed(value: u16) -> Operand {
+        Operand { width: Width::U16, kind: Kind::Plain, origin: Origin::Fixed(value.into()) }
+    }
+
+    pub(super) fn argument(&self) -> Option<usize> {
+        match self.origin {
+            Origin::Argument(index) => Some(index),
+            Origin::Fixed(_) | Origin::Computed => None,
+        }
+    }
+}
+
+/// Where the command's own macro or database entry gets an operand from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// The argument at this position, unchanged.
+    Argument(usize),
+    Fixed(u32),
+    /// Arithmetic on the arguments.
+    Computed,
+}
+
+/// What the engine does with an operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Plain,
+    /// A value below 0x4000, else the variable that holds it.
+    Flexible,
+    /// A variable that is read.
+    Read,
+    /// A variable that is written.
+    Write,
+    /// A variable that is set to 0 or 1.
+    Boolean,
+    /// A variable that is read and written.
+    Update,
+    /// The distance to code.
+    Code,
+    /// The distance to movements.
+    Action,
+    Condition,
+    Flag,
+    /// A [`ScriptId`](crate::base::game::ScriptId).
+    Script,
+    /// A text bank, as a value or a variable.
+    Bank,
+    Text(Text),
+}
+
+impl Kind {
+    pub fn is_result(self) -> bool {
+        matches!(self, Kind::Write | Kind::Boolean)
+    }
+
+    pub fn is_written(self) -> bool {
+        self.is_result() || self == Kind::Update
+    }
+
+    /// Whether anything but a variable makes the engine follow a stray pointer.
+    pub fn needs_variable(self) -> bool {
+        self.is_written() || self == Kind::Read
+    }
+
+    pub fn is_flexible(self) -> bool {
+        matches!(self, Kind::Flexible | Kind::Bank | Kind::Text(Text { flexible: true, .. }))
+    }
+
+    pub fn is_relative(self) -> bool {
+        matches!(self, Kind::Code | Kind::Action)
+    }
+}
+
+/// An operand that names a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Text {
+    /// The highest id that gets through. Some wide operands are cut to a byte.
+    pub reach: MessageId,
+    /// From 0x4000 up it is a variable that holds the id.
+    pub flexible: bool,
+    pub bank: TextBank,
+    pub place: TextPlace,
+}
+
+impl Text {
+    /// The message that the engine shows when the operand has this value.
+    pub fn id_of(self, value: u16) -> MessageId {
+        MessageId(if self.reach <= MessageId(u8::MAX.into()) { value & 0xFF } else { value })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TextBank {
+    /// The one that the game loads with the script.
+    Local,
+    /// The one that the command's [`Kind::Bank`] operand names.
+    Operand,
+    /// The one that the menu was opened with.
+    Menu,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TextPlace {
+    Dialog,
+    Sign,
+    Entry,
+    Hover,
+}

@@ -1,0 +1,99 @@
+//! The `rotom.*` calls that are statements by themselves.
+
+use super::{Decoded, Decoder, misshapen, newer, our_call};
+use crate::languages::osb::mapping::{PREFIX, REVISION};
+use crate::languages::osb::{Argument, Call};
+use crate::languages::rotom::syntax::{Block, DataSize, Pragma, Slots, StatementKind};
+
+impl Decoder {
+    pub(super) fn directive(&mut self, call: &Call, block: &mut Block) -> Decoded<Option<StatementKind>> {
+        use Argument::{Integer, Label, Text};
+        let (word, values) = our_call(call).unwrap_or_default();
+        Ok(Some(match (word, values.as_slice()) {
+            ("module", [Integer { value: REVISION, .. }]) => {
+                self.has_module = true;
+                return Ok(None);
+            }
+            ("module", [Integer { value, .. }]) => {
+                return Err(newer(format!("This file follows revision {value} of the mapping")));
+            }
+            ("at", [Integer { .. }, Integer { .. }]) | ("source", [Text(_)]) => return Ok(None),
+            ("include" | "include_angled", [Text(path)]) => {
+                let angled = word != "include";
+                StatementKind::Include { path: enclosed(path, if angled { ">" } else { "\"" })?, angled }
+            }
+            ("define", [Text(name), Text(body)]) => self.define(name, None, body)?,
+            ("define_function", [Text(name), Text(body), parameters @ ..]) => {
+                self.define(name, Some(parameters), body)?
+            }
+            ("script", [Label(name)]) => StatementKind::Script { name: self.name(name)?, slots: Vec::new() },
+            ("slot", [Integer { value: first, .. }, Integer { value: last, .. }]) => {
+                return self.slot(*first, *last, block).map(|()| None);
+            }
+            ("label", [Label(name)]) => StatementKind::Label(self.name(name)?),
+            ("break", []) => StatementKind::Break,
+            ("continue", []) => StatementKind::Continue,
+            _ => StatementKind::Pragma(self.pragma(call)?),
+        }))
+    }
+
+    pub(super) fn pragma(&mut self, call: &Call) -> Decoded<Pragma> {
+        use Argument::{Integer, Text};
+        let (word, values) = our_call(call).unwrap_or_default();
+        let size = DataSize::ALL.into_iter().find(|size| size.name() == word);
+        Ok(match (word, values.as_slice()) {
+            ("table_markers", [Integer { value: count @ 0..=255, .. }]) => Pragma::TableMarkers(*count as u8),
+            ("table", [Text(path)]) => Pragma::Table(enclosed(path, "\"")?),
+            ("no_final_padding", []) => Pragma::NoFinalPadding,
+            ("align", [size]) => Pragma::Align(self.argument(size)?),
+            ("unaligned", []) => Pragma::Unaligned,
+            ("converted_from", [Text(file), Text(hash)]) => {
+                Pragma::ConvertedFrom { file: enclosed(file, "\"")?, hash: enclosed(hash, "\"")? }
+            }
+            (_, [_, ..]) if let Some(size) = size => {
+                Pragma::Data { size, values: values.iter().map(|value| self.argument(value)).collect::<Decoded<_>>()? }
+            }
+            _ => {
+                let name = call.name.escape_debug();
+                return Err(misshapen(format!(
+                    "'{name}' with these parameters is no '{PREFIX}' record that can stand here"
+                )));
+            }
+        })
+    }
+
+    fn define(&self, name: &str, parameters: Option<&[&Argument]>, body: &str) -> Decoded<StatementKind> {
+        let word = |word: &str| {
+            let is_word = word.starts_with(|first: char| !first.is_numeric())
+                && word.chars().all(|letter| letter == '_' || letter.is_alphanumeric());
+            is_word.then(|| word.into()).ok_or_else(|| misshapen(format!("'{}' is not a C name", word.escape_debug())))
+        };
+        let parameter = |parameter: &&Argument| match parameter {
+            Argument::Text(dots) if dots == "..." => Ok(dots.as_str().into()),
+            Argument::Text(name) => word(name),
+            _ => Err(misshapen("The parameters of a define are texts")),
+        };
+        let parameters = parameters.map(|list| list.iter().map(parameter).collect()).transpose()?;
+        let name = crate::languages::rotom::syntax::Name { symbol: word(name)?, at: self.record.into() };
+        Ok(StatementKind::Define { name, parameters, body: enclosed(body, "")? })
+    }
+
+    fn slot(&self, first: i64, last: i64, block: &mut Block) -> Decoded<()> {
+        let Some(StatementKind::Script { slots, .. }) = block.last_mut().map(|statement| &mut statement.kind) else {
+            return Err(misshapen("'rotom.slot' does not follow a 'rotom.script'"));
+        };
+        match (u32::try_from(first), u32::try_from(last)) {
+            (Ok(first), Ok(last)) if first <= last => slots.push(Slots { first, last, at: self.record.into() }),
+            _ => return Err(misshapen(format!("{first} to {last} is not a range of slots"))),
+        }
+        Ok(())
+    }
+}
+
+/// `text`, if it can stand on one line of source before one of `closers`.
+fn enclosed(text: &str, closers: &str) -> Decoded<String> {
+    match text.chars().find(|letter| *letter == '\n' || closers.contains(*letter)) {
+        Some(letter) => Err(misshapen(format!("The text of a directive cannot hold {letter:?}"))),
+        None => Ok(text.into()),
+    }
+}

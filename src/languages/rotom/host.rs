@@ -1,0 +1,75 @@
+//! What a script needs to know about the project around it.
+
+use crate::base::diagnostic::Diagnostic;
+use crate::base::game::{BankId, MessageId, ScriptId};
+use crate::base::source::{FilePath, Symbol};
+use crate::formats::text::TextBox;
+
+/// Each question is asked only by a script that needs the answer, so reading files for it adds no
+/// needless dependency. An error with no line of its own is shown where the script asked.
+pub(crate) trait Host {
+    /// False outside a project, where `#include` is accepted and does nothing.
+    fn has_headers(&self) -> bool;
+
+    /// The headers that define a name which the script uses without including it.
+    fn headers_defining(&self, name: Symbol) -> Vec<FilePath>;
+
+    /// The bank that the game loads with this script.
+    fn bank(&self) -> Result<BankId, Diagnostic>;
+
+    /// The bank that global menus take their entries from.
+    fn menu_bank(&self) -> Result<BankId, Diagnostic>;
+
+    /// How many messages the author has written in a bank. None when there is no such bank.
+    fn message_count(&self, bank: BankId) -> Option<usize>;
+
+    fn text_box(&self) -> Result<TextBox<'_>, Diagnostic>;
+
+    /// The number given to the script's literal at this index. None until they have been numbered.
+    fn message_id(&self, literal: usize) -> Option<MessageId>;
+
+    /// The value of `Module::Label`. With no module, an init script is asking about its own map.
+    fn script_id(&self, module: Option<Symbol>, label: Symbol) -> Result<ScriptId, Diagnostic>;
+}
+
+/// A single file, compiled with nothing but a command database.
+pub(crate) struct NoProject;
+
+fn needs_project<T>(what: &str) -> Result<T, Diagnostic> {
+    Err(Diagnostic::error("needs-project", format!("{what} needs a project"))
+        .help("write a number here, or compile the file inside a decomp or a folder with a rotom.toml"))
+}
+
+impl Host for NoProject {
+    fn has_headers(&self) -> bool {
+        false
+    }
+
+    fn headers_defining(&self, _: Symbol) -> Vec<FilePath> {
+        Vec::new()
+    }
+
+    fn bank(&self) -> Result<BankId, Diagnostic> {
+        needs_project("A string literal")
+    }
+
+    fn menu_bank(&self) -> Result<BankId, Diagnostic> {
+        self.bank()
+    }
+
+    fn message_count(&self, _: BankId) -> Option<usize> {
+        None
+    }
+
+    fn text_box(&self) -> Result<TextBox<'_>, Diagnostic> {
+        needs_project("A string literal")
+    }
+
+    fn message_id(&self, _: usize) -> Option<MessageId> {
+        None
+    }
+
+    fn script_id(&self, _: Option<Symbol>, label: Symbol) -> Result<ScriptId, Diagnostic> {
+        needs_project(&format!("Finding the script '{label}' in another file"))
+    }
+}

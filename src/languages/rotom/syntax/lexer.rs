@@ -1,0 +1,349 @@
+//! Text to tokens. Comments and blank lines go to a list of their own.
+
+use std::ops::Range;
+
+use super::{BinaryOp, Statement, StatementKind};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::Source;
+
+const MAX_TOKENS: usize = 3_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Name,
+    Number,
+    Text,
+    Keyword(Keyword),
+    Operator(BinaryOp),
+    /// `#pragma`, whose operands follow as tokens.
+    Pragma,
+    /// Any other directive, up to its comment or the end of its line.
+    Directive,
+    Hash,
+    Comma,
+    Colon,
+    PathSeparator,
+    Dot,
+    Arrow,
+    Bang,
+    Tilde,
+    Assign,
+    Open,
+    Close,
+    OpenBracket,
+    CloseBracket,
+    Newline,
+    /// Text that the lexer has reported.
+    Invalid,
+    EndOfFile,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Keyword {
+    Script,
+    Action,
+    Alias,
+    As,
+    If,
+    Then,
+    Else,
+    EndIf,
+    While,
+    Do,
+    EndWhile,
+    Match,
+    With,
+    EndMatch,
+    Not,
+    True,
+    False,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token {
+    pub kind: Kind,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Token {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Reserved, but lexed as names because each can also be a command.
+const RESERVED_COMMANDS: [&str; 5] = ["end", "return", "endmovement", "jump", "case"];
+
+fn classify(word: &str) -> Kind {
+    let mut folded = [0; 8];
+    let Some(folded) = folded.get_mut(..word.len()) else { return Kind::Name };
+    folded.copy_from_slice(word.as_bytes());
+    folded.make_ascii_lowercase();
+    Kind::Keyword(match &*folded {
+        b"and" => return Kind::Operator(BinaryOp::And),
+        b"or" => return Kind::Operator(BinaryOp::Or),
+        b"script" => Keyword::Script,
+        b"action" => Keyword::Action,
+        b"alias" => Keyword::Alias,
+        b"as" => Keyword::As,
+        b"if" => Keyword::If,
+        b"then" => Keyword::Then,
+        b"else" => Keyword::Else,
+        b"endif" => Keyword::EndIf,
+        b"while" => Keyword::While,
+        b"do" => Keyword::Do,
+        b"endwhile" => Keyword::EndWhile,
+        b"match" => Keyword::Match,
+        b"with" => Keyword::With,
+        b"endmatch" => Keyword::EndMatch,
+        b"not" => Keyword::Not,
+        b"true" => Keyword::True,
+        b"false" => Keyword::False,
+        _ => return Kind::Name,
+    })
+}
+
+fn starts_name(letter: char) -> bool {
+    letter == '_' || letter.is_alphabetic()
+}
+
+/// The length of the run of name characters that `text` starts with.
+fn word_length(text: &str) -> usize {
+    // Most of a script's bytes are in names.
+    static PLAIN: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'?');
+            byte += 1;
+        }
+        table
+    };
+    let ascii = text.bytes().position(|byte| !PLAIN[usize::from(byte)]).unwrap_or(text.len());
+    if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
+        return ascii;
+    }
+    text.find(|letter: char| !(letter.is_alphanumeric() || "_.?’".contains(letter))).unwrap_or(text.len())
+}
+
+/// Whether a script may give this name to a label or an alias.
+pub(crate) fn is_name(word: &str) -> bool {
+    word.starts_with(starts_name)
+        && word_length(word) == word.len()
+        && classify(word) == Kind::Name
+        && !RESERVED_COMMANDS.iter().any(|reserved| word.eq_ignore_ascii_case(reserved))
+}
+
+pub(super) struct Lexed {
+    /// Ends with `EndOfFile`.
+    pub tokens: Vec<Token>,
+    pub trivia: Vec<Statement>,
+    pub errors: Vec<Diagnostic>,
+}
+
+pub(super) fn lex(source: &Source) -> Lexed {
+    let tokens = Vec::with_capacity(source.text.len() / 8);
+    let mut lexer = Lexer { source, at: 0, line_used: false, out: Lexed { tokens, trivia: vec![], errors: vec![] } };
+    while lexer.at < source.text.len() && lexer.out.errors.len() < super::parser::MAX_SYNTAX_ERRORS {
+        lexer.step();
+        if lexer.out.tokens.len() + lexer.out.trivia.len() > MAX_TOKENS {
+            let error = Diagnostic::error("limit", format!("This file has more than the limit of {MAX_TOKENS} tokens"));
+            lexer.out = Lexed {
+                tokens: vec![],
+                trivia: vec![],
+                errors: vec![error.at(source.span(lexer.at..lexer.at)).help("split it")],
+            };
+            break;
+        }
+    }
+    lexer.push(Kind::EndOfFile, 0);
+    lexer.out
+}
+
+struct Lexer<'a> {
+    source: &'a Source,
+    at: usize,
+    line_used: bool,
+    out: Lexed,
+}
+
+impl<'a> Lexer<'a> {
+    fn rest(&self) -> &'a str {
+        &self.source.text[self.at..]
+    }
+
+    fn line_length(&self) -> usize {
+        self.rest().find('\n').unwrap_or(self.rest().len())
+    }
+
+    fn push(&mut self, kind: Kind, length: usize) {
+        self.out.tokens.push(Token { kind, start: self.at as u32, end: (self.at + length) as u32 });
+        self.at += length;
+        self.line_used = true;
+    }
+
+    fn at_line_start(&self) -> bool {
+        self.out.tokens.last().is_none_or(|last| last.kind == Kind::Newline)
+    }
+
+    fn trivia(&mut self, kind: StatementKind, length: usize) {
+        self.out.trivia.push(Statement { kind, at: self.source.span(self.at..self.at + length).into() });
+    }
+
+    fn step(&mut self) {
+        use BinaryOp::*;
+        let rest = self.rest();
+        let (kind, length) = match rest.as_bytes() {
+            [b' ' | b'\t' | b'\r', ..] => {
+                self.at += rest.bytes().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count();
+                return;
+            }
+            [b'\n', ..] => return self.newline(),
+            [b'A'..=b'Z' | b'a'..=b'z' | b'_', ..] => return self.word(),
+            [b'0'..=b'9', ..] => (Kind::Number, word_length(rest)),
+            [b',', ..] => (Kind::Comma, 1),
+            [b'/', b'/', ..] => return self.comment(self.line_length()),
+            [b'/', b'*', ..] => return self.block_comment(),
+            [b'"', ..] => return self.text(),
+            [b'#', ..] => self.hash(),
+            [b':', b':', ..] => (Kind::PathSeparator, 2),
+            [b':', ..] => (Kind::Colon, 1),
+            [b'(', ..] => (Kind::Open, 1),
+            [b')', ..] => (Kind::Close, 1),
+            [b'[', ..] => (Kind::OpenBracket, 1),
+            [b']', ..] => (Kind::CloseBracket, 1),
+            [b'.', ..] => (Kind::Dot, 1),
+            [b'~', ..] => (Kind::Tilde, 1),
+            [b'-', b'>', ..] => (Kind::Arrow, 2),
+            [b'=', b'=', ..] => (Kind::Operator(Equal), 2),
+            [b'!', b'=', ..] => (Kind::Operator(NotEqual), 2),
+            [b'<', b'=', ..] => (Kind::Operator(LessEqual), 2),
+            [b'>', b'=', ..] => (Kind::Operator(GreaterEqual), 2),
+            [b'<', b'<', ..] => (Kind::Operator(ShiftLeft), 2),
+            [b'>', b'>', ..] => (Kind::Operator(ShiftRight), 2),
+            [b'&', b'&', ..] => (Kind::Operator(And), 2),
+            [b'|', b'|', ..] => (Kind::Operator(Or), 2),
+            [b'=', ..] => (Kind::Assign, 1),
+            [b'!', ..] => (Kind::Bang, 1),
+            _ => match BinaryOp::ALL.iter().find(|(_, symbol, _)| rest.starts_with(symbol)) {
+                Some(&(operator, ..)) => (Kind::Operator(operator), 1),
+                None => return self.unusual(),
+            },
+        };
+        self.push(kind, length);
+    }
+
+    fn word(&mut self) {
+        let length = word_length(self.rest());
+        self.push(classify(&self.rest()[..length]), length);
+    }
+
+    fn newline(&mut self) {
+        if !self.line_used {
+            self.trivia(StatementKind::Blank, 0);
+        }
+        if self.at_line_start() {
+            self.at += 1;
+        } else {
+            self.push(Kind::Newline, 1);
+        }
+        self.line_used = false;
+    }
+
+    fn comment(&mut self, length: usize) {
+        let text = self.rest()[..length].trim_end().to_owned();
+        self.trivia(StatementKind::Comment { text, trailing: self.line_used }, length);
+        self.at += length;
+        self.line_used = true;
+    }
+
+    fn block_comment(&mut self) {
+        if let Some(inside) = self.rest()[2..].find("*/") {
+            return self.comment(inside + 4);
+        }
+        let error = Diagnostic::error("unclosed-comment", "This comment is never closed").help("end it with '*/'");
+        self.invalid(error, 2, self.rest().len());
+    }
+
+    fn hash(&self) -> (Kind, usize) {
+        let rest = self.rest();
+        let after = rest[1..].trim_start_matches([' ', '\t']);
+        if !self.at_line_start() || !after.starts_with(starts_name) {
+            return (Kind::Hash, 1);
+        }
+        let word = &after[..word_length(after)];
+        if word.eq_ignore_ascii_case("pragma") {
+            return (Kind::Pragma, rest.len() - after.len() + word.len());
+        }
+        let (bytes, mut length, mut quoted) = (rest.as_bytes(), 0, false);
+        loop {
+            length += match bytes[length..] {
+                [b'\\', b'\n', ..] => 2,
+                [] | [b'\n', ..] => break,
+                [b'/', b'/' | b'*', ..] if !quoted => break,
+                [byte, ..] => {
+                    quoted ^= byte == b'"';
+                    1
+                }
+            };
+        }
+        (Kind::Directive, rest[..length].trim_end().len())
+    }
+
+    fn text(&mut self) {
+        let rest = self.rest();
+        let mut escaped = false;
+        let close = rest.bytes().skip(1).position(|byte| {
+            let closes = byte == b'"' && !escaped;
+            escaped = byte == b'\\' && !escaped;
+            closes
+        });
+        // A quote on a later line with a word straight after it opens the next literal.
+        let opens_another = |length: usize| {
+            rest[..length].contains('\n')
+                && rest[length..].starts_with(|next: char| next.is_alphanumeric() || next == '{')
+        };
+        match close.map(|inside| inside + 2) {
+            Some(length) if !opens_another(length) => self.push(Kind::Text, length),
+            _ => {
+                let line = &rest[..self.line_length()];
+                let curly = line.trim_end().ends_with('”');
+                let help =
+                    if curly { "end it with a straight quote (\"), not a curly one" } else { "end it with '\"'" };
+                self.invalid(
+                    Diagnostic::error("unclosed-string", "This string is never closed").help(help),
+                    1,
+                    line.len(),
+                );
+            }
+        }
+    }
+
+    fn unusual(&mut self) {
+        let Some(letter) = self.rest().chars().next() else { return };
+        if starts_name(letter) {
+            return self.word();
+        }
+        if letter.is_whitespace() {
+            self.at += letter.len_utf8();
+            return;
+        }
+        let error =
+            Diagnostic::error("unexpected-character", format!("Unexpected character '{}'", letter.escape_debug()));
+        let error = match letter {
+            '“' | '”' | '‘' | '’' | '\'' => {
+                Diagnostic::error(error.code, "A string needs straight double quotes").help("write \" at both ends")
+            }
+            ';' | '@' => error.help("start a comment with '//', and give each statement a line of its own"),
+            '{' | '}' => error.help("blocks have no braces: write 'if ... then' and close it with 'endif'"),
+            '\u{FFFD}' => Diagnostic::error(error.code, "This is not UTF-8 text").help("save the file as UTF-8"),
+            _ => error.help("remove it"),
+        };
+        self.invalid(error, letter.len_utf8(), self.line_length());
+    }
+
+    fn invalid(&mut self, error: Diagnostic, marked: usize, skipped: usize) {
+        self.out.errors.push(error.at(self.source.span(self.at..self.at + marked)));
+        self.push(Kind::Invalid, skipped);
+    }
+}

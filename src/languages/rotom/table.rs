@@ -1,0 +1,66 @@
+//! The jump table: which script stands in which slot.
+
+use super::scope::Scope;
+use super::syntax::{Name, Slots, Statement, StatementKind};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::game::Slot;
+use crate::base::source::Symbol;
+
+const MAX_SLOT: u32 = u16::MAX as u32;
+
+fn headers(file: &[Statement]) -> impl Iterator<Item = (Name, Slots)> {
+    let scripts = file.iter().filter_map(|statement| match &statement.kind {
+        StatementKind::Script { name, slots } => Some((*name, slots)),
+        _ => None,
+    });
+    scripts.flat_map(|(name, slots)| slots.iter().map(move |range| (name, *range)))
+}
+
+/// Each slot that a header names, with its script, in source order. Compiling reports any mistakes.
+pub(crate) fn slots(file: &[Statement]) -> Vec<(Symbol, Slot)> {
+    let each = |(name, range): (Name, Slots)| {
+        (range.first.max(1)..=range.last.min(MAX_SLOT)).map(move |slot| (name.symbol, Slot(slot as u16)))
+    };
+    headers(file).flat_map(each).take(MAX_SLOT as usize).collect()
+}
+
+/// The script of every slot from 1 up. A gap takes the script of the next slot.
+pub(super) fn entries(file: &[Statement], scope: &mut Scope) -> Vec<Name> {
+    let mut table: Vec<Option<(Name, Slots)>> = Vec::new();
+    for (name, range) in headers(file) {
+        let Slots { first, last, at } = range;
+        let invalid = |message: &str| Diagnostic::error("invalid-slot", message);
+        let problem = if first == 0 {
+            invalid("There is no slot 0").help("slots count from 1")
+        } else if first.max(last) > MAX_SLOT {
+            Diagnostic::error("limit", format!("Slots end at {MAX_SLOT}")).help("use a smaller number")
+        } else if first > last {
+            invalid("This range of slots runs backwards").help(format!("write '{last}-{first}'"))
+        } else {
+            table.resize(table.len().max(last as usize), None);
+            let taken = (first..=last).find_map(|slot| Some((slot, table[slot as usize - 1].replace((name, range))?)));
+            let Some((slot, (other, earlier))) = taken else { continue };
+            Diagnostic::error("duplicate-slot", format!("Slot {slot} already belongs to '{}'", other.symbol))
+                .also(scope.span(earlier.at), "given here")
+                .help(format!("give each slot one script; the first one free at the end is {}", table.len() + 1))
+        };
+        scope.report_at(problem, at);
+    }
+    let mut entries = Vec::with_capacity(table.len());
+    for (index, (name, range)) in table.into_iter().enumerate().filter_map(|(index, entry)| Some((index, entry?))) {
+        let first_missing = entries.len() + 1;
+        if first_missing <= index {
+            let gap = if first_missing == index {
+                format!("slot {index}")
+            } else {
+                format!("slots {first_missing} to {index}")
+            };
+            let warning = Diagnostic::warning("slot-gap", format!("No script has {gap}"))
+                .note(format!("an event that names it runs '{}'", name.symbol))
+                .help(format!("renumber, or claim the gap with '#[{first_missing}-{}]'", range.last));
+            scope.report_at(warning, range.at);
+        }
+        entries.resize(index + 1, name);
+    }
+    entries
+}

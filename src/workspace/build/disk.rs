@@ -1,0 +1,305 @@
+//! The real [`Files`]: the disk with derived headers laid over it, and a record of what is read.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cache::{Record, Records};
+use super::snapshot::{Kind, PerPath, Snapshot, Stamps};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::{Digest, FilePath, Files, Input, ReadError, ReadSet, Source};
+use crate::workspace::project::{Project, Underived};
+
+/// A project's files at one moment. Make another to see later changes.
+pub(crate) struct Disk<'a> {
+    pub project: &'a Project,
+    pub(super) snapshot: Snapshot<'a>,
+    earlier_derived: Records,
+    derived: PerPath<OnceLock<Derived>>,
+    /// By address, which holding the set keeps from being used again.
+    checked: Mutex<FxHashMap<usize, Checked>>,
+}
+
+struct Checked {
+    _reads: Arc<ReadSet>,
+    change: Option<Input>,
+}
+
+struct Derived {
+    /// None leaves the answer to the disk.
+    text: Result<Option<(Arc<Source>, Digest)>, Underived>,
+    reads: Arc<ReadSet>,
+}
+
+impl<'a> Disk<'a> {
+    pub fn new(project: &'a Project) -> Disk<'a> {
+        let (snapshot, earlier_derived) = (Snapshot::new(project), Records::default());
+        Disk { project, snapshot, earlier_derived, derived: PerPath::new(), checked: Mutex::default() }
+    }
+
+    /// What the last build knew. It saves work from here on, and changes no answer.
+    pub(super) fn remember(&mut self, stamps: Stamps, derived: Records) {
+        (self.snapshot.known, self.earlier_derived) = (stamps, derived);
+    }
+
+    /// Runs `work`, and tells what it read.
+    pub(super) fn trace<T>(&self, work: impl FnOnce(&dyn Files) -> T) -> (T, Arc<ReadSet>) {
+        Reader::new(self, false).run(work)
+    }
+
+    /// The first input of `reads` that would get another answer now.
+    pub(super) fn change_in(&self, reads: &ReadSet) -> Option<Input> {
+        let own = reads.inputs.iter().find(|(input, answer)| self.answer(*input) != *answer);
+        own.map(|(input, _)| *input).or_else(|| reads.adopted.iter().find_map(|shared| self.change_in_shared(shared)))
+    }
+
+    fn change_in_shared(&self, reads: &Arc<ReadSet>) -> Option<Input> {
+        let checked = self.checked.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(checked) = checked.get(&Arc::as_ptr(reads).addr()) {
+            return checked.change;
+        }
+        drop(checked);
+        let change = self.change_in(reads);
+        self.note_checked(reads, change);
+        change
+    }
+
+    fn note_checked(&self, reads: &Arc<ReadSet>, change: Option<Input>) {
+        let checked = Checked { _reads: reads.clone(), change };
+        self.checked.lock().unwrap_or_else(PoisonError::into_inner).insert(Arc::as_ptr(reads).addr(), checked);
+    }
+
+    pub(super) fn answer(&self, input: Input) -> Option<Digest> {
+        match input {
+            Input::Content(path) if self.project.may_derive(path) => match self.still_derived(path) {
+                Some(record) => Some(record.digest),
+                None => answer_of(&self.text_of(path).map(|(_, digest)| digest)),
+            },
+            Input::Content(path) => answer_of(&self.snapshot.digest(path)),
+            Input::Listing(folder) => Some(self.snapshot.list(folder).1),
+            Input::Presence(path) => (!matches!(self.snapshot.kind(path), Kind::Absent(_))).then(Digest::default),
+        }
+    }
+
+    /// An edit that leaves a derived file as it was, such as rewording a message, stops here.
+    fn still_derived(&self, path: FilePath) -> Option<&Arc<Record>> {
+        self.earlier_derived.get(&path).filter(|record| self.change_in_shared(&record.reads).is_none())
+    }
+
+    fn with_derived<T>(&self, path: FilePath, look: impl FnOnce(&Derived) -> T) -> T {
+        look(self.derived.get(path).get_or_init(|| {
+            let (text, reads) = Reader::new(self, true).run(|files| self.project.derive(path, files));
+            let hashed = |text: String| {
+                let digest = Digest::of(text.as_bytes());
+                (Arc::new(Source { path, text }), digest)
+            };
+            Derived { text: text.map(|text| text.map(hashed)), reads }
+        }))
+    }
+
+    fn text_of(&self, path: FilePath) -> Result<(Arc<Source>, Digest), ReadError> {
+        let derived = self.project.may_derive(path).then(|| {
+            self.with_derived(path, |derived| match &derived.text {
+                Ok(text) => text.clone().map(Ok),
+                Err(Underived::Missing) => Some(Err(ReadError::Missing)),
+                Err(Underived::Broken(_)) => Some(Err(ReadError::BrokenOrigin)),
+            })
+        });
+        derived.flatten().unwrap_or_else(|| self.snapshot.text(path))
+    }
+
+    /// Every question that reached the disk for these reads, in order, with whether the path exists.
+    pub(super) fn inputs<'r>(&self, reads: impl IntoIterator<Item = &'r Arc<ReadSet>>) -> Vec<(Input, bool)> {
+        let mut inputs = FxHashSet::default();
+        self.walk(reads, |input, derived| {
+            if derived.is_none_or(|derived| matches!(derived, Ok(false))) {
+                inputs.insert((input, !matches!(self.snapshot.kind(input.path()), Kind::Absent(_))));
+            }
+        });
+        let mut inputs = Vec::from_iter(inputs);
+        inputs.sort_unstable();
+        inputs
+    }
+
+    /// Why the derived files among these reads could not be made.
+    pub(super) fn broken_origins<'r>(&self, reads: impl IntoIterator<Item = &'r Arc<ReadSet>>) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        self.walk(reads, |_, derived| {
+            if let Some(Err(Underived::Broken(error))) = derived {
+                errors.push(error.clone());
+            }
+        });
+        errors
+    }
+
+    /// Visits inputs, and those of derived files. For a path that a rule covers it also says whether the rule applied.
+    fn walk<'r>(
+        &self,
+        reads: impl IntoIterator<Item = &'r Arc<ReadSet>>,
+        mut visit: impl FnMut(Input, Option<Result<bool, &Underived>>),
+    ) {
+        let (mut pending, mut seen) = (Vec::from_iter(reads.into_iter().cloned()), FxHashSet::default());
+        while let Some(reads) = pending.pop() {
+            if !seen.insert(Arc::as_ptr(&reads)) {
+                continue;
+            }
+            pending.extend(reads.adopted.iter().cloned());
+            for &(input, _) in &reads.inputs {
+                match input {
+                    Input::Content(path) if self.project.may_derive(path) => match self.still_derived(path) {
+                        Some(record) => pending.push(record.reads.clone()),
+                        None => self.with_derived(path, |derived| {
+                            pending.push(derived.reads.clone());
+                            visit(input, Some(derived.text.as_ref().map(Option::is_some)));
+                        }),
+                    },
+                    _ => visit(input, None),
+                }
+            }
+        }
+    }
+
+    /// What the next build may know of derived files, and whether any of it is new.
+    pub(super) fn derived_records(&self) -> (Records, bool) {
+        let (mut records, mut changed) = (self.earlier_derived.clone(), Vec::new());
+        self.derived.for_each(|path, derived| {
+            let Some(Derived { text, reads }) = derived.get() else { return };
+            let made = text.as_ref().ok().and_then(Option::as_ref);
+            changed.push((path, made.map(|(_, digest)| Record::new(Digest::default(), reads.clone(), *digest))));
+        });
+        changed.retain(|(path, _)| self.still_derived(*path).is_none());
+        let mut is_new = false;
+        for (path, record) in changed {
+            is_new |= records.remove(&path).is_some() || record.is_some();
+            records.extend(record.map(|record| (path, Arc::new(record))));
+        }
+        (records, is_new)
+    }
+}
+
+/// An error other than a missing file is an answer too, which differs from any content.
+fn answer_of(digest: &Result<Digest, ReadError>) -> Option<Digest> {
+    match digest {
+        Ok(digest) => Some(*digest),
+        Err(ReadError::Missing) => None,
+        Err(_) => Some(Digest::default()),
+    }
+}
+
+struct Reader<'a> {
+    disk: &'a Disk<'a>,
+    reads: RefCell<ReadSet>,
+    is_deriving: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn new(disk: &'a Disk<'a>, is_deriving: bool) -> Reader<'a> {
+        Reader { disk, reads: RefCell::default(), is_deriving }
+    }
+
+    fn run<T>(self, work: impl FnOnce(&dyn Files) -> T) -> (T, Arc<ReadSet>) {
+        let value = work(&self);
+        let (mut reads, mut seen) = (self.reads.into_inner(), FxHashSet::default());
+        reads.inputs.retain(|(input, _)| seen.insert(*input));
+        (value, Arc::new(reads))
+    }
+
+    fn note(&self, input: Input, answer: Option<Digest>) {
+        let (path, project) = (input.path(), self.disk.project);
+        // A missing folder stands for all that is not in it, unless this build is about to make it.
+        let input = match answer.is_none().then(|| self.disk.snapshot.kind(path)) {
+            Some(Kind::Absent(folder)) if folder != path && !project.is_generated(path) => Input::Presence(folder),
+            _ => input,
+        };
+        self.reads.borrow_mut().inputs.push((input, answer));
+    }
+
+    fn derived_in(&self, folder: FilePath) -> Vec<FilePath> {
+        let (derived, reads) = Reader::new(self.disk, true).run(|files| self.disk.project.derived_in(folder, files));
+        self.reads.borrow_mut().inputs.extend_from_slice(&reads.inputs);
+        derived
+    }
+
+    fn read<T>(&self, path: FilePath, read: impl FnOnce() -> Result<(T, Digest), ReadError>) -> Result<T, ReadError> {
+        if self.is_deriving && self.disk.project.may_derive(path) {
+            return Err(ReadError::Io("a derived file cannot be the origin of another".into()));
+        }
+        let found = read();
+        self.note(Input::Content(path), answer_of(&found.as_ref().map(|(_, digest)| *digest).map_err(Clone::clone)));
+        found.map(|(value, _)| value)
+    }
+}
+
+impl Files for Reader<'_> {
+    fn bytes(&self, path: FilePath) -> Result<Arc<[u8]>, ReadError> {
+        if self.disk.project.may_derive(path) {
+            return self.text(path).map(|source| source.text.as_bytes().into());
+        }
+        self.read(path, || self.disk.snapshot.content(path).map(|content| (content.bytes, content.digest)))
+    }
+
+    fn text(&self, path: FilePath) -> Result<Arc<Source>, ReadError> {
+        self.read(path, || self.disk.text_of(path))
+    }
+
+    fn list(&self, folder: FilePath) -> Arc<[FilePath]> {
+        let (paths, digest) = self.disk.snapshot.list(folder);
+        self.note(Input::Listing(folder), Some(digest));
+        let derived = if self.is_deriving { Vec::new() } else { self.derived_in(folder) };
+        if derived.is_empty() {
+            return paths;
+        }
+        paths.iter().copied().chain(derived).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    fn exists(&self, path: FilePath) -> bool {
+        let answer = self.disk.answer(Input::Presence(path));
+        self.note(Input::Presence(path), answer);
+        answer.is_some()
+    }
+
+    fn record(&self, work: &mut dyn FnMut(&dyn Files)) -> Arc<ReadSet> {
+        let ((), reads) = Reader::new(self.disk, self.is_deriving).run(work);
+        self.disk.note_checked(&reads, None);
+        reads
+    }
+
+    fn adopt(&self, reads: &Arc<ReadSet>) -> bool {
+        let adopted = &mut self.reads.borrow_mut().adopted;
+        if adopted.iter().any(|known| Arc::ptr_eq(known, reads)) {
+            return true;
+        }
+        let is_current = self.disk.change_in_shared(reads).is_none();
+        adopted.extend(is_current.then(|| reads.clone()));
+        is_current
+    }
+}
+
+/// For work that is not cached, on any number of threads.
+impl Files for Disk<'_> {
+    fn bytes(&self, path: FilePath) -> Result<Arc<[u8]>, ReadError> {
+        Reader::new(self, false).bytes(path)
+    }
+
+    fn text(&self, path: FilePath) -> Result<Arc<Source>, ReadError> {
+        self.text_of(path).map(|(source, _)| source)
+    }
+
+    fn list(&self, folder: FilePath) -> Arc<[FilePath]> {
+        Reader::new(self, false).list(folder)
+    }
+
+    fn exists(&self, path: FilePath) -> bool {
+        self.answer(Input::Presence(path)).is_some()
+    }
+
+    fn record(&self, work: &mut dyn FnMut(&dyn Files)) -> Arc<ReadSet> {
+        Reader::new(self, false).record(work)
+    }
+
+    fn adopt(&self, reads: &Arc<ReadSet>) -> bool {
+        self.change_in_shared(reads).is_none()
+    }
+}

@@ -1,0 +1,65 @@
+//! Compiling chosen files as a build would, which need not be scripts of the project.
+
+use rustc_hash::FxHashSet;
+
+use super::members::Script;
+use super::{Detail, Disk, Members, Part, Plan};
+use crate::base::diagnostic::{Diagnostic, Report};
+use crate::base::source::FilePath;
+use crate::workspace::project::{Language, ScriptEntry};
+
+pub(crate) struct CompiledFiles<'a> {
+    /// With the banks that got literals, and the other scripts that add to them.
+    pub members: Members<'a>,
+    pub reports: Vec<Report>,
+    sources: FxHashSet<FilePath>,
+}
+
+impl<'a> CompiledFiles<'a> {
+    pub fn wanted(&self) -> impl Iterator<Item = &Script<'a>> {
+        self.members.scripts.iter().filter(|script| self.sources.contains(&script.entry.source))
+    }
+}
+
+/// Literals get the numbers that a build would give them. A file that is no script is taken for a binary.
+pub(crate) fn compile_files<'a>(disk: &Disk<'a>, sources: &[FilePath], detail: Detail) -> CompiledFiles<'a> {
+    let project = disk.project;
+    let locate = |&source: &FilePath| {
+        let found = project.families.iter().find_map(|family| Some((family, family.script_at(source)?)));
+        found.unwrap_or_else(|| {
+            let language = Language::of(source).unwrap_or(Language::Binary);
+            (project.field(), ScriptEntry { name: source.stem(), source, language, output: source, kept: None })
+        })
+    };
+    let chosen: Vec<_> = sources.iter().map(locate).collect();
+    let banks = project.banks(disk).entries.clone();
+    let mut plan = Plan { scripts: chosen.clone(), banks, archives: Vec::new(), problems: Vec::new() };
+    let mut members = Members::in_memory(disk, &plan, Some(Part::Scripts), detail);
+
+    if members.banks.iter().any(Option::is_some) {
+        plan.scripts = Plan::new(project, Some(Part::Text), disk).scripts;
+        let planned: FxHashSet<_> = plan.scripts.iter().map(|(_, script)| script.source).collect();
+        plan.scripts.extend(chosen.into_iter().filter(|(_, script)| !planned.contains(&script.source)));
+        members = Members::in_memory(disk, &plan, Some(Part::Scripts), detail);
+    }
+    let sources: FxHashSet<_> = sources.iter().copied().collect();
+    // Another script's mistakes are for a build to report, unless they stopped this one.
+    if !members.is_cut_short {
+        let others = members.scripts.iter_mut().filter(|script| !sources.contains(&script.entry.source));
+        others.for_each(|script| script.job.reports.clear());
+    }
+    plan.problems.extend(same_stems(&members, &sources));
+    CompiledFiles { reports: members.reports(&plan, disk), members, sources }
+}
+
+fn same_stems(members: &Members<'_>, sources: &FxHashSet<FilePath>) -> Vec<Diagnostic> {
+    let mut seen = FxHashSet::default();
+    let wanted = members.scripts.iter().map(|script| script.entry.source).filter(|source| sources.contains(source));
+    let repeats = wanted.filter(|source| !seen.insert((source.parent(), source.stem())));
+    let error = |source: FilePath| {
+        let error =
+            Diagnostic::error("duplicate-source", format!("Another script here is called '{}' too", source.stem()));
+        error.in_file(source).help("compile them one by one, or remove one")
+    };
+    repeats.map(error).collect()
+}

@@ -1,0 +1,244 @@
+//! The file system as one build sees it: each question is put to it once.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::SystemTime;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
+
+use super::stamp::{Nanoseconds, Stamp};
+use crate::base::source::{Digest, FilePath, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, Source};
+use crate::workspace::project::Project;
+
+const SHARDS: usize = 32;
+
+/// The digest of each file, for as long as it has this stamp.
+pub(super) type Stamps = FxHashMap<FilePath, (Stamp, Digest)>;
+
+/// A value for each path, made by the first thread that asks.
+pub(super) struct PerPath<T>([Mutex<FxHashMap<FilePath, Arc<T>>>; SHARDS]);
+
+impl<T: Default> PerPath<T> {
+    pub fn new() -> PerPath<T> {
+        PerPath(std::array::from_fn(|_| Mutex::default()))
+    }
+
+    pub fn get(&self, path: FilePath) -> Arc<T> {
+        let hash = std::hash::BuildHasher::hash_one(&FxBuildHasher, path);
+        let shard = &self.0[(hash >> 32) as usize % SHARDS];
+        shard.lock().unwrap_or_else(PoisonError::into_inner).entry(path).or_default().clone()
+    }
+
+    pub fn for_each(&self, mut visit: impl FnMut(FilePath, &T)) {
+        for shard in &self.0 {
+            shard.lock().unwrap_or_else(PoisonError::into_inner).iter().for_each(|(path, value)| visit(*path, value));
+        }
+    }
+}
+
+pub(super) struct Snapshot<'a> {
+    project: &'a Project,
+    root: &'a Path,
+    /// From the last build. Until they are given, every file has to be read.
+    pub known: Stamps,
+    started: SystemTime,
+    entries: PerPath<Entry>,
+}
+
+#[derive(Default)]
+struct Entry {
+    kind: OnceLock<Kind>,
+    /// Of the first read. Most files are needed in one form only, so each form reads for itself.
+    digest: OnceLock<Digest>,
+    content: OnceLock<Result<Content, ReadError>>,
+    text: OnceLock<Result<(Arc<Source>, Digest), ReadError>>,
+    listing: OnceLock<(Arc<[FilePath]>, Digest)>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Kind {
+    File(Stamp),
+    Folder(Stamp),
+    /// With the outermost folder of the path that is missing too, or else the path itself.
+    Absent(FilePath),
+    Unreadable(ReadError),
+}
+
+/// All that a build relied on about a path.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Seen {
+    Absent,
+    Folder,
+    /// A file, or a folder that was listed.
+    Stamp(Stamp),
+}
+
+impl Seen {
+    pub fn changed(self) -> Option<Nanoseconds> {
+        if let Seen::Stamp(stamp) = self { Some(stamp.changed) } else { None }
+    }
+
+    pub fn holds_for(self, path: &Path) -> bool {
+        match (self, std::fs::metadata(path)) {
+            (Seen::Absent, Err(error)) => ReadError::from(error) == ReadError::Missing,
+            (Seen::Folder, Ok(metadata)) => metadata.is_dir(),
+            (Seen::Stamp(stamp), Ok(metadata)) => Stamp::of(&metadata) == stamp,
+            _ => false,
+        }
+    }
+}
+
+/// Empty when the program runs in the project's root, which saves the system some steps of every path.
+pub(super) fn shortest_root(project: &Project) -> &Path {
+    if std::env::current_dir().is_ok_and(|here| here == project.root) { Path::new("") } else { &project.root }
+}
+
+#[derive(Clone)]
+pub(super) struct Content {
+    pub bytes: Arc<[u8]>,
+    pub digest: Digest,
+}
+
+impl<'a> Snapshot<'a> {
+    pub fn new(project: &'a Project) -> Snapshot<'a> {
+        let (root, started) = (shortest_root(project), SystemTime::now());
+        Snapshot { project, root, known: Stamps::default(), started, entries: PerPath::new() }
+    }
+
+    pub fn kind(&self, path: FilePath) -> Kind {
+        self.kind_of(path, &self.entries.get(path)).clone()
+    }
+
+    fn kind_of<'e>(&self, path: FilePath, entry: &'e Entry) -> &'e Kind {
+        entry.kind.get_or_init(|| {
+            // Most places on an include path lack the first folder of the name, so one look serves them all.
+            if !self.known.contains_key(&path)
+                && path.parent() != path
+                && let absent @ Kind::Absent(_) = self.kind(path.parent())
+            {
+                return absent;
+            }
+            match std::fs::metadata(path.on_disk(self.root)).map_err(ReadError::from) {
+                Ok(metadata) if metadata.is_file() => Kind::File(Stamp::of(&metadata)),
+                Ok(metadata) if metadata.is_dir() => Kind::Folder(Stamp::of(&metadata)),
+                Ok(_) => Kind::Unreadable(ReadError::Io("it is not a plain file".into())),
+                Err(ReadError::Missing) => Kind::Absent(path),
+                Err(error) => Kind::Unreadable(error),
+            }
+        })
+    }
+
+    /// The stamp is taken first, so an edit during the read leaves a stamp that no longer matches.
+    fn read(&self, path: FilePath, entry: &Entry, limit: u64) -> Result<(Vec<u8>, Digest), ReadError> {
+        let stamp = match self.kind_of(path, entry) {
+            Kind::File(stamp) if stamp.size > limit => return Err(ReadError::TooLarge { limit }),
+            Kind::File(stamp) => *stamp,
+            Kind::Folder(_) | Kind::Absent(_) => return Err(ReadError::Missing),
+            Kind::Unreadable(error) => return Err(error.clone()),
+        };
+        let mut bytes = Vec::with_capacity(stamp.size as usize + 1);
+        File::open(path.on_disk(self.root))?.take(limit).read_to_end(&mut bytes)?;
+        let digest = Digest::of(&bytes);
+        entry.digest.get_or_init(|| digest);
+        Ok((bytes, digest))
+    }
+
+    pub fn content(&self, path: FilePath) -> Result<Content, ReadError> {
+        let entry = self.entries.get(path);
+        let read =
+            || self.read(path, &entry, MAX_FILE_BYTES).map(|(bytes, digest)| Content { bytes: bytes.into(), digest });
+        entry.content.get_or_init(read).clone()
+    }
+
+    pub fn text(&self, path: FilePath) -> Result<(Arc<Source>, Digest), ReadError> {
+        let entry = self.entries.get(path);
+        let read = || {
+            self.read(path, &entry, MAX_TEXT_BYTES).map(|(bytes, digest)| (Arc::new(Source::new(path, &bytes)), digest))
+        };
+        entry.text.get_or_init(read).clone()
+    }
+
+    /// Reads the file only when its stamp is new.
+    pub fn digest(&self, path: FilePath) -> Result<Digest, ReadError> {
+        let entry = self.entries.get(path);
+        let known = self.known_digest(path, self.kind_of(path, &entry));
+        entry
+            .digest
+            .get()
+            .copied()
+            .or(known)
+            .map_or_else(|| self.read(path, &entry, MAX_FILE_BYTES).map(|(_, digest)| digest), Ok)
+    }
+
+    /// Whether the file has the stamp that the last build saw.
+    pub fn is_known(&self, path: FilePath) -> bool {
+        self.known_digest(path, &self.kind(path)).is_some()
+    }
+
+    fn known_digest(&self, path: FilePath, kind: &Kind) -> Option<Digest> {
+        let (known, digest) = self.known.get(&path)?;
+        matches!(kind, Kind::File(stamp) if stamp == known).then_some(*digest)
+    }
+
+    /// Without hidden files and our own outputs, which come and go beside the sources.
+    pub fn list(&self, folder: FilePath) -> (Arc<[FilePath]>, Digest) {
+        let entry = self.entries.get(folder);
+        let listing = entry.listing.get_or_init(|| {
+            // As with a file, the stamp comes first.
+            self.kind_of(folder, &entry);
+            let found = std::fs::read_dir(folder.on_disk(self.root)).into_iter().flatten().flatten();
+            let names = found.filter_map(|found| found.file_name().into_string().ok());
+            let mut names: Vec<String> = names.filter(|name| !name.starts_with('.') && !name.contains('\\')).collect();
+            names.sort_unstable();
+            let paths = names.iter().map(|name| folder.join(name));
+            let paths: Arc<[FilePath]> = paths.filter(|path| !self.project.is_disposable_output(*path)).collect();
+            let digest = Digest::of_value(&paths);
+            (paths, digest)
+        });
+        listing.clone()
+    }
+
+    /// Whether [`Snapshot::stamps`] would save the next build any hashing.
+    pub fn has_learned(&self) -> bool {
+        let mut has_learned = false;
+        self.entries.for_each(|path, entry| {
+            has_learned |= self.hashed(entry).is_some_and(|hashed| self.known.get(&path) != Some(&hashed));
+        });
+        has_learned
+    }
+
+    /// What the next build may trust. Stamps of files that were not looked at stay if `keeps_unseen`.
+    pub fn stamps(&self, keeps_unseen: bool) -> Stamps {
+        let mut stamps = if keeps_unseen { self.known.clone() } else { Stamps::default() };
+        self.entries.for_each(|path, entry| {
+            let Some(kind @ Kind::File(stamp)) = entry.kind.get() else { return };
+            let known = || Some((*stamp, self.known_digest(path, kind)?));
+            stamps.extend(self.hashed(entry).or_else(known).map(|trusted| (path, trusted)));
+        });
+        stamps
+    }
+
+    /// What this build read of a file, unless a later edit could leave the stamp as it is.
+    fn hashed(&self, entry: &Entry) -> Option<(Stamp, Digest)> {
+        let (digest, Kind::File(stamp)) = entry.digest.get().zip(entry.kind.get())? else { return None };
+        stamp.is_settled(self.started).then_some((*stamp, *digest))
+    }
+
+    /// Every path that was looked at, in no fixed order, unless the metadata of one could hide a change.
+    pub fn seen(&self) -> Option<Vec<(&'static str, Seen)>> {
+        let mut paths = Vec::new();
+        self.entries.for_each(|path, entry| match entry.kind.get() {
+            Some(Kind::Folder(_)) if entry.listing.get().is_none() => paths.push(Some((path.as_str(), Seen::Folder))),
+            Some(Kind::File(stamp) | Kind::Folder(stamp)) => {
+                paths.push(stamp.is_settled(self.started).then_some((path.as_str(), Seen::Stamp(*stamp))));
+            }
+            Some(Kind::Absent(outermost)) if *outermost == path => paths.push(Some((path.as_str(), Seen::Absent))),
+            Some(Kind::Unreadable(_)) => paths.push(None),
+            Some(Kind::Absent(_)) | None => {}
+        });
+        paths.into_iter().collect()
+    }
+}

@@ -1,0 +1,4 @@
+//! A project as a whole: its settings, its maps and banks, and building it.
+
+pub(crate) mod build;
+pub(crate) mod project;

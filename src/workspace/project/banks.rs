@@ -1,0 +1,122 @@
+//! Reading a text bank, and what encoding it needs: its key, the charmap and the font.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{BankSource, Project};
+use crate::base::diagnostic::{Diagnostic, parse_json};
+use crate::base::expr::Token;
+use crate::base::source::{FilePath, Files, Shared, SharedByPath, Source, Symbol};
+use crate::formats::text::{Bank, BankFormat, Charmap, Font};
+
+type Parsed = Result<Arc<Bank>, Diagnostic>;
+
+#[derive(Default)]
+pub(super) struct Banks {
+    /// Both a bank's header and its binary need it parsed.
+    parsed: SharedByPath<Parsed>,
+    charmap: Shared<Result<Arc<Charmap>, Vec<Diagnostic>>>,
+    font: Shared<Result<Arc<Font>, Diagnostic>>,
+    keys: Shared<Result<FxHashMap<String, u16>, Diagnostic>>,
+}
+
+impl Project {
+    pub fn bank_header(&self, name: Symbol) -> Option<FilePath> {
+        Some(self.settings.text.header.as_ref()?.path(name.as_str()))
+    }
+
+    pub fn bank_format(&self, path: FilePath) -> BankFormat {
+        self.settings.text.format.unwrap_or_else(|| BankFormat::of(path))
+    }
+
+    /// The messages as written, without the literals that scripts add.
+    pub fn bank(&self, source: BankSource, files: &dyn Files) -> Parsed {
+        let path = source.path();
+        let parsed = self.banks.parsed.get(path, files, |files| {
+            let text = files.text(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
+            let mut bank = match (source, &self.settings.text.trainer_names) {
+                (BankSource::TrainerNames(_), Some(names)) => trainer_names(&names.bank, &text),
+                _ => Bank::parse(&text, self.bank_format(path)),
+            }?;
+            if self.settings.text.repeated_ids {
+                bank.allow_repeated_ids();
+            }
+            Ok(Arc::new(bank))
+        });
+        (*parsed).clone()
+    }
+
+    pub fn charmap(&self, files: &dyn Files) -> Result<Arc<Charmap>, Vec<Diagnostic>> {
+        let charmap = self.banks.charmap.get(files, |files| {
+            let Some(path) = self.settings.text.charmap else { return Ok(Arc::new(Charmap::retail().clone())) };
+            let source = files.text(path).map_err(|error| {
+                Diagnostic::unreadable(path, &error).help("set 'text.charmap' in rotom.toml to the tree's charmap.txt")
+            })?;
+            Charmap::parse(&source).map(Arc::new)
+        });
+        (*charmap).clone()
+    }
+
+    pub fn font(&self, files: &dyn Files) -> Result<Arc<Font>, Diagnostic> {
+        let font = self.banks.font.get(files, |files| match self.settings.text.font {
+            Some(path) => Font::load(files, path).map(Arc::new).map_err(|error| match error.code {
+                "missing-file" => {
+                    error.help("set 'text.font' in rotom.toml to the dialog font, or to \"\" for the retail widths")
+                }
+                _ => error,
+            }),
+            None => Ok(Arc::new(Font::retail().clone())),
+        });
+        (*font).clone()
+    }
+
+    /// The key that the makefile gives a bank, if it gives one.
+    pub fn bank_key(&self, name: Symbol, files: &dyn Files) -> Result<Option<u16>, Diagnostic> {
+        let Some(path) = self.settings.text.keys else { return Ok(None) };
+        let keys = self.banks.keys.get(files, |files| read_keys(path, files));
+        keys.as_ref().as_ref().map(|keys| keys.get(name.as_str()).copied()).map_err(Clone::clone)
+    }
+}
+
+/// Lines like `folder/bank.bin: FLAGS += -k 0x1234`.
+fn read_keys(path: FilePath, files: &dyn Files) -> Result<FxHashMap<String, u16>, Diagnostic> {
+    let source = files.text(path).map_err(|error| {
+        Diagnostic::unreadable(path, &error).help("set 'text.keys' in rotom.toml to the makefile with the banks' keys")
+    })?;
+    let mut keys = FxHashMap::default();
+    for line in source.text.lines().filter_map(|line| line.split('#').next()) {
+        let Some((targets, flags)) = line.split_once(':') else { continue };
+        let mut words = flags.split([' ', '\t', '=']).filter(|word| !word.is_empty());
+        let Some(written) = words.find(|word| *word == "-k").and(words.next()) else { continue };
+        let key = Token::parse_number(written).and_then(|key| u16::try_from(key).ok()).ok_or_else(|| {
+            let error = Diagnostic::error("invalid-key", format!("Invalid key: '{written}'"));
+            error.at(source.span_of(written)).help("write a number from 0 to 0xFFFF")
+        })?;
+        keys.extend(targets.split_whitespace().map(|target| (FilePath::new(target).stem().to_owned(), key)));
+    }
+    Ok(keys)
+}
+
+fn trainer_names(bank: &str, source: &Source) -> Result<Bank, Diagnostic> {
+    #[derive(Deserialize)]
+    struct File<'a> {
+        #[serde(borrow, alias = "trdata")]
+        trainers: Vec<Trainer<'a>>,
+    }
+    #[derive(Deserialize)]
+    struct Trainer<'a> {
+        #[serde(borrow)]
+        name: &'a RawValue,
+    }
+    let file: File<'_> = parse_json(source)?;
+    let messages = file.trainers.iter().enumerate().map(|(index, trainer)| {
+        let span = source.span_of(trainer.name.get());
+        let name = serde_json::from_str(trainer.name.get())
+            .map_err(|_| Diagnostic::error("invalid-json", "A trainer's name must be a string").at(span))?;
+        Ok((format!("{bank}_{index:05}"), name, span))
+    });
+    Ok(Bank::from_messages(source.path, messages.collect::<Result<Vec<_>, Diagnostic>>()?))
+}

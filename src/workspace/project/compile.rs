@@ -1,0 +1,154 @@
+//! One script of the project, from whichever language it is in to its bytes.
+
+use std::sync::Arc;
+
+use super::host::ScriptHost;
+use super::{Family, Project, ScriptEntry};
+use crate::base::diagnostic::{Diagnostic, has_errors};
+use crate::base::game::MessageId;
+use crate::base::source::{FilePath, Files, ReadError, Source};
+use crate::formats::bytecode::Program;
+use crate::languages::asm::Assembler;
+use crate::languages::dspre;
+use crate::languages::osb;
+use crate::languages::rotom::syntax::converted_from;
+use crate::languages::rotom::{Compiled, Host, Job, NoProject};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    Assembly,
+    Rotom,
+    Dspre,
+    Osb,
+    /// An init script.
+    Json,
+    /// Built already.
+    Binary,
+}
+
+impl Language {
+    /// Of two sources with one stem, the earlier is the one that counts.
+    pub const EXTENSIONS: [(&str, Language); 5] = [
+        ("rotom", Language::Rotom),
+        ("s", Language::Assembly),
+        ("script", Language::Dspre),
+        ("osb", Language::Osb),
+        ("json", Language::Json),
+    ];
+
+    pub fn of(path: FilePath) -> Option<Language> {
+        let mut known = Language::EXTENSIONS.into_iter();
+        known.find(|(extension, _)| path.extension().eq_ignore_ascii_case(extension)).map(|(_, language)| language)
+    }
+
+    pub fn has_literals(self) -> bool {
+        matches!(self, Language::Rotom | Language::Osb)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Want<'a> {
+    /// The numbers of the script's literals. Without them, a script that has some is a draft.
+    pub message_ids: &'a [MessageId],
+    /// Fills [`Program::fields`].
+    pub maps_source: bool,
+    /// Compiled in place of the source's file, which need not exist.
+    pub text: Option<Arc<Source>>,
+}
+
+impl Project {
+    pub fn compile(&self, family: &Family, script: &ScriptEntry, want: &Want<'_>, files: &dyn Files) -> Compiled {
+        let compiled = self.try_compile(family, script, want, files);
+        let mut compiled = compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() });
+        compiled.diagnostics.extend(script.kept.and_then(|kept| drift_of_original(script.source, kept, files)));
+        if family.is_field() && !has_errors(&compiled.diagnostics) {
+            compiled.diagnostics.extend(self.check_slot_header(script, &compiled.program, files).unwrap_or_default());
+        }
+        compiled
+    }
+
+    fn try_compile(
+        &self,
+        family: &Family,
+        script: &ScriptEntry,
+        want: &Want<'_>,
+        files: &dyn Files,
+    ) -> Result<Compiled, Vec<Diagnostic>> {
+        let path = script.source;
+        let unreadable = |error| unreadable_script(path, &error, files);
+        let text = || want.text.clone().map_or_else(|| files.text(path).map_err(unreadable), Ok);
+        let assembler = || {
+            let mut assembler = Assembler::new(&family.environment, files);
+            if want.maps_source {
+                assembler.map_source();
+            }
+            assembler
+        };
+        let as_rotom = |compile: &dyn Fn(Job<'_>) -> Compiled| {
+            let (commands, host) = (self.commands(files)?, ScriptHost::new(self, script, want.message_ids, files));
+            let host: &dyn Host = if self.is_single_file { &NoProject } else { &host };
+            Ok::<_, Vec<Diagnostic>>(compile(Job { path, assembler: assembler(), commands: &commands, host }))
+        };
+        match script.language {
+            Language::Binary => {
+                let program = Program { bytes: files.bytes(path).map_err(unreadable)?.to_vec(), ..Program::default() };
+                Ok(Compiled { program, ..Compiled::default() })
+            }
+            Language::Assembly => {
+                let mut assembler = assembler();
+                assembler.assemble(text()?);
+                let (program, diagnostics) = assembler.finish();
+                Ok(Compiled { program, literals: Vec::new(), diagnostics })
+            }
+            Language::Dspre => {
+                let source = text()?;
+                as_rotom(&|job| dspre::compile(job, &source))
+            }
+            Language::Rotom => {
+                let source = text()?;
+                as_rotom(&|job| job.source(&source))
+            }
+            Language::Json => {
+                let source = text()?;
+                as_rotom(&|job| job.init_script(&source))
+            }
+            Language::Osb => {
+                let tree = osb::parse(path, &files.bytes(path).map_err(unreadable)?)?;
+                let mut compiled = as_rotom(&|job| job.tree(&tree))?;
+                osb::locate(&mut compiled.diagnostics, files);
+                Ok(compiled)
+            }
+        }
+    }
+}
+
+/// What `#pragma converted_from` records of a `.s` file. Line ends and a byte-order mark do not count.
+pub(crate) fn fingerprint(original: &Source) -> String {
+    blake3::hash(original.text.trim_end().as_bytes()).to_hex()[..16].into()
+}
+
+fn drift_of_original(rotom: FilePath, original: FilePath, files: &dyn Files) -> Option<Diagnostic> {
+    let (source, now) = (files.text(rotom).ok()?, fingerprint(&*files.text(original).ok()?));
+    let (_, recorded) = converted_from(&source).filter(|(_, recorded)| *recorded != now)?;
+    let at = source.text.find(&format!("\"{recorded}\"")).map_or(0..0, |start| start..start + recorded.len() + 2);
+    let warning = Diagnostic::warning(
+        "original-changed",
+        format!("'{original}' has changed since it was converted to this file"),
+    );
+    Some(
+        warning
+            .at(source.span(at))
+            .note("only the .rotom is built")
+            .help(format!("carry the change over by hand, then write \"{now}\" here")),
+    )
+}
+
+/// A script that has been converted is often still typed by its old name.
+fn unreadable_script(path: FilePath, error: &ReadError, files: &dyn Files) -> Diagnostic {
+    let mut namesakes = Language::EXTENSIONS.into_iter().map(|(extension, _)| path.with_extension(extension));
+    let problem = Diagnostic::unreadable(path, error);
+    match namesakes.find(|other| *error == ReadError::Missing && files.exists(*other)) {
+        Some(other) => problem.help(format!("did you mean '{other}'?")),
+        None => problem,
+    }
+}

@@ -1,0 +1,71 @@
+//! Names for the positions of things in JSON files.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::{is_identifier, list};
+use crate::base::diagnostic::{Diagnostic, parse_json};
+use crate::base::source::Source;
+
+/// A map's objects. One with no id still takes a number.
+pub(super) fn objects(events: &Source) -> Result<Vec<(&str, i64)>, Diagnostic> {
+    #[derive(Deserialize)]
+    struct Events<'a> {
+        #[serde(borrow, default)]
+        object_events: Vec<Object<'a>>,
+    }
+    #[derive(Deserialize)]
+    struct Object<'a> {
+        #[serde(borrow)]
+        id: Option<&'a RawValue>,
+    }
+    let objects = parse_json::<Events<'_>>(events)?.object_events.into_iter().zip(0..);
+    let named = objects.filter_map(|(object, index)| Some((object.id?.get(), index)));
+    named
+        .map(|(id, index)| match id.trim_matches('"') {
+            name if is_identifier(name) => Ok((name, index)),
+            _ => Err(Diagnostic::error("invalid-id", format!("{id} cannot be an object's id"))
+                .at(events.span_of(id))
+                .help("use letters, digits and '_', like \"LOCALID_BAKER\"")),
+        })
+        .collect()
+}
+
+/// Each list of the sound archive numbers from 0. A sound is named after its file, and the files
+/// that several share get a count.
+pub(super) fn sounds(archive: &Source) -> Result<Vec<(String, i64)>, Diagnostic> {
+    #[derive(Deserialize)]
+    struct Entry {
+        name: String,
+        #[serde(rename = "fileName")]
+        file_name: Option<String>,
+    }
+    let mut constants = Vec::new();
+    for entries in parse_json::<BTreeMap<String, Vec<Entry>>>(archive)?.into_values() {
+        let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
+        for (entry, index) in entries.into_iter().zip(0..).filter(|(entry, _)| !entry.name.is_empty()) {
+            let file = entry.file_name.unwrap_or(entry.name);
+            let name = file.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let earlier = repeats.entry(file).or_default();
+            constants.push((if *earlier == 0 { name } else { format!("{name}_{earlier}") }, index));
+            *earlier += 1;
+        }
+    }
+    constants.retain(|(name, _)| is_identifier(name));
+    Ok(constants)
+}
+
+/// The list of species also has "none" and two eggs, and the regional Pokédex an entry 0.
+pub(super) fn pokedex_sizes(
+    species: &Source,
+    regional: Option<&Source>,
+) -> Result<Vec<(&'static str, i64)>, Diagnostic> {
+    let species: FxHashSet<i64> = list::counted(species)?.into_iter().map(|(_, value)| value).collect();
+    let regional = regional.map(parse_json::<Vec<IgnoredAny>>).transpose()?;
+    let regional = regional.map(|entries| ("SINNOH_DEX_COUNT", entries.len() as i64 - 1));
+    Ok([("NATIONAL_DEX_COUNT", species.len() as i64 - 3)].into_iter().chain(regional).collect())
+}

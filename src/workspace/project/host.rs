@@ -1,0 +1,154 @@
+//! Answering what a Rotom script asks about the project around it.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::{Project, ScriptEntry};
+use crate::base::diagnostic::{Diagnostic, parse_json};
+use crate::base::game::{BankId, MessageId, ScriptId};
+use crate::base::source::{FilePath, Files, Source, Symbol};
+use crate::formats::headers::tokens_of;
+use crate::formats::text::{Charmap, Font, TextBox};
+use crate::languages::rotom::Host;
+
+type Glyphs = (Arc<Charmap>, Arc<Font>);
+
+pub(super) struct ScriptHost<'a> {
+    project: &'a Project,
+    script: &'a ScriptEntry,
+    files: &'a dyn Files,
+    message_ids: &'a [MessageId],
+    bank: OnceCell<Result<BankId, Diagnostic>>,
+    glyphs: OnceCell<Result<Glyphs, Diagnostic>>,
+}
+
+impl Project {
+    /// The header that Rotom includes by itself when `script` uses this name.
+    pub fn header_defining(&self, script: &ScriptEntry, name: Symbol, files: &dyn Files) -> Option<FilePath> {
+        ScriptHost::new(self, script, &[], files).headers_defining(name).pop()
+    }
+}
+
+impl<'a> ScriptHost<'a> {
+    pub fn new(
+        project: &'a Project,
+        script: &'a ScriptEntry,
+        message_ids: &'a [MessageId],
+        files: &'a dyn Files,
+    ) -> Self {
+        ScriptHost { project, script, files, message_ids, bank: OnceCell::new(), glyphs: OnceCell::new() }
+    }
+
+    /// The header that names a map's objects: derived from its events, or named by them.
+    fn header_of_events(&self, events: FilePath) -> Option<FilePath> {
+        #[derive(Deserialize)]
+        struct Events {
+            header: String,
+        }
+        let mut rules = self.project.settings.derive.values();
+        let derived = rules.find_map(|rule| Some(rule.file.path(rule.from.first()?.name_in(events.as_str())?)));
+        derived.or_else(|| {
+            let name = parse_json::<Events>(&*self.files.text(events).ok()?).ok()?.header;
+            let folders = &self.project.field().environment.settings.include_path;
+            folders.iter().map(|folder| folder.join(&name)).find(|path| self.files.exists(*path))
+        })
+    }
+
+    /// Those in `folder` or one level down. Where a rule derives them, what is on disk is only a leftover.
+    fn headers_in(&self, folder: FilePath) -> Vec<FilePath> {
+        let mut rules = self.project.settings.derive.values().filter(|rule| rule.file.folder() == folder).peekable();
+        if rules.peek().is_none() {
+            let inside =
+                |path: FilePath| if path.extension().is_empty() { self.files.list(path).to_vec() } else { vec![path] };
+            return self
+                .files
+                .list(folder)
+                .iter()
+                .flat_map(|path| inside(*path))
+                .filter(|path| path.extension() == "h")
+                .collect();
+        }
+        let derived = rules.filter_map(|rule| Some((&rule.file, rule.from.first()?))).flat_map(|(header, origin)| {
+            origin
+                .candidates(self.files)
+                .into_iter()
+                .filter_map(|path| Some(header.path(origin.name_in(path.as_str())?)))
+        });
+        derived.collect()
+    }
+}
+
+/// Whether the header has `name` as a define or as a member of an enum.
+fn defines(header: &Source, name: Symbol) -> bool {
+    let mut in_enum = false;
+    header.text.contains(name.as_str())
+        && tokens_of(header, None).windows(2).any(|pair| {
+            let before = pair[0].spelling();
+            in_enum = (in_enum || before == "enum") && before != "}" && before != ";";
+            pair[1].is_name(name.as_str()) && (before == "define" || in_enum && (before == "{" || before == ","))
+        })
+}
+
+impl Host for ScriptHost<'_> {
+    fn has_headers(&self) -> bool {
+        true
+    }
+
+    /// A script's own messages and objects and the global menu's entries, else the tree's constants.
+    fn headers_defining(&self, name: Symbol) -> Vec<FilePath> {
+        let (project, tables) = (self.project, self.project.map_tables(self.files));
+        let own_bank = project.bank_of(self.script.name, self.files).ok().and_then(|bank| project.bank_header(bank));
+        let is_ours = |script: Symbol| script == self.script.name;
+        let mut maps = tables.maps.iter().filter(|map| is_ours(map.script) || map.init.is_some_and(is_ours));
+        let events = std::iter::once_with(|| self.header_of_events(maps.next()?.events?)).flatten();
+        let menus = project.settings.text.menu_bank.as_ref().and_then(|bank| project.bank_header(Symbol::new(bank)));
+        let defines_name = |header: &FilePath| self.files.text(*header).is_ok_and(|source| defines(&source, name));
+        if let Some(header) = own_bank.into_iter().chain(events).chain(menus).find(defines_name) {
+            return vec![header];
+        }
+        let folders = project.settings.assembler.constant_folders.iter();
+        folders.flat_map(|folder| self.headers_in(*folder)).filter(defines_name).collect()
+    }
+
+    fn bank(&self) -> Result<BankId, Diagnostic> {
+        let find = || self.project.bank_id(self.project.bank_of(self.script.name, self.files)?, self.files);
+        self.bank.get_or_init(find).clone()
+    }
+
+    fn menu_bank(&self) -> Result<BankId, Diagnostic> {
+        let name = self.project.settings.text.menu_bank.as_ref().ok_or_else(|| {
+            Diagnostic::error("no-bank", "The bank of global menus is not known")
+                .help("name it with 'text.menu_bank' in rotom.toml")
+        })?;
+        self.project.bank_id(Symbol::new(name), self.files)
+    }
+
+    fn message_count(&self, bank: BankId) -> Option<usize> {
+        let source = self.project.banks(self.files).entries.get(usize::from(bank.0))?.source?;
+        Some(self.project.bank(source, self.files).ok()?.messages.len())
+    }
+
+    fn text_box(&self) -> Result<TextBox<'_>, Diagnostic> {
+        let load = || {
+            Ok((
+                self.project.charmap(self.files).map_err(|mut errors| errors.remove(0))?,
+                self.project.font(self.files)?,
+            ))
+        };
+        let (charmap, font) = self.glyphs.get_or_init(load).as_ref().map_err(Clone::clone)?;
+        Ok(TextBox { charmap, font, metrics: self.project.settings.text.metrics })
+    }
+
+    fn message_id(&self, literal: usize) -> Option<MessageId> {
+        self.message_ids.get(literal).copied()
+    }
+
+    fn script_id(&self, module: Option<Symbol>, label: Symbol) -> Result<ScriptId, Diagnostic> {
+        match module {
+            Some(module) => self.project.script_id(module, label, self.files),
+            None => self.project.script_id_on_map_of(self.script.name, label, self.files),
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! A tree with its settings: what there is to build, and what each piece needs to know of the rest.
+
+mod bank_list;
+mod banks;
+mod compile;
+mod config;
+mod derive;
+mod encode;
+mod guidance;
+mod host;
+mod layout;
+mod maps;
+mod modules;
+mod names;
+mod order;
+mod outputs;
+mod pattern;
+mod scripts;
+pub(crate) mod settings;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::base::diagnostic::{Diagnostic, Report};
+use crate::base::source::{Digest, FilePath, Files, ReadError, Shared, Source};
+use crate::languages::asm::{self, Environment};
+use crate::languages::commands::Commands;
+
+pub(crate) use bank_list::{BankEntry, BankSource};
+pub(crate) use compile::{Language, Want, fingerprint};
+pub(crate) use config::{CONFIG_NAME, Overrides};
+pub(crate) use derive::Underived;
+pub(crate) use guidance::shifted_members;
+pub(crate) use maps::{MapTables, SharedRange};
+pub(crate) use pattern::Pattern;
+pub(crate) use scripts::ScriptEntry;
+use settings::{FIELD, Settings};
+
+pub(crate) struct Project {
+    /// Absolute. Every [`FilePath`] is relative to it.
+    pub root: PathBuf,
+    pub config_file: Option<FilePath>,
+    pub settings: Settings,
+    /// Changes with any setting that could change an output.
+    pub digest: Digest,
+    pub warnings: Vec<Report>,
+    /// The field scripts come first.
+    pub families: Vec<Family>,
+    pub is_single_file: bool,
+    /// Where the header of a bank would be with no output folder.
+    header_in_tree: Option<Pattern>,
+    bank_list: Shared<bank_list::BankList>,
+    banks: banks::Banks,
+    maps: Shared<MapTables>,
+    modules: modules::Modules,
+    commands: Shared<Result<Arc<Commands>, Vec<Diagnostic>>>,
+}
+
+/// Scripts that share macros and an archive.
+pub(crate) struct Family {
+    pub name: String,
+    pub settings: settings::Family,
+    pub environment: Environment,
+}
+
+impl Project {
+    /// The project that the absolute path `start` is in, if there is one.
+    pub fn find(start: &Path, overrides: &Overrides) -> Result<Option<Project>, Vec<Report>> {
+        let config = config::find(start).map(|folder| config::load(folder, overrides)).transpose()?;
+        Ok(config.map(|config| Project::new(config, overrides)))
+    }
+
+    /// A project in `folder` whose settings come from elsewhere than a `rotom.toml`.
+    pub fn with_settings(folder: &Path, settings: &Source, overrides: &Overrides) -> Result<Project, Vec<Report>> {
+        Ok(Project::new(config::from_text(folder, settings, overrides)?, overrides))
+    }
+
+    /// For files outside any project, which have only the database in `overrides` to go by.
+    pub fn single_file(folder: &Path, overrides: &Overrides) -> Result<Project, Vec<Report>> {
+        let settings = Source::new(FilePath::root(), b"project.layout = 'none'");
+        Ok(Project { is_single_file: true, ..Project::with_settings(folder, &settings, overrides)? })
+    }
+
+    fn new(config: config::Config, overrides: &Overrides) -> Project {
+        let config::Config { root, file, settings, digest, warnings } = config;
+        let mut families: Vec<Family> = (settings.families.iter())
+            .map(|(name, family)| Family::new(name, family.clone(), &settings, overrides))
+            .collect();
+        families.sort_by_key(|family| !family.is_field());
+        let (bank_list, banks, maps, modules, commands) = Default::default();
+        let header_in_tree = (settings.text.header.as_ref().zip(settings.paths.out_dir))
+            .and_then(|(header, out_dir)| Some(header.path("{name}").inside(out_dir)?.to_owned().into()));
+        Project {
+            root,
+            config_file: file,
+            settings,
+            digest,
+            warnings,
+            families,
+            is_single_file: false,
+            header_in_tree,
+            bank_list,
+            banks,
+            maps,
+            modules,
+            commands,
+        }
+    }
+
+    pub fn field(&self) -> &Family {
+        &self.families[0]
+    }
+
+    /// The commands of the field scripts.
+    pub fn commands(&self, files: &dyn Files) -> Result<Arc<Commands>, Vec<Diagnostic>> {
+        let Settings { workspace, commands, database, .. } = &self.settings;
+        let environment = &self.field().environment;
+        let find = |files: &dyn Files| {
+            if let Some(path) = database.default_file.filter(|path| !files.exists(*path)) {
+                let help =
+                    "put a *_v2.json file of scrcmd-database there, or name one with -d or 'database.default_file'";
+                return Err(Diagnostic::unreadable(path, &ReadError::Missing).help(help).into());
+            }
+            let mut commands =
+                Commands::new(workspace.game_family, commands, database.default_file, environment, files)?;
+            commands.add_constants(self.extra_constants(files));
+            Ok(commands)
+        };
+        (*self.commands.get(files, |files| find(files).map(Arc::new))).clone()
+    }
+
+    pub fn out_dir(&self) -> FilePath {
+        self.settings.paths.out_dir.unwrap_or_else(FilePath::root)
+    }
+
+    /// The name of the preset in use, or `none`.
+    pub fn layout(&self) -> &str {
+        self.settings.project.layout.as_deref().unwrap_or("none")
+    }
+
+    pub fn nothing_to_build(&self) -> Diagnostic {
+        Diagnostic::error("nothing-to-build", format!("There is no script and no text bank in '{}'", self.root.display()))
+            .help("set 'families.field.sources' in rotom.toml to the folder of scripts, or 'project.layout' to the kind of tree")
+    }
+
+    pub fn not_found(start: &Path) -> Diagnostic {
+        Diagnostic::error("no-project", format!("There is no project in '{}' or above it", start.display()))
+            .note(format!("a project is a folder with a {CONFIG_NAME}, or a checkout of a supported decomp"))
+            .help("change to the decomp's folder or pass it with -C; for a tree of another shape, set 'families.field.sources' in rotom.toml")
+    }
+}
+
+impl Family {
+    fn new(name: &str, mut family: settings::Family, settings: &Settings, overrides: &Overrides) -> Family {
+        let paths = &settings.paths;
+        family.enabled |= overrides.all_families;
+        if name == FIELD && !paths.source_roots.is_empty() {
+            family.sources.clone_from(&paths.source_roots);
+        }
+        let member =
+            family.outputs.first().map_or("{name}.bin", |output| output.or_folder("{name}.bin").path("{name}").name());
+        if name == FIELD && !paths.binary_roots.is_empty() {
+            family.outputs.clone_from(&paths.binary_roots);
+        }
+        family.sources = family.sources.iter().map(|source| source.or_folder("{name}")).collect();
+        if family.outputs.is_empty() {
+            family.outputs =
+                family.sources.iter().map(|source| format!("{}.bin", source.spell("{name}")).into()).collect();
+        }
+        family.outputs = family.outputs.iter().map(|output| output.or_folder(member)).collect();
+
+        let environment = Environment::new(asm::Settings {
+            dialect: settings.assembler.dialect,
+            include_path: [settings.assembler.include_path.as_slice(), &paths.include_roots].concat(),
+            defines: defines(&settings.assembler, overrides),
+            prelude: family.shared_headers.iter().copied().chain(family.macros).collect(),
+            unlinked: settings.assembler.unlinked,
+            unshared: settings.assembler.unshared,
+        });
+        Family { name: name.into(), settings: family, environment }
+    }
+
+    pub fn is_field(&self) -> bool {
+        self.name == FIELD
+    }
+}
+
+fn defines(assembler: &settings::Assembler, overrides: &Overrides) -> Vec<String> {
+    let given = [assembler.defines.as_slice(), &overrides.defines].concat();
+    let is_replaced = |define: &String| {
+        let mut rivals = assembler.exclusive_defines.iter().filter(|group| group.contains(define)).flatten();
+        rivals.any(|rival| given.iter().any(|define| define.split('=').next() == Some(rival)))
+    };
+    assembler.game_defines.iter().filter(|define| !is_replaced(define)).chain(&given).cloned().collect()
+}

@@ -1,0 +1,233 @@
+//! Every key of `rotom.toml`. A layout is a preset of the same keys.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::Pattern;
+use super::derive::Rule;
+use crate::analysis::lint::{Lint, Severity};
+use crate::base::game::Game;
+use crate::base::source::FilePath;
+use crate::formats::narc::IndexStyle;
+use crate::formats::text::{BankFormat, Metrics};
+use crate::languages::asm::Dialect;
+
+/// The family whose scripts are the games' event scripts, and the only one that Rotom compiles to.
+pub(crate) const FIELD: &str = "field";
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    #[serde(rename = "format_version")]
+    _format_version: FormatVersion,
+    pub project: About,
+    pub workspace: Workspace,
+    pub paths: Paths,
+    pub database: Database,
+    pub commands: crate::languages::commands::Settings,
+    pub assembler: Assembler,
+    pub families: BTreeMap<String, Family>,
+    pub text: Text,
+    pub maps: Maps,
+    pub derive: BTreeMap<String, Derive>,
+    pub verify: Verify,
+    pub lints: BTreeMap<Lint, Severity>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(try_from = "u32")]
+struct FormatVersion;
+
+impl TryFrom<u32> for FormatVersion {
+    type Error = &'static str;
+    fn try_from(version: u32) -> Result<FormatVersion, &'static str> {
+        (version == 1).then_some(FormatVersion).ok_or("this rotom-build reads version 1 only; install a newer one")
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct About {
+    #[serde(rename = "name")]
+    _name: Option<String>,
+    /// Applied before the settings are read.
+    #[serde(rename = "root")]
+    _root: Option<String>,
+    pub layout: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Workspace {
+    #[serde(rename = "project_type")]
+    _project_type: Option<String>,
+    pub game_family: Option<Game>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Paths {
+    /// What `{out}` stands for in every other setting.
+    pub out_dir: Option<FilePath>,
+    pub source_roots: Vec<Pattern>,
+    pub binary_roots: Vec<Pattern>,
+    pub include_roots: Vec<FilePath>,
+    /// Its files of the form `{"1": "NAME"}` define constants.
+    pub database_dir: Option<FilePath>,
+    #[serde(rename = "cache_dir")]
+    _cache_dir: Option<IgnoredAny>,
+    #[serde(rename = "status_dir")]
+    _status_dir: Option<IgnoredAny>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Database {
+    pub default_file: Option<FilePath>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Assembler {
+    pub dialect: Dialect,
+    pub include_path: Vec<FilePath>,
+    /// Where a Rotom script finds a constant whose header it does not include.
+    pub constant_folders: Vec<FilePath>,
+    /// What the stock build passes.
+    pub game_defines: Vec<String>,
+    pub defines: Vec<String>,
+    /// Defining one name of a group drops the others from `game_defines`.
+    pub exclusive_defines: Vec<Vec<String>>,
+    /// The stock build does not link, so an unknown name is 0 there. See [`crate::languages::asm::Settings`].
+    pub unlinked: bool,
+    /// Reads the macro file anew for each script. Slow, and never a different result.
+    pub unshared: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Family {
+    pub enabled: bool,
+    /// Without the extension, which tells the language.
+    pub sources: Vec<Pattern>,
+    /// Members that are checked in already built, used where there is no source.
+    pub binaries: Vec<Pattern>,
+    pub macros: Option<FilePath>,
+    /// Headers that most scripts include before the macro file. Only speed depends on this.
+    pub shared_headers: Vec<FilePath>,
+    /// Files that only the tree's own build can make. While one is missing, the family is skipped.
+    pub requires: Vec<FilePath>,
+    /// Without one, members are sorted by the name of their file.
+    pub order: Option<FilePath>,
+    /// A build file that names the sources in quotes. Those that `order` lacks come last.
+    pub declared_in: Option<FilePath>,
+    /// Paired with `sources` by position; the first serves all when the lengths differ.
+    pub outputs: Vec<Pattern>,
+    /// The outputs are under version control: replaced atomically and never removed.
+    pub tracked: bool,
+    /// A member's name is its number, in four digits. A source of another name is not built.
+    pub numbered: bool,
+    pub archive: Option<FilePath>,
+    pub index: Option<FilePath>,
+    pub index_style: Option<IndexStyle>,
+    /// The archive's path in the tree's SHA-1 lists.
+    pub listed_as: Option<FilePath>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Text {
+    pub sources: Vec<Pattern>,
+    /// Where a bank that has no source is, already built. With this, a bank's name is its number
+    /// in four digits, and an output is never removed.
+    pub binaries: Option<Pattern>,
+    /// From a prefix to the bank whose messages, spelled as DSPRE does, are constants with it.
+    pub names: BTreeMap<String, String>,
+    /// By the source's extension when not given.
+    pub format: Option<BankFormat>,
+    /// Where the tree's own generators put the banks that are not checked in.
+    pub generated: Vec<Pattern>,
+    /// Build files that name each such bank, in quotes.
+    pub generated_by: Vec<FilePath>,
+    pub trainer_names: Option<TrainerNames>,
+    /// One symbol a line. Without it, banks are sorted by the name of their file.
+    pub order: Option<FilePath>,
+    /// How C and the order file name a bank.
+    pub symbol: Option<Pattern>,
+    /// A makefile with a `-k` flag for each bank.
+    pub keys: Option<FilePath>,
+    pub charmap: Option<FilePath>,
+    pub font: Option<FilePath>,
+    #[serde(rename = "box")]
+    pub metrics: Metrics,
+    pub menu_bank: Option<String>,
+    /// Folders of code that names messages. A literal never takes the place of filler named there.
+    pub used_in: Vec<FilePath>,
+    /// Two messages with one id are only a warning. It names the later.
+    pub repeated_ids: bool,
+    pub write_back: bool,
+    pub output: Option<Pattern>,
+    pub header: Option<Pattern>,
+    pub archive: Option<FilePath>,
+    pub index: Option<FilePath>,
+    pub index_style: Option<IndexStyle>,
+    pub listed_as: Option<FilePath>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TrainerNames {
+    pub bank: String,
+    pub from: FilePath,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Maps {
+    /// Those that exist are read.
+    pub tables: Vec<FilePath>,
+    /// With none, a row is told by its symbols: the script, then the init script, and the bank.
+    pub script_field: String,
+    pub init_field: String,
+    pub bank_field: String,
+    pub events_field: String,
+    pub script_symbol: Option<Pattern>,
+    pub events_symbol: Option<Pattern>,
+    pub events: Option<Pattern>,
+    /// The header that names the slots of a script called `…_NNNN_{name}`, and how it spells a label.
+    pub slot_header: Option<Pattern>,
+    pub slot_symbol: Option<Pattern>,
+    /// C files with rows of (first id, script, bank).
+    pub shared_tables: Vec<FilePath>,
+    pub shared_constants: Vec<FilePath>,
+    /// For an unpacked ROM: where the map table is in the ARM9 binary, by game code.
+    pub rom_offsets: BTreeMap<String, usize>,
+    /// Rows of (first id, script, bank), for numbered scripts and banks.
+    pub shared: Vec<[u16; 3]>,
+    /// The name of such a script or bank, around its four digits.
+    pub numbered: Option<Pattern>,
+    /// From a script to its bank, whatever the tables say.
+    pub banks: BTreeMap<String, String>,
+}
+
+/// A file that the tree's build would generate, made in memory.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Derive {
+    pub rule: Rule,
+    pub file: Pattern,
+    /// The rule applies where the first of these exists.
+    pub from: Vec<Pattern>,
+    /// For an order of moves: the name of the script in each move's folder.
+    pub member: Option<String>,
+    /// An include guard, where the tree's generator gives several headers the same one.
+    pub guard: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Verify {
+    pub lists: Vec<FilePath>,
+}
