@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::simulate::Shelf;
-use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::game::{BankId, MessageId};
 use crate::base::source::Symbol;
 use crate::formats::text::Text;
@@ -37,7 +37,7 @@ impl<'a> Banks<'a> {
         let project = self.disk.project;
         let numbered = |id: BankId| {
             let name = project.banks(self.disk).entries.get(usize::from(id.0)).map(|bank| bank.name);
-            name.ok_or_else(|| Diagnostic::error("no-bank", format!("There is no bank {id}")))
+            name.ok_or_else(|| Diagnostic::new(Code::NoBank, format!("There is no bank {id}")))
         };
         match shelf {
             Shelf::Local(file) => own(file),
@@ -54,7 +54,7 @@ impl<'a> Banks<'a> {
         let slot = self.read.lock().unwrap_or_else(PoisonError::into_inner).entry(name).or_default().clone();
         let bank = slot.get_or_init(|| {
             let source = project.bank_source(name.as_str(), disk).ok_or_else(|| {
-                Diagnostic::error("no-bank", format!("The bank '{name}' has no source yet"))
+                Diagnostic::new(Code::NoBank, format!("The bank '{name}' has no source yet"))
                     .help("if the tree's own build generates it, run that once")
             })?;
             Ok(project.encode_bank(name, source, &[], disk, &mut Vec::new()).map_err(first)?.bank.messages)
@@ -62,7 +62,7 @@ impl<'a> Banks<'a> {
         let bank = bank.as_ref().map_err(Clone::clone)?;
         bank.get(usize::from(id.0)).cloned().ok_or_else(|| {
             let message = format!("There is no message {id} in '{name}', which has {}", counted(bank.len(), "message"));
-            Diagnostic::error("message-out-of-range", message)
+            Diagnostic::error(Code::MessageOutOfRange, message)
                 .help("use an id of the bank that the game loads with this script")
         })
     }

@@ -10,7 +10,7 @@ use super::console::{Console, Format};
 use super::progress::with_bar;
 use super::slots::make_only_pretends;
 use super::{Context, Stop, watch};
-use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::source::FilePath;
 use crate::workspace::build::{Options, Outcome, Part, Tally, build, unwritable};
 use crate::workspace::project::Project;
@@ -62,7 +62,7 @@ impl Arguments {
         let mut project = context.project()?;
         let known: Vec<_> = project.families.iter().map(|family| family.name.as_str()).collect();
         if let Some(name) = self.families.iter().find(|name| !known.contains(&name.as_str())) {
-            let error = Diagnostic::error("no-such-family", format!("There is no family of scripts called '{name}'"));
+            let error = Diagnostic::new(Code::NoSuchFamily, format!("There is no family of scripts called '{name}'"));
             return Err(context.usage(error.help(format!("use one of: {}", known.join(", ")))));
         }
         let keeps_others = self.families.is_empty() || self.only != Some(Part::Scripts);
@@ -131,7 +131,7 @@ impl Pass {
         if let Some(line) = arguments.exec.as_ref().filter(|_| !self.outcome.failed && self.has_changed())
             && let Err(cause) = execute(line, context)
         {
-            context.fail(project, Diagnostic::error("exec-failed", format!("The command of --exec failed: {cause}")));
+            context.fail(project, Diagnostic::new(Code::ExecFailed, format!("The command of --exec failed: {cause}")));
         }
     }
 }

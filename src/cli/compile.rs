@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::{Context, Stop};
-use crate::base::diagnostic::{Diagnostic, Report, counted};
+use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::source::{FilePath, Files};
 use crate::workspace::build::{Detail, Disk, Staged, compile_files, unwritable};
 use crate::workspace::project::Language;
@@ -30,7 +30,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let mut sources = if is_folder { disk.list(input).to_vec() } else { vec![input] };
     sources.retain(|path| Language::of(*path).is_some());
     if sources.is_empty() {
-        let error = Diagnostic::error("unknown-language", format!("'{input}' is not a script, and holds none"));
+        let error = Diagnostic::new(Code::UnknownLanguage, format!("'{input}' is not a script, and holds none"));
         return Err(context.usage(error.help("a script's name ends in .rotom, .s, .script, .json or .osb")));
     }
     let output = if is_folder {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::arguments::Common;
 use super::console::Console;
-use crate::base::diagnostic::{Diagnostic, Report};
+use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::FilePath;
 use crate::workspace::project::{Language, Overrides, Project};
 
@@ -41,7 +41,7 @@ impl Context {
         context.directory =
             dunce::canonicalize(&wanted).and_then(|folder| folder.read_dir().map(|_| folder)).map_err(|error| {
                 context
-                    .usage(Diagnostic::error("no-such-folder", format!("Cannot enter '{}': {error}", wanted.display())))
+                    .usage(Diagnostic::new(Code::NoSuchFolder, format!("Cannot enter '{}': {error}", wanted.display())))
             })?;
         context.overrides.out_dir = common.out_dir.map(|folder| context.path(&folder));
         Ok(context)
@@ -63,7 +63,7 @@ impl Context {
         let file = FilePath::from_disk(&project.root, &self.path(path));
         let is_other_source = OTHER_SOURCES.iter().any(|known| file.extension().eq_ignore_ascii_case(known));
         if is_other_source || Language::of(file).is_some_and(|found| Some(found) != language) {
-            let error = Diagnostic::error("invalid-output", format!("'{file}' is named like a source"));
+            let error = Diagnostic::new(Code::InvalidOutput, format!("'{file}' is named like a source"));
             return Err(self.usage(error.help(fix)));
         }
         Ok(file)

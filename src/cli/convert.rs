@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{Context, Stop};
-use crate::base::diagnostic::{Diagnostic, Level, Report, counted};
+use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::source::FilePath;
 use crate::jobs::convert::{BACKUPS, BadPath, Options, Target, convert};
 use crate::jobs::init::lacks_hook;
@@ -40,11 +40,8 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     console.report(&project.root, &[project.warnings.as_slice(), &outcome.reports].concat());
 
     if to == Target::Rotom && !outcome.converted.is_empty() && lacks_hook(&project) {
-        let note = Diagnostic::new(
-            Level::Note,
-            "not-hooked-in",
-            "This tree's own build is not hooked in yet, and cannot read Rotom",
-        );
+        let note =
+            Diagnostic::new(Code::NotHookedIn, "This tree's own build is not hooked in yet, and cannot read Rotom");
         console.report(&project.root, &[Report::unplaced(&note.help("run 'rotom-build init'"))]);
     }
 

@@ -11,7 +11,7 @@ use super::banks::Banks;
 use super::{Context, Stop};
 use crate::analysis::decompile::{Decompiled, Form, Job, Names, with_blank_lines};
 use crate::analysis::simulate::Message;
-use crate::base::diagnostic::{Diagnostic, Level, Report, counted};
+use crate::base::diagnostic::{Code, Diagnostic, Level, Report, counted};
 use crate::base::source::{FilePath, Files, Source};
 use crate::formats::narc;
 use crate::languages::asm::Assembler;
@@ -63,7 +63,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let is_input = [Some(path), project.settings.database.default_file, project.config_file].contains(&Some(output));
     let wanted = Language::of(output).filter(|_| !to_folder);
     if !to_folder && (is_input || wanted.is_some_and(|wanted| !matches!(wanted, Language::Rotom | Language::Json))) {
-        let error = Diagnostic::error("invalid-output", format!("'{output}' is no name for the decompiled source"));
+        let error = Diagnostic::new(Code::InvalidOutput, format!("'{output}' is no name for the decompiled source"));
         return Err(context.usage(error.help("give -o a name that ends in .rotom, or in .json for an init script")));
     }
 
@@ -79,7 +79,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         };
         let extension = if form == Form::Json { "json" } else { "rotom" };
         if wanted == Some(Language::Json) && form != Form::Json {
-            let error = Diagnostic::error("invalid-output", "This cannot be written as an init script's JSON");
+            let error = Diagnostic::new(Code::InvalidOutput, "This cannot be written as an init script's JSON");
             return Err([warnings, vec![error.in_file(input.path).help("give -o a name that ends in .rotom")]].concat());
         }
         let target = if to_folder { output.join(&format!("{}.{extension}", input.name)) } else { output };
@@ -116,7 +116,7 @@ fn inputs(path: FilePath, disk: &Disk) -> Result<(Vec<Input>, bool), Diagnostic>
         let bytes = disk.bytes(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
         Ok::<_, Diagnostic>(Input { path, name: path.stem(), bytes })
     };
-    let invalid = |message: String, help| Diagnostic::error("invalid-input", message).help(help);
+    let invalid = |message: String, help| Diagnostic::new(Code::InvalidInput, message).help(help);
     if path.on_disk(&disk.project.root).is_dir() {
         let is_binary = |file: &FilePath| {
             let is_named_so = ["", "bin", "osb"].iter().any(|known| file.extension().eq_ignore_ascii_case(known));
@@ -213,7 +213,7 @@ fn from_osb(input: &Input) -> Result<Decompiled, Vec<Diagnostic>> {
     // Another writer's records can nest in ways that no source can.
     if let Some(cause) = parse(&Source::new(input.path, text.as_bytes())).1.first() {
         let error =
-            Diagnostic::error("cannot-decompile", "These records cannot be written as Rotom").in_file(input.path);
+            Diagnostic::new(Code::CannotDecompile, "These records cannot be written as Rotom").in_file(input.path);
         return Err(error.note(cause.message.clone()).help("list them with 'rotom-build osb dump'").into());
     }
     Ok(Decompiled { text, form: Form::Rotom, warnings: Vec::new() })
@@ -226,7 +226,7 @@ fn save(path: FilePath, text: &str, may_replace: bool, disk: &Disk) -> Result<()
         _ if !target.exists() => Staged::new(target, text.as_bytes()),
         _ if may_replace => Staged::source(&target, text.as_bytes()),
         _ => {
-            let error = Diagnostic::error("would-overwrite", "This file exists and differs, so it was left alone");
+            let error = Diagnostic::new(Code::WouldOverwrite, "This file exists and differs, so it was left alone");
             return Err(error.in_file(path).help("pass --force to replace it"));
         }
     };
@@ -244,6 +244,6 @@ fn database_reminder(
     project.field().settings.sources.iter().find(|sources| [output, output.parent()].contains(&sources.folder()))?;
     let plain = Project::find(&project.root, &context.overrides).ok()??;
     plain.commands(&Disk::new(&plain)).err()?;
-    let note = Diagnostic::new(Level::Note, "database-not-configured", "Building these sources needs the database too");
+    let note = Diagnostic::new(Code::DatabaseNotConfigured, "Building these sources needs the database too");
     Some(note.help(format!("add this to rotom.toml, under [database]: default_file = {}", json!(given))))
 }

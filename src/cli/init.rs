@@ -5,7 +5,7 @@ use similar::TextDiff;
 
 use super::console::{Console, Format};
 use super::{Context, Stop};
-use crate::base::diagnostic::{Diagnostic, Level, Report, counted};
+use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::jobs::init::{self, Change, System};
 use crate::workspace::project::Project;
 
@@ -69,12 +69,12 @@ fn advice(system: Option<System>) -> Option<Diagnostic> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     match system {
         None => Some(
-            Diagnostic::new(Level::Note, "nothing-to-hook", "This project has no make or meson files of a decomp")
+            Diagnostic::new(Code::NothingToHook, "This project has no make or meson files of a decomp")
                 .help("run rotom-build yourself, or from a makefile as Makefile.example does"),
         ),
         Some(_) if std::env::split_paths(&path).any(|folder| folder.join(&program).is_file()) => None,
         Some(system) => Some(
-            Diagnostic::new(Level::Note, "not-on-path", "rotom-build is not on the PATH")
+            Diagnostic::new(Code::NotOnPath, "rotom-build is not on the PATH")
                 .help(format!("put it there, or {} will keep to the tree's own rules", system.name())),
         ),
     }

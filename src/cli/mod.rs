@@ -24,7 +24,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use arguments::{Command, CommandLine};
 use context::{Context, Stop};
 use slots::Slots;
@@ -47,7 +47,7 @@ pub fn run_command_line() -> ExitCode {
     spare_memory(slots.threads());
     let outcome = Context::new(common).and_then(|context| {
         crate::workspace::build::with_threads(slots.threads(), || dispatch(command, &context)).map_err(|error| {
-            let error = Diagnostic::error("no-threads", format!("Cannot start threads: {error}"));
+            let error = Diagnostic::new(Code::NoThreads, format!("Cannot start threads: {error}"));
             context.usage(error.help("ask for fewer with -j"))
         })??;
         if context.console.has_errors() { Err(Stop::Input) } else { Ok(()) }

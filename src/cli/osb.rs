@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::console::Format;
 use super::{Context, Stop};
-use crate::base::diagnostic::{Diagnostic, Report, has_errors};
+use crate::base::diagnostic::{Code, Diagnostic, Report, has_errors};
 use crate::base::source::{FilePath, Files};
 use crate::languages::osb;
 use crate::languages::rotom::syntax;
@@ -41,13 +41,13 @@ pub(super) fn run(command: &Command, context: &Context) -> Result<(), Stop> {
 
 fn encode(input: FilePath, output: &Path, project: &Project, context: &Context) -> Result<(), Stop> {
     if Language::of(input).is_some_and(|language| language != Language::Rotom) {
-        let error = Diagnostic::error("unknown-language", format!("'{input}' is not Rotom"));
+        let error = Diagnostic::new(Code::UnknownLanguage, format!("'{input}' is not Rotom"));
         return Err(context.usage(error.help("make Rotom of it first, with 'rotom-build convert' or 'decompile'")));
     }
     let fix = "give -o a name that ends in .osb";
     let output = context.output(project, output, Some(Language::Osb), fix)?;
     if output == input {
-        return Err(context.usage(Diagnostic::error("invalid-output", format!("'{output}' is the source")).help(fix)));
+        return Err(context.usage(Diagnostic::new(Code::InvalidOutput, format!("'{output}' is the source")).help(fix)));
     }
     let source = Disk::new(project).text(input);
     let source = source.map_err(|error| context.fail(project, Diagnostic::unreadable(input, &error)))?;

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::build::{Arguments, Pass};
 use super::{Context, Stop};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::jobs::watch::{Interest, Watcher};
 use crate::workspace::project::Project;
 
@@ -12,7 +12,7 @@ pub(super) fn run(arguments: &Arguments, mut project: Project, context: &Context
     let console = &context.console;
     let mut watcher = Watcher::new(arguments.poll).map_err(|error| context.fail(&project, error))?;
     ctrlc::set_handler(watcher.stopper()).map_err(|error| {
-        context.fail(&project, Diagnostic::error("cannot-watch", format!("Cannot listen for Ctrl-C: {error}")))
+        context.fail(&project, Diagnostic::new(Code::CannotWatch, format!("Cannot listen for Ctrl-C: {error}")))
     })?;
     let (mut interest, mut shown) = (Interest::default(), None);
     let (mut is_asked_for, mut has_announced) = (true, false);

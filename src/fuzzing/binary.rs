@@ -10,7 +10,7 @@ use crate::analysis::decode::Script;
 use crate::analysis::decompile::{self, Form, Names};
 use crate::analysis::lint::{FileId, MapLinks, SharedScripts, TextBank, World};
 use crate::analysis::simulate::{self, Choice, Event, Machine, Menu, Place, Question, ScriptFile};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{BankId, FlagId, Game, ScriptId, Slot, VarId};
 use crate::base::source::{FilePath, MemoryFiles, Source, Symbol};
 use crate::formats::bytecode::Program;
@@ -168,7 +168,7 @@ fn decompile(fixture: &Fixture, file: &[u8]) {
     };
     match job.run(file) {
         Ok(decompiled) => show(&decompiled.warnings, &view),
-        Err(error) => assert_ne!(error.code, "cannot-decompile", "{error:?}"),
+        Err(error) => assert_ne!(error.code, Code::CannotDecompile, "{error:?}"),
     }
 }
 

@@ -71,7 +71,7 @@ fn show_in(diagnostics: &[Diagnostic], source: &Source) {
 }
 
 fn render(report: &Report) {
-    assert!(report.human(&|path| path.to_string()).contains(&report.code));
+    assert!(report.human(&|path| path.to_string()).contains(report.code.name()));
     for line in [report.short(&|path| path.to_string()), report.github(&|path| path.to_string())] {
         assert!(!line.contains(['\n', '\r']), "{line:?}");
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use super::binary::lint;
 use super::fixture::{ALONE, Fixture, HEARTGOLD, PLATINUM};
 use super::{Reader, show, show_in, source};
-use crate::base::diagnostic::has_errors;
+use crate::base::diagnostic::{Code, has_errors};
 use crate::base::source::MemoryFiles;
 use crate::languages::asm::{Assembler, Dialect, Environment, Settings};
 use crate::languages::dspre;
@@ -113,7 +113,7 @@ fn shared_prelude(file: &[u8]) {
     let [shared, unshared] =
         [&PLATINUM, &UNSHARED].map(|fixture| fixture.view().with(&format!("{IN_PLATINUM}.s"), file).compile(false));
     // Taking the prelude spends less of the budgets than reading it.
-    if unshared.diagnostics.iter().all(|problem| problem.code != "limit") {
+    if unshared.diagnostics.iter().all(|problem| problem.code != Code::Limit) {
         assert_eq!((shared.program.bytes, shared.diagnostics), (unshared.program.bytes, unshared.diagnostics));
     }
 }
@@ -122,7 +122,7 @@ fn shared_prelude(file: &[u8]) {
 fn reprinted(script: &Block) -> Option<Block> {
     let printed = source("a.rotom", syntax::print(script).as_bytes());
     let (again, errors) = syntax::parse(&printed);
-    assert!(errors.iter().all(|error| error.code == "limit"), "{errors:?} in\n{}", printed.text);
+    assert!(errors.iter().all(|error| error.code == Code::Limit), "{errors:?} in\n{}", printed.text);
     errors.is_empty().then_some(again)
 }
 

@@ -1,6 +1,6 @@
 //! Why bytes cannot be decoded.
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{Opcode, Slot};
 use crate::base::source::{FilePath, Symbol};
 use crate::formats::bytecode::Offset;
@@ -44,13 +44,13 @@ impl Fault {
     }
 
     pub fn diagnostic(&self, file: FilePath) -> Diagnostic {
-        let code = if self.problem == Problem::TooManySlots { "limit" } else { "invalid-bytecode" };
+        let code = if self.problem == Problem::TooManySlots { Code::Limit } else { Code::InvalidBytecode };
         let help = match self.problem {
             Problem::UnknownOpcode(_) | Problem::UnknownMode(..) => {
                 "check that the macros or the database are those of this game, and have the hack's own commands"
             }
             _ => "check that this is a whole, undamaged field script",
         };
-        Diagnostic::error(code, format!("{} (at offset {})", self.message(), self.offset)).in_file(file).help(help)
+        Diagnostic::new(code, format!("{} (at offset {})", self.message(), self.offset)).in_file(file).help(help)
     }
 }

@@ -1,6 +1,7 @@
 use super::*;
 use crate::base::game::{Opcode, ScriptId, Slot};
 use crate::base::source::{FilePath, MemoryFiles};
+use crate::formats::bytecode::{InitScript, Offset, Trigger};
 use crate::languages::asm::{self, Environment};
 use crate::languages::commands::{Commands, Settings, real};
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use crate::analysis::decode::{Action, Fault, Instruction, Problem, Script, Step, Table};
-use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::game::MovementId;
 use crate::base::source::FilePath;
 use crate::formats::bytecode::{ALIGNMENT, Offset};
@@ -200,7 +200,7 @@ impl<'a> Layout<'a> {
         let warning = |(&start, (end, _)): (&usize, &(usize, Item))| {
             let (offset, size) = (Offset::new(start), counted(end - start, "byte"));
             let warning =
-                Diagnostic::warning("undecoded-bytes", format!("Kept {size} at offset {offset} as data")).in_file(path);
+                Diagnostic::new(Code::UndecodedBytes, format!("Kept {size} at offset {offset} as data")).in_file(path);
             let warning = match self.script.faults.get(&offset) {
                 Some(fault) => warning.note(fault.message()),
                 None => warning,

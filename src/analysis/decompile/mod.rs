@@ -8,7 +8,7 @@ pub(crate) mod structure;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::simulate::Message;
-use crate::base::diagnostic::{Diagnostic, Level, has_errors};
+use crate::base::diagnostic::{Code, Diagnostic, has_errors};
 use crate::base::game::VarId;
 use crate::base::source::{FilePath, Source};
 use crate::formats::bytecode::InitScript;
@@ -58,7 +58,7 @@ impl Job<'_> {
     pub fn run(mut self, bytes: &[u8]) -> Result<Decompiled, Diagnostic> {
         if bytes.len() > MAX_BYTES {
             let message = format!("This is larger than the limit of {} KiB for a script to decompile", MAX_BYTES >> 10);
-            return Err(Diagnostic::error("limit", message).in_file(self.path));
+            return Err(Diagnostic::new(Code::Limit, message).in_file(self.path));
         }
         if let Some(script) = InitScript::read(bytes) {
             return self.init_script(&script, bytes);
@@ -91,13 +91,11 @@ impl Job<'_> {
         let warning = match json {
             Some(Ok(text)) => return Ok(Decompiled { text, form: Form::Json, warnings: Vec::new() }),
             Some(Err(errors)) => (errors.iter().take(1)).fold(
-                Diagnostic::warning("undecoded-bytes", "JSON cannot express this init script, so it is kept as data"),
+                Diagnostic::new(Code::UndecodedBytes, "JSON cannot express this init script, so it is kept as data"),
                 |warning, error| warning.note(error.message.clone()),
             ),
-            None => {
-                Diagnostic::new(Level::Note, "init-script", "This is an init script, which Rotom can only hold as data")
-                    .help("give -o a name that ends in .json")
-            }
+            None => Diagnostic::new(Code::InitScript, "This is an init script, which Rotom can only hold as data")
+                .help("give -o a name that ends in .json"),
         };
         let text = self
             .verified(print(&statements::as_data(bytes)), Form::Rotom, bytes)
@@ -117,7 +115,7 @@ impl Job<'_> {
         for warning in diagnostics.iter().filter(|_| form == Form::Rotom) {
             let start = warning.span().filter(|span| span.file == self.path).map(|span| span.range().start);
             if let Some(end) = start.and_then(|start| Some(start + text.get(start..)?.find('\n')?)) {
-                allowed.entry(end).or_default().insert(warning.code);
+                allowed.entry(end).or_default().insert(warning.code.name());
             }
         }
         let (mut marked, mut copied) = (String::with_capacity(text.len()), 0);
@@ -129,7 +127,7 @@ impl Job<'_> {
     }
 
     fn mismatch(&self, cause: &[Diagnostic]) -> Diagnostic {
-        let error = Diagnostic::error("cannot-decompile", "No source was found that compiles to these bytes");
+        let error = Diagnostic::new(Code::CannotDecompile, "No source was found that compiles to these bytes");
         let error =
             error.in_file(self.path).help("check that the tree's macros, or the database, compile other scripts");
         cause.iter().take(1).fold(error, |error, cause| error.note(cause.message.clone()))

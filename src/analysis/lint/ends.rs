@@ -1,12 +1,13 @@
 //! How a path ends: what it leaves open, and what it runs into when it does not end.
 
+use super::World;
 use super::findings::Findings;
 use super::input::{Content, Site};
 use super::state::Held;
 use super::trail::Path;
 use super::walk::Cursor;
-use super::{Lint, World};
 use crate::analysis::decode::{Instruction, Problem};
+use crate::base::diagnostic::Code;
 use crate::languages::commands::Role;
 
 /// The tree's own name for a command.
@@ -21,7 +22,7 @@ pub(super) fn finish_here(path: Path<'_>) -> String {
 pub(super) fn check_end(path: Path<'_>, cursor: &Cursor, findings: &mut Findings<'_>) {
     if let Held::Since(lock) = cursor.state.lock {
         findings.report(
-            Lint::UnreleasedLock,
+            Code::UnreleasedLock,
             cursor.site,
             "The script ends with everyone on the map still locked",
             |warning| {
@@ -31,7 +32,7 @@ pub(super) fn check_end(path: Path<'_>, cursor: &Cursor, findings: &mut Findings
         );
     }
     if let Held::Since(opened) = cursor.state.dialog {
-        findings.report(Lint::OpenMessage, cursor.site, "The script ends with the dialog box still open", |warning| {
+        findings.report(Code::OpenMessage, cursor.site, "The script ends with the dialog box still open", |warning| {
             let fix = format!("put '{}' before this", command(path, Role::CloseMessage));
             path.show(path.mention(warning, opened, "the box is open from here on")).help(fix)
         });
@@ -39,7 +40,7 @@ pub(super) fn check_end(path: Path<'_>, cursor: &Cursor, findings: &mut Findings
 }
 
 pub(super) fn report_stranded(path: Path<'_>, end: Site, call: Site, findings: &mut Findings<'_>) {
-    findings.report(Lint::StrandedCaller, end, "The shared script ends while its caller still waits", |warning| {
+    findings.report(Code::StrandedCaller, end, "The shared script ends while its caller still waits", |warning| {
         let fix = format!("put '{}' before this", command(path, Role::ReturnShared));
         path.show(path.mention(warning, call, "this waits for ever")).help(fix)
     });
@@ -50,7 +51,7 @@ pub(super) fn check_close(path: Path<'_>, instruction: &Instruction, cursor: &Cu
     if !closes || cursor.state.dialog.is_held() != Some(false) || cursor.cases.are_all_missed() {
         return;
     }
-    findings.report(Lint::NoOpenMessage, cursor.site, "There is no dialog box to close here", |warning| {
+    findings.report(Code::NoOpenMessage, cursor.site, "There is no dialog box to close here", |warning| {
         let warning = match cursor.state.dialog {
             Held::Until(closed) => path.mention(warning, closed, "it is closed here already"),
             _ => warning.label("no message has been shown"),
@@ -74,13 +75,13 @@ pub(super) fn fetch<'w>(
     let is_in_step = (site.offset.0 - arrival.offset.0).is_multiple_of(2);
     let (lint, message) =
         match (file.content(site.offset), Instruction::read(world.commands, &file.program.bytes, site.offset)) {
-            (Some(Content::Movement), _) => (Lint::MovementAsCode, "The script goes on into movements"),
-            (Some(_), _) if !is_in_step => (Lint::FallsOffEnd, "The script runs on into padding"),
+            (Some(Content::Movement), _) => (Code::MovementAsCode, "The script goes on into movements"),
+            (Some(_), _) if !is_in_step => (Code::FallsOffEnd, "The script runs on into padding"),
             (_, Ok(instruction)) => return Some(instruction),
             (_, Err(fault)) if matches!(fault.problem, Problem::UnknownOpcode(_) | Problem::UnknownMode(..)) => {
                 return None;
             }
-            (_, Err(_)) => (Lint::FallsOffEnd, "The script runs off the end of the file"),
+            (_, Err(_)) => (Code::FallsOffEnd, "The script runs off the end of the file"),
         };
     let runs_on = cursor
         .from
@@ -89,12 +90,12 @@ pub(super) fn fetch<'w>(
     let slot = file.table.iter().flat_map(|table| &table.entries).position(|entry| *entry == arrival.offset);
     let blamed = cursor.from.or(slot.map(|index| Site::of_slot(site.file, index))).unwrap_or(site);
     findings.report(lint, blamed, message, |mut warning| {
-        if lint == Lint::MovementAsCode {
+        if lint == Code::MovementAsCode {
             warning = path.mention(warning, site, "the game takes this for a command");
         }
         path.show(warning).help(match lint {
             _ if runs_on => finish_here(path),
-            Lint::MovementAsCode => {
+            Code::MovementAsCode => {
                 format!("name a label of commands; movements are for '{}'", command(path, Role::ApplyMovement))
             }
             _ => "put the commands to run after the label".into(),

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::World;
 use super::input::Site;
-use super::{Lint, World};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 
 pub(crate) struct Finding {
@@ -17,15 +17,15 @@ impl Finding {
     /// A warning at the statement that `site` is part of. `explain` adds the rest.
     pub(super) fn at(
         world: &World<'_>,
-        lint: Lint,
+        lint: Code,
         site: Site,
         message: &str,
         explain: impl FnOnce(Diagnostic) -> Diagnostic,
     ) -> Finding {
         let line = world.statement(site);
         let warning = match line {
-            Some(statement) => Diagnostic::warning(lint.name(), message).at(statement),
-            None => Diagnostic::warning(lint.name(), format!("{message} (at offset {})", site.offset))
+            Some(statement) => Diagnostic::new(lint, message).at(statement),
+            None => Diagnostic::new(lint, format!("{message} (at offset {})", site.offset))
                 .in_file(world.file(site.file).path),
         };
         Finding { diagnostic: explain(warning), line }
@@ -34,7 +34,7 @@ impl Finding {
     /// With only the operand at `site` underlined.
     pub(super) fn at_operand(
         world: &World<'_>,
-        lint: Lint,
+        lint: Code,
         site: Site,
         message: &str,
         explain: impl FnOnce(Diagnostic) -> Diagnostic,
@@ -47,7 +47,7 @@ impl Finding {
 }
 
 /// What tells one fault from another. The number serves where one place can have several.
-pub(super) type Fault = (Lint, Site, u16);
+pub(super) type Fault = (Code, Site, u16);
 
 pub(super) struct Findings<'w> {
     world: &'w World<'w>,
@@ -64,14 +64,14 @@ impl<'w> Findings<'w> {
         self.found.entry(fault).or_insert_with(describe);
     }
 
-    pub fn report(&mut self, lint: Lint, site: Site, message: &str, explain: impl FnOnce(Diagnostic) -> Diagnostic) {
+    pub fn report(&mut self, lint: Code, site: Site, message: &str, explain: impl FnOnce(Diagnostic) -> Diagnostic) {
         let world = self.world;
         self.add((lint, site, 0), || vec![Finding::at(world, lint, site, message, explain)]);
     }
 
     pub fn report_operand(
         &mut self,
-        lint: Lint,
+        lint: Code,
         site: Site,
         message: &str,
         explain: impl FnOnce(Diagnostic) -> Diagnostic,

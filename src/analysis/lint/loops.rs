@@ -1,10 +1,11 @@
 //! Loops in which the game never gets to draw another frame.
 
+use super::World;
 use super::findings::Findings;
 use super::input::Site;
 use super::state::Access;
 use super::trail::{TrailId, Trails};
-use super::{Lint, World};
+use crate::base::diagnostic::Code;
 
 /// The commands from one place where paths meet to the next.
 pub(super) struct Stretch {
@@ -49,7 +50,7 @@ pub(super) fn check(
         else {
             return;
         };
-        findings.report(Lint::EndlessLoop, last.last, "This loop never ends, and no command in it waits", |warning| {
+        findings.report(Code::EndlessLoop, last.last, "This loop never ends, and no command in it waits", |warning| {
             let path = trails.path(world, first.trail);
             let warning = path.mention(warning.note(why), first.start, "it starts again here");
             path.show(warning).help("change the tested value inside the loop, or wait a frame in it")

@@ -1,15 +1,15 @@
 //! The messages that a path shows: whether they exist, are the ones meant, and fit the box.
 
+use super::TextBank as Bank;
 use super::findings::{Finding, Findings};
 use super::input::Site;
 use super::state::variable_at;
 use super::trail::Path;
 use super::values::{Known, Origin};
 use super::walk::Cursor;
-use super::{Lint, TextBank as Bank};
 use crate::analysis::decode::Instruction;
 use crate::analysis::simulate::is_beside_picture;
-use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::game::{BankId, NO_HOVER};
 use crate::languages::commands::{Kind, Text, TextBank, TextPlace};
 
@@ -109,8 +109,8 @@ impl Shown<'_> {
                 TextBank::Menu => "name the entries in the bank that is read, or start the menu for the other".into(),
             })
         };
-        let describe = || vec![Finding::at_operand(world, Lint::WrongBank, self.operand, &message, explain)];
-        findings.add((Lint::WrongBank, chooser, 0), describe);
+        let describe = || vec![Finding::at_operand(world, Code::WrongBank, self.operand, &message, explain)];
+        findings.add((Code::WrongBank, chooser, 0), describe);
         true
     }
 
@@ -127,7 +127,7 @@ impl Shown<'_> {
             return false;
         };
         findings
-            .report_operand(Lint::MessageOutOfRange, self.operand, &message, |warning| self.explain(warning).help(fix));
+            .report_operand(Code::MessageOutOfRange, self.operand, &message, |warning| self.explain(warning).help(fix));
         true
     }
 
@@ -147,6 +147,6 @@ impl Shown<'_> {
             line: world.statement(self.operand),
         };
         let describe = || self.bank.written.overflows(self.number(), &text_box).into_iter().map(finding).collect();
-        findings.add((Lint::LineTooLong, self.operand, self.id.value), describe);
+        findings.add((Code::LineTooLong, self.operand, self.id.value), describe);
     }
 }

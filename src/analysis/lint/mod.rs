@@ -8,7 +8,6 @@ mod input;
 mod loops;
 mod messages;
 mod movements;
-mod names;
 mod operands;
 mod run_on;
 mod slots;
@@ -21,7 +20,6 @@ use rayon::prelude::*;
 
 pub(crate) use findings::Finding;
 pub(crate) use input::{Event, FileId, MapLinks, ScriptFile, SharedScripts, TextBank, World};
-pub(crate) use names::{Lint, Severity};
 
 use findings::Findings;
 

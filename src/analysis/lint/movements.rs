@@ -1,10 +1,10 @@
 //! The lists of movements that commands point to.
 
-use super::Lint;
 use super::findings::Findings;
 use super::input::{Content, ScriptFile, Site};
 use super::trail::Path;
 use crate::analysis::decode::{Instruction, Step};
+use crate::base::diagnostic::Code;
 use crate::base::game::MovementId;
 use crate::formats::bytecode::{Offset, Width};
 use crate::languages::commands::Kind;
@@ -17,13 +17,13 @@ pub(super) fn check(path: Path<'_>, instruction: &Instruction, site: Site, findi
         let name = || world.label(list).map_or_else(|| "The list".into(), |label| format!("'{}'", label.name));
         let start = file.after_padding(offset);
         if matches!(file.content(start), Some(Content::Code) | None) {
-            findings.report(Lint::CodeAsMovement, site, &format!("{} is not a list of movements", name()), |warning| {
+            findings.report(Code::CodeAsMovement, site, &format!("{} is not a list of movements", name()), |warning| {
                 let warning = path.mention(warning, site.at(start), "the game takes this for a movement");
                 path.show_labels(warning).help("name a label that movements follow")
             });
         } else if !(start.0 - offset.0).is_multiple_of(Step::BYTES as u32) {
             findings.report(
-                Lint::MisalignedMovement,
+                Code::MisalignedMovement,
                 site.at(start),
                 &format!("{} starts with padding", name()),
                 |warning| {
@@ -33,7 +33,7 @@ pub(super) fn check(path: Path<'_>, instruction: &Instruction, site: Site, findi
             );
         } else if !offset.0.is_multiple_of(2) {
             findings.report(
-                Lint::MisalignedMovement,
+                Code::MisalignedMovement,
                 list,
                 &format!("{} starts at an odd offset", name()),
                 |warning| {
@@ -44,7 +44,7 @@ pub(super) fn check(path: Path<'_>, instruction: &Instruction, site: Site, findi
         } else if let Some((last, next)) = unterminated(file, start) {
             let end = world.commands.movement_name(MovementId::END);
             findings.report(
-                Lint::UnterminatedMovement,
+                Code::UnterminatedMovement,
                 site.at(last),
                 &format!("{} has no '{end}'", name()),
                 |mut warning| {

@@ -1,11 +1,11 @@
 //! Numbers that the engine takes for a variable without checking.
 
+use super::World;
 use super::findings::Findings;
 use super::input::Site;
 use super::trail::Path;
-use super::{Lint, World};
 use crate::analysis::decode::Instruction;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::VarId;
 use crate::languages::commands::Kind;
 
@@ -37,7 +37,7 @@ pub(super) fn check_variable(
         Kind::Read => ("the game reads a variable here", "name a variable; a flag has commands of its own"),
         _ => ("from 16384 up, the game reads a variable here", "put so large a value in a variable first"),
     };
-    findings.report_operand(Lint::NotAVariable, site, &format!("{name} is not a variable"), |warning| {
+    findings.report_operand(Code::NotAVariable, site, &format!("{name} is not a variable"), |warning| {
         show_path(warning.label(label).note(format!("variables are {variables}"))).help(fix)
     });
 }

@@ -11,9 +11,9 @@ use super::input::{Content, Site};
 use super::state::Held;
 use super::trail::Path;
 use super::walk::Cursor;
-use super::{FileId, Lint, World};
+use super::{FileId, World};
 use crate::analysis::decode::{Flow, Instruction};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 use crate::languages::commands::Role;
 
@@ -53,7 +53,7 @@ pub(super) fn check(path: Path<'_>, last: Site, next: &Instruction, cursor: &Cur
         }
         None => return,
     };
-    findings.report(Lint::FallsOffEnd, last, &format!("The script runs on into '{}'", label.name), |warning| {
+    findings.report(Code::FallsOffEnd, last, &format!("The script runs on into '{}'", label.name), |warning| {
         path.show(warning.also(label.span, why)).help(finish_here(path))
     });
 }
@@ -94,11 +94,11 @@ pub(super) fn check_empty_slots(world: &World<'_>, id: FileId, findings: &mut Fi
             file.content(site.offset) == Some(Content::Code) && world.instruction(site).is_some_and(|it| !stops(&it));
         if does_something && pair.iter().all(|label| slots.contains(&label.name)) {
             let message = format!("'{}' has no commands, so it runs on into '{}'", pair[0].name, pair[1].name);
-            let diagnostic = Diagnostic::warning(Lint::FallsOffEnd.name(), message)
+            let diagnostic = Diagnostic::new(Code::FallsOffEnd, message)
                 .at(pair[0].span)
                 .also(pair[1].span, "the script of another slot starts here")
                 .help("end the script; to share the next one, remove the blank line between them");
-            findings.add((Lint::FallsOffEnd, site, 1), || vec![Finding { diagnostic, line: Some(pair[0].span) }]);
+            findings.add((Code::FallsOffEnd, site, 1), || vec![Finding { diagnostic, line: Some(pair[0].span) }]);
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use super::findings::{Finding, Findings};
 use super::input::Site;
-use super::{FileId, Lint, MapLinks, World, operands};
-use crate::base::diagnostic::{Diagnostic, counted};
+use super::{FileId, MapLinks, World, operands};
+use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::game::{Game, ScriptId, Slot};
 use crate::formats::bytecode::{InitScript, Offset, Trigger};
 use crate::languages::commands::Kind;
@@ -20,7 +20,7 @@ fn missing(world: &World<'_>, map: &MapLinks, id: ScriptId) -> Option<(FileId, S
 pub(super) fn check_events(world: &World<'_>, map: &MapLinks) -> impl Iterator<Item = Finding> {
     map.events.iter().filter_map(|event| {
         let target = missing(world, map, event.script)?;
-        let warning = Diagnostic::warning(Lint::MissingSlot.name(), message(world, event.script, target));
+        let warning = Diagnostic::new(Code::MissingSlot, message(world, event.script, target));
         Some(Finding { diagnostic: explain(world, warning.at(event.span), target.0), line: None })
     })
 }
@@ -55,7 +55,7 @@ fn check_skipped_rows(world: &World<'_>, file: FileId, init: &InitScript, findin
     let name =
         world.name_at(site).map_or_else(|| row.variable.to_string(), |name| format!("'{name}' ({})", row.variable));
     let also = if after == 0 { "" } else { " or those after it" };
-    findings.report_operand(Lint::SkippedInitRow, site, &format!("The game never tests this row{also}"), |warning| {
+    findings.report_operand(Code::SkippedInitRow, site, &format!("The game never tests this row{also}"), |warning| {
         warning
             .label(format!("the low byte of {name} is 0, which ends the table"))
             .help("use a variable whose number does not end in 00")
@@ -69,7 +69,7 @@ pub(super) fn report_missing(
     site: Site,
     findings: &mut Findings<'_>,
 ) {
-    findings.report_operand(Lint::MissingSlot, site, &message(world, id, target), |warning| {
+    findings.report_operand(Code::MissingSlot, site, &message(world, id, target), |warning| {
         explain(world, warning, target.0)
     });
 }

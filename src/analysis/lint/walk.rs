@@ -17,8 +17,9 @@ use super::input::Site;
 use super::loops::{self, Stretch};
 use super::state::{Held, Knowledge, State};
 use super::trail::{TrailId, Trails, Turn};
-use super::{FileId, Lint, World, ends, messages, movements, operands, run_on, slots};
+use super::{FileId, World, ends, messages, movements, operands, run_on, slots};
 use crate::analysis::decode::{Flow, Instruction};
+use crate::base::diagnostic::Code;
 use crate::base::game::{CALL_DEPTH, Condition, ScriptId, Slot};
 use crate::languages::commands::{Kind, Role};
 
@@ -43,7 +44,7 @@ pub(super) fn follow_slots<'w>(world: &'w World<'w>, file: FileId, findings: &mu
         }
         if budget == 0 {
             let message = format!("Slot {slot} has more paths than can be followed");
-            return findings.report(Lint::TooManyPaths, entry, &message, |warning| {
+            return findings.report(Code::TooManyPaths, entry, &message, |warning| {
                 warning
                     .note("the rest of this slot and the slots after it are not checked")
                     .help("split the file, or make its calls nest less deeply")
@@ -267,7 +268,7 @@ impl<'w, 'f> Walk<'w, 'f> {
         };
         let most = world.commands.game().shared_depth();
         if self.stacks.shared_depth(cursor.callers) >= most {
-            self.findings.report(Lint::CallDepth, cursor.site, "Shared scripts nest too deeply here", |warning| {
+            self.findings.report(Code::CallDepth, cursor.site, "Shared scripts nest too deeply here", |warning| {
                 let warning = warning.note(format!("the game can run {most} inside the script that it started"));
                 path.show(warning).help("move the code into this file, and use 'Call'")
             });
@@ -280,7 +281,7 @@ impl<'w, 'f> Walk<'w, 'f> {
         let path = self.trails.path(self.world, cursor.trail);
         if let Some(call) = cursor.callers.lost {
             let message = format!("Calls nest more than {CALL_DEPTH} deep here");
-            return self.findings.report(Lint::CallDepth, call, &message, |warning| {
+            return self.findings.report(Code::CallDepth, call, &message, |warning| {
                 let warning = path.mention(
                     warning.label("the game forgets this call"),
                     cursor.site,

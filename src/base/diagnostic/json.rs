@@ -1,5 +1,6 @@
 //! JSON syntax errors, with the usual slips named.
 
+use super::Code;
 use super::Diagnostic;
 use crate::base::source::Source;
 
@@ -36,7 +37,7 @@ fn json_error(source: &Source, error: &serde_json::Error) -> Diagnostic {
         _ => None,
     };
     let end = text.ceil_char_boundary(at + 1);
-    let diagnostic = Diagnostic::error("invalid-json", format!("Invalid JSON: {cause}")).at(source.span(at..end));
+    let diagnostic = Diagnostic::new(Code::InvalidJson, format!("Invalid JSON: {cause}")).at(source.span(at..end));
     match help {
         Some(help) => diagnostic.help(help),
         None => diagnostic,

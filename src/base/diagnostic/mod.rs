@@ -1,6 +1,11 @@
 //! What went wrong, where, and the fix.
 
+mod code;
+mod codes;
+mod comments;
+mod fix;
 mod json;
+mod lints;
 mod render;
 mod report;
 mod slips;
@@ -10,7 +15,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::source::{FilePath, ReadError, Span};
 
+pub(crate) use codes::Code;
+pub(crate) use comments::allows;
+pub(crate) use fix::{Edit, Fix, TextRange};
 pub(crate) use json::parse_json;
+pub(crate) use lints::Lints;
 pub(crate) use report::Report;
 pub(crate) use suggest::closest;
 
@@ -46,14 +55,20 @@ pub(crate) struct Diagnostic(Box<Finding>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Finding {
     pub level: Level,
-    /// A stable, readable name in kebab case.
-    pub code: &'static str,
+    pub code: Code,
     pub message: String,
     pub place: Place,
     pub label: String,
     pub related: Vec<(Span, String)>,
     pub notes: Vec<String>,
     pub help: Option<String>,
+    pub fixes: Vec<Fix>,
+    /// A misspelt name and the one that was meant. It becomes a fix once the place is final.
+    respelling: Option<(String, String)>,
+    /// The statement that led to a finding whose place is elsewhere. A comment there allows it too.
+    pub statement: Option<Span>,
+    /// The output holds what the stock tools give in spite of this error, so it can be allowed.
+    has_stock_bytes: bool,
 }
 
 impl std::ops::Deref for Diagnostic {
@@ -70,9 +85,10 @@ impl std::ops::DerefMut for Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn new(level: Level, code: &'static str, message: impl Into<String>) -> Diagnostic {
+    /// At the code's default level.
+    pub fn new(code: Code, message: impl Into<String>) -> Diagnostic {
         Diagnostic(Box::new(Finding {
-            level,
+            level: code.level(),
             code,
             message: message.into(),
             place: Place::Nowhere,
@@ -80,27 +96,28 @@ impl Diagnostic {
             related: Vec::new(),
             notes: Vec::new(),
             help: None,
+            fixes: Vec::new(),
+            respelling: None,
+            statement: None,
+            has_stock_bytes: false,
         }))
     }
 
-    pub fn error(code: &'static str, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(Level::Error, code, message)
-    }
-
-    pub fn warning(code: &'static str, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(Level::Warning, code, message)
+    /// For a case that stops the work, of a code that is usually a warning.
+    pub fn error(code: Code, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(code, message).with_level(Level::Error)
     }
 
     pub fn unreadable(path: FilePath, error: &ReadError) -> Diagnostic {
         match error {
-            ReadError::Missing => Diagnostic::error("missing-file", format!("'{path}' does not exist")),
+            ReadError::Missing => Diagnostic::new(Code::MissingFile, format!("'{path}' does not exist")),
             ReadError::TooLarge { limit } => {
                 let limit = limit >> 20;
-                Diagnostic::error("limit", format!("'{path}' is larger than the limit of {limit} MiB"))
+                Diagnostic::new(Code::Limit, format!("'{path}' is larger than the limit of {limit} MiB"))
             }
-            ReadError::Io(cause) => Diagnostic::error("unreadable-file", format!("Cannot read '{path}': {cause}")),
+            ReadError::Io(cause) => Diagnostic::new(Code::UnreadableFile, format!("Cannot read '{path}': {cause}")),
             ReadError::BrokenOrigin => {
-                Diagnostic::error(CONSEQUENCE, format!("'{path}' is derived from a file that has errors"))
+                Diagnostic::new(Code::BrokenInput, format!("'{path}' is derived from a file that has errors"))
             }
         }
     }
@@ -141,23 +158,47 @@ impl Diagnostic {
         self
     }
 
-    /// The fix. A later call replaces an earlier one.
+    /// The fix, in words. A later call replaces an earlier one.
     pub fn help(mut self, help: impl Into<String>) -> Diagnostic {
-        self.0.help = Some(help.into());
+        (self.0.help, self.0.respelling) = (Some(help.into()), None);
         self
+    }
+
+    /// A fix that an editor can apply: `text` in place of `span`.
+    pub fn fix(mut self, title: impl Into<String>, span: Span, text: impl Into<String>) -> Diagnostic {
+        self.fixes.push(Fix { title: title.into(), edits: vec![Edit { place: span, text: text.into() }] });
+        self
+    }
+
+    /// Offers `meant` for the misspelt `name`, in words and as an edit.
+    pub fn respell(self, name: &str, meant: &str) -> Diagnostic {
+        let mut diagnostic = self.help(format!("did you mean '{meant}'?"));
+        diagnostic.respelling = Some((name.to_owned(), meant.to_owned()));
+        diagnostic
     }
 
     /// Makes the fix a "did you mean" when one of `known` is close to `name`.
     pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
         match closest(name, known) {
-            Some(meant) => self.help(format!("did you mean '{meant}'?")),
+            Some(meant) => self.respell(name, meant),
             None => self,
         }
     }
 
-    pub fn downgraded(mut self) -> Diagnostic {
-        self.level = Level::Warning;
+    pub fn with_level(mut self, level: Level) -> Diagnostic {
+        self.level = level;
         self
+    }
+
+    /// Says that the output is what the stock tools give, so that allowing this error is safe.
+    pub fn with_stock_bytes(mut self) -> Diagnostic {
+        debug_assert!(self.code.can_be_allowed(), "'{}' must be an allowable error", self.code);
+        self.has_stock_bytes = true;
+        self
+    }
+
+    pub fn can_be_allowed(&self) -> bool {
+        self.code.can_be_allowed() && (self.has_stock_bytes || !self.is_error())
     }
 
     pub fn is_error(&self) -> bool {
@@ -171,9 +212,6 @@ impl Diagnostic {
         }
     }
 }
-
-/// The code of an error that only follows from another, and is not shown when that one is.
-pub(crate) const CONSEQUENCE: &str = "broken-input";
 
 /// A script is given up on after this many, since the rest mostly follow from the first.
 pub(crate) const MAX_ERRORS: usize = 100;

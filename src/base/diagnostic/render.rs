@@ -3,8 +3,8 @@
 use annotate_snippets::{Annotation, AnnotationKind, Group, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
 
-use super::Level;
 use super::report::{Excerpt, Report};
+use super::{Edit, Level, TextRange};
 use crate::base::source::FilePath;
 
 /// Spells a path for the reader, who may stand in another folder than the project's root.
@@ -18,7 +18,7 @@ impl Report {
             Level::Warning => annotate_snippets::Level::WARNING,
             Level::Note => annotate_snippets::Level::NOTE,
         };
-        let mut group = Group::with_title(level.primary_title(&self.message).id(&self.code));
+        let mut group = Group::with_title(level.primary_title(&self.message).id(self.code.name()));
         match (&self.excerpt, self.file) {
             (Some(excerpt), _) => group = group.element(snippet(excerpt, AnnotationKind::Primary, show)),
             (None, Some(file)) => group = group.element(Origin::path(show(file))),
@@ -32,14 +32,32 @@ impl Report {
 
     pub fn short(&self, show: ShowPath<'_>) -> String {
         let file = self.file.map(show).unwrap_or_else(|| "rotom-build".into());
-        let position = self.excerpt.as_ref().map(|at| format!(":{}:{}", at.line, at.column)).unwrap_or_default();
+        let position = self
+            .excerpt
+            .as_ref()
+            .map(|at| format!(":{}:{}", at.range.start.line, at.range.start.column))
+            .unwrap_or_default();
         let line = format!("{file}{position}: {}[{}]: {}", self.level.name(), self.code, self.message);
         line.replace(char::is_control, " ")
     }
 
     pub fn json(&self, show: ShowPath<'_>) -> Value {
-        let related = self.related.iter().map(|at| {
-            json!({"file": show(at.file), "line": at.line, "column": at.column, "end_column": at.end_column, "label": at.label})
+        let span = |range: &TextRange| json!({"start": range.start, "end": range.end});
+        let related = self.related.iter().map(|Excerpt { range, end_column, label, .. }| {
+            json!({
+                "file": show(range.file),
+                "line": range.start.line,
+                "column": range.start.column,
+                "end_column": end_column,
+                "range": span(range),
+                "label": label,
+            })
+        });
+        let fixes = self.fixes.iter().map(|fix| {
+            let edits = fix.edits.iter();
+            let edits =
+                edits.map(|Edit { place, text }| json!({"file": show(place.file), "range": span(place), "text": text}));
+            json!({"title": fix.title, "edits": edits.collect::<Vec<_>>()})
         });
         let at = self.excerpt.as_ref();
         json!({
@@ -48,13 +66,15 @@ impl Report {
             "code": self.code,
             "message": self.message,
             "file": self.file.map(show),
-            "line": at.map(|at| at.line),
-            "column": at.map(|at| at.column),
+            "line": at.map(|at| at.range.start.line),
+            "column": at.map(|at| at.range.start.column),
             "end_column": at.map(|at| at.end_column),
+            "range": at.map(|at| span(&at.range)),
             "label": at.map(|at| &at.label).filter(|label| !label.is_empty()),
             "related": related.collect::<Vec<_>>(),
             "notes": self.notes,
             "help": self.help,
+            "fixes": fixes.collect::<Vec<_>>(),
         })
     }
 
@@ -64,9 +84,12 @@ impl Report {
         let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
         let mut properties = Vec::from_iter(self.file.map(|file| format!("file={}", property(&show(file)))));
         if let Some(at) = &self.excerpt {
-            properties.push(format!("line={},col={},endColumn={}", at.line, at.column, at.end_column));
+            properties.push(format!(
+                "line={},col={},endColumn={}",
+                at.range.start.line, at.range.start.column, at.end_column
+            ));
         }
-        properties.push(format!("title={}", property(&self.code)));
+        properties.push(format!("title={}", property(self.code.name())));
         let mut lines = vec![self.message.clone()];
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
         lines.extend(self.help.iter().map(|help| format!("help: {help}")));
@@ -78,7 +101,7 @@ impl Report {
 fn snippet<'a>(excerpt: &'a Excerpt, kind: AnnotationKind, show: ShowPath<'_>) -> Snippet<'a, Annotation<'a>> {
     let label = Some(excerpt.label.as_str()).filter(|label| !label.is_empty());
     Snippet::source(&excerpt.text)
-        .line_start(excerpt.line)
-        .path(show(excerpt.file))
+        .line_start(excerpt.range.start.line)
+        .path(show(excerpt.range.file))
         .annotation(kind.span(excerpt.underline.0..excerpt.underline.1).label(label))
 }

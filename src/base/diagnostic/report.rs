@@ -1,12 +1,13 @@
 //! A diagnostic that carries its own source lines, so it can be cached and shown later.
 
 use std::collections::BTreeSet;
+use std::ops::Deref;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::slips::slip_in;
-use super::{CONSEQUENCE, Diagnostic, Level, Place};
+use super::{Code, Diagnostic, Edit, Fix, Level, Place, TextRange};
 use crate::base::source::{FilePath, Files, Source, Span};
 
 /// Longer lines are cut to this many bytes on each side of the place.
@@ -21,19 +22,19 @@ pub(crate) struct Report {
     pub file: Option<FilePath>,
     pub excerpt: Option<Excerpt>,
     pub level: Level,
-    pub code: String,
+    pub code: Code,
     pub message: String,
     pub related: Vec<Excerpt>,
     pub notes: Vec<String>,
     pub help: Option<String>,
+    pub fixes: Vec<Fix<TextRange>>,
 }
 
-/// The first line of a span. Lines and columns count from 1, columns in characters.
+/// A span, with the text of its first line.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Excerpt {
-    pub file: FilePath,
-    pub line: usize,
-    pub column: usize,
+    pub range: TextRange,
+    /// Where the underline ends, which is on the first line.
     pub end_column: usize,
     pub text: String,
     /// Start and end of the underline, in bytes of `text`.
@@ -43,20 +44,32 @@ pub(crate) struct Excerpt {
 
 impl Report {
     pub fn new(diagnostic: &Diagnostic, files: &dyn Files) -> Report {
-        Report::located(diagnostic, |span, label| Some(Excerpt::new(span, label, files.text(span.file).ok()?.as_ref())))
+        Report::located(diagnostic, |file| files.text(file).ok())
     }
 
     /// For a diagnostic that is all in one text, which need not be a file of the project.
     pub fn in_source(diagnostic: &Diagnostic, source: &Source) -> Report {
-        Report::located(diagnostic, |span, label| Some(Excerpt::new(span, label, source)))
+        Report::located(diagnostic, |_| Some(source))
     }
 
     /// For a diagnostic that points at no line.
     pub fn unplaced(diagnostic: &Diagnostic) -> Report {
-        Report::located(diagnostic, |_, _| None)
+        Report::located(diagnostic, |_| None::<&Source>)
     }
 
-    fn located(diagnostic: &Diagnostic, excerpt_at: impl Fn(Span, &str) -> Option<Excerpt>) -> Report {
+    fn located<S: Deref<Target = Source>>(diagnostic: &Diagnostic, text_of: impl Fn(FilePath) -> Option<S>) -> Report {
+        let excerpt_at = |span: Span, label: &str| Some(Excerpt::new(span, label, &*text_of(span.file)?));
+        let locate = |fix: &Fix| {
+            let edits = fix.edits.iter().map(|Edit { place, text }| {
+                Some(Edit { place: TextRange::new(*place, &*text_of(place.file)?), text: text.clone() })
+            });
+            Some(Fix { title: fix.title.clone(), edits: edits.collect::<Option<_>>()? })
+        };
+        // Inside a macro the place is the whole call, which the name must not replace.
+        let respelling = diagnostic.respelling.as_ref().zip(diagnostic.span()).and_then(|((name, meant), place)| {
+            let edits = vec![Edit { place, text: meant.clone() }];
+            (text_of(place.file)?.slice(place) == name).then(|| Fix { title: format!("Write '{meant}'"), edits })
+        });
         let (file, excerpt) = match diagnostic.place {
             Place::Nowhere => (None, None),
             Place::File(file) => (Some(file), None),
@@ -72,11 +85,12 @@ impl Report {
             file,
             excerpt,
             level: diagnostic.level,
-            code: diagnostic.code.into(),
+            code: diagnostic.code,
             message: clipped(&diagnostic.message),
             related: diagnostic.related.iter().filter_map(|(span, label)| excerpt_at(*span, label)).collect(),
             notes,
             help: diagnostic.help.as_deref().map(clipped),
+            fixes: diagnostic.fixes.iter().chain(&respelling).filter_map(locate).collect(),
         }
     }
 
@@ -103,13 +117,17 @@ impl Report {
         reports.sort_by(|one, other| (one.file, &one.excerpt).cmp(&(other.file, &other.excerpt)));
         let mut seen = BTreeSet::new();
         reports.retain(|report| seen.insert(report.clone()));
-        if reports.iter().any(|report| report.is_error() && report.code != CONSEQUENCE) {
-            reports.retain(|report| report.code != CONSEQUENCE);
+        if reports.iter().any(|report| report.is_error() && report.code != Code::BrokenInput) {
+            reports.retain(|report| report.code != Code::BrokenInput);
         }
     }
 
     pub fn is_error(&self) -> bool {
         self.level == Level::Error
+    }
+
+    pub fn line(&self) -> Option<usize> {
+        self.excerpt.as_ref().map(|at| at.range.start.line)
     }
 }
 
@@ -128,14 +146,12 @@ impl Excerpt {
         let line_start = memchr::memrchr(b'\n', &text.as_bytes()[..start]).map_or(0, |at| at + 1);
         let line_end = memchr::memchr(b'\n', &text.as_bytes()[start..]).map_or(text.len(), |at| start + at);
         let end = text.ceil_char_boundary(span.range().end).clamp(start, line_end);
-        let column = text[line_start..start].chars().count() + 1;
+        let range = TextRange::new(span, source);
         let from = text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(line_start);
         let to = text.ceil_char_boundary(start + CONTEXT).min(line_end);
         Excerpt {
-            file: span.file,
-            line: memchr::memchr_iter(b'\n', &text.as_bytes()[..line_start]).count() + 1,
-            column,
-            end_column: column + text[start..end].chars().count(),
+            range,
+            end_column: range.start.column + text[start..end].chars().count(),
             text: text[from..to].to_owned(),
             underline: (start - from, end.min(to) - from),
             label: clipped(label),

@@ -1,5 +1,7 @@
 //! Causes that an editor hides, and that look the same in every kind of file.
 
+use super::Code;
+
 const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
 const INVISIBLE: [char; 9] =
     ['\0', '\u{1A}', '\u{A0}', '\u{AD}', '\u{200B}', '\u{2060}', '\u{202F}', '\u{3000}', '\u{FEFF}'];
@@ -8,7 +10,7 @@ const LOOKALIKES: [(char, &str); 7] =
     [('–', "-"), ('−', "-"), ('→', "->"), ('，', ","), ('：', ":"), ('（', "("), ('）', ")")];
 
 /// A note for an error at `underlined`, which is a part of `line`.
-pub(super) fn slip_in(code: &str, line: &str, underlined: &str) -> Option<String> {
+pub(super) fn slip_in(code: Code, line: &str, underlined: &str) -> Option<String> {
     if underlined.contains(char::REPLACEMENT_CHARACTER) {
         return Some("this file is not valid UTF-8 here (Windows-1252, perhaps): save it as UTF-8".into());
     }
@@ -16,7 +18,7 @@ pub(super) fn slip_in(code: &str, line: &str, underlined: &str) -> Option<String
         return Some("this line is left from a merge conflict: keep one side, and remove the markers".into());
     }
     // In a message's text, the charmap decides what a character is.
-    if code == "unknown-character" || underlined.contains('"') {
+    if code == Code::UnknownCharacter || underlined.contains('"') {
         return None;
     }
     if let Some(character) = underlined.chars().find(|character| INVISIBLE.contains(character)) {

@@ -6,7 +6,7 @@ mod token;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{Span, Symbol};
 
 use operator::Sign;
@@ -36,9 +36,9 @@ impl Fault {
     pub fn diagnostic(self) -> Diagnostic {
         match self {
             Fault::Unknown(name, span) => {
-                Diagnostic::error("undefined-symbol", format!("Undefined symbol: '{name}'")).at(span)
+                Diagnostic::new(Code::UndefinedSymbol, format!("Undefined symbol: '{name}'")).at(span)
             }
-            Fault::DivisionByZero(span) => Diagnostic::error("division-by-zero", "Division by zero").at(span),
+            Fault::DivisionByZero(span) => Diagnostic::new(Code::DivisionByZero, "Division by zero").at(span),
         }
     }
 }

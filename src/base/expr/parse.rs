@@ -1,7 +1,7 @@
 //! Tokens to postfix terms, by shunting yard.
 
 use super::{Binary, Kind, Syntax, Term, Token, Unary};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 
 enum Waiting {
@@ -53,7 +53,7 @@ pub(crate) fn parse(tokens: &[Token], syntax: Syntax, whole: Span, terms: &mut V
         }
         if waiting.len() > MAX_NESTING {
             let message = format!("This expression nests deeper than the limit of {MAX_NESTING}");
-            return Err(Diagnostic::error("limit", message).at(token.span).help("give its parts names"));
+            return Err(Diagnostic::new(Code::Limit, message).at(token.span).help("give its parts names"));
         }
         wants_value = !matches!(token.kind, Kind::Name | Kind::Number | Kind::Digits | Kind::Close);
     }
@@ -80,12 +80,12 @@ fn release(waiting: &mut Vec<Waiting>, precedence: u8, terms: &mut Vec<Term>) {
 }
 
 fn invalid(message: String, span: Span) -> Diagnostic {
-    Diagnostic::error("invalid-expression", message).at(span)
+    Diagnostic::new(Code::InvalidExpression, message).at(span)
 }
 
 fn bad_number(token: &Token) -> Diagnostic {
     let text = token.text.as_str();
-    let error = Diagnostic::error("invalid-number", format!("Invalid number: '{text}'")).at(token.span);
+    let error = Diagnostic::new(Code::InvalidNumber, format!("Invalid number: '{text}'")).at(token.span);
     if text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit()) {
         return error.help("a leading 0 means octal: remove it");
     }
@@ -99,10 +99,10 @@ fn unexpected(token: &Token, wants_value: bool) -> Diagnostic {
     let text = token.spelling();
     match token.kind {
         Kind::Missing => {
-            Diagnostic::error("missing-argument", format!("Missing argument: '{}'", token.text)).at(token.span)
+            Diagnostic::new(Code::MissingArgument, format!("Missing argument: '{}'", token.text)).at(token.span)
         }
         Kind::Parameter => {
-            Diagnostic::error("unknown-parameter", format!("'{text}' is not a parameter here")).at(token.span)
+            Diagnostic::new(Code::UnknownParameter, format!("'{text}' is not a parameter here")).at(token.span)
         }
         Kind::String => invalid("Expected a number, found a string".into(), token.span).help(STRING_HELP),
         _ if wants_value => invalid(format!("Expected a value, found '{text}'"), token.span),

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::decode::Script;
 use crate::analysis::simulate::{Mention, Message, Place, mentions};
-use crate::base::diagnostic::{Diagnostic, Level, Report, counted};
+use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::game::MessageId;
 use crate::base::source::{FilePath, Symbol};
 use crate::cli::library::Library;
@@ -60,7 +60,7 @@ pub(super) fn messages_of(path: FilePath, disk: &Disk<'_>, context: &Context) ->
             of_script(Library::open(disk, console, path).ok_or(Stop::Input)?)
         }
         None => {
-            let error = Diagnostic::error("unknown-language", format!("'{path}' is neither a script nor a text bank"));
+            let error = Diagnostic::new(Code::UnknownLanguage, format!("'{path}' is neither a script nor a text bank"));
             return Err(context.usage(error.help("name one .rotom, .s, .script, .osb, .json or .gmm file")));
         }
     };
@@ -113,7 +113,7 @@ fn of_script(mut library: Library<'_>) -> Result<Vec<Shown>, Vec<Diagnostic>> {
     }
     if let Some(&first) = computed.first() {
         let message = format!("Left out {} that only the game can work out", counted(computed.len(), "message"));
-        let note = Diagnostic::new(Level::Note, "computed-message", message).label("the first is here");
+        let note = Diagnostic::new(Code::ComputedMessage, message).label("the first is here");
         library.report(note.help("preview the bank to see all of its messages"), at(first));
     }
     Ok(messages)

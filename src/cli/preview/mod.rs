@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::console::Format;
 use super::{Context, Stop};
-use crate::base::diagnostic::{Diagnostic, Report, counted};
+use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::source::FilePath;
 use crate::formats::text::{Glyphs, TextBox};
 use crate::workspace::build::{Disk, Staged, unwritable};
@@ -73,10 +73,10 @@ impl Picture {
     fn plan(png: &Path, project: &Project, context: &Context) -> Result<Picture, Diagnostic> {
         let output = FilePath::from_disk(&project.root, &context.path(png));
         let font = project.settings.text.font.ok_or_else(|| {
-            Diagnostic::error("no-font", "This project has no font to draw with")
+            Diagnostic::new(Code::NoFont, "This project has no font to draw with")
                 .help("set 'text.font' in rotom.toml to the game's dialog font")
         })?;
-        let refusal = |what: &str| Diagnostic::error("invalid-output", format!("'{output}' {what}"));
+        let refusal = |what: &str| Diagnostic::new(Code::InvalidOutput, format!("'{output}' {what}"));
         if !output.extension().eq_ignore_ascii_case("png") {
             Err(refusal("is not named like a picture").help("give --png a name that ends in .png"))
         } else if output == font.with_extension("png") {

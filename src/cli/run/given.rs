@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::names::{Names, prefix};
 use crate::analysis::decompile::Class;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::Token;
 use crate::base::game::VarId;
 use crate::base::source::Symbol;
@@ -41,7 +41,7 @@ impl Given {
         let mut given = Given { choices: choices.iter().cloned().collect(), ..Given::default() };
         for setting in settings {
             let invalid =
-                |cause: String| Diagnostic::error("invalid-setting", format!("Invalid '--set {setting}': {cause}"));
+                |cause: String| Diagnostic::new(Code::InvalidSetting, format!("Invalid '--set {setting}': {cause}"));
             let Some((name, word)) = setting.split_once('=').map(|(name, word)| (name.trim(), word.trim())) else {
                 return Err(invalid("it has no value".into()).help(format!("write --set {setting}=1")));
             };

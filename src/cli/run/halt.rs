@@ -3,7 +3,7 @@
 use super::names::Names;
 use crate::analysis::decompile::Class;
 use crate::analysis::simulate::{Question, Stop};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{CALL_DEPTH, MENU_ENTRIES};
 use crate::cli::library::Library;
 use crate::languages::commands::Role;
@@ -13,7 +13,7 @@ pub(super) fn explain(stop: Stop, steps: u64, library: &Library, names: &Names) 
     let error = |code, message: &str, help: &str| Diagnostic::error(code, message).help(help);
     match stop {
         Stop::StepLimit => error(
-            "step-limit",
+            Code::StepLimit,
             &format!("The script is still running after {steps} commands"),
             "if this loop waits for something to change, give it with --set; if it is only long, raise --steps",
         ),
@@ -21,61 +21,61 @@ pub(super) fn explain(stop: Stop, steps: u64, library: &Library, names: &Names) 
             let message = format!("Only the game knows {}", subject(question, names));
             let example = if question.is_boolean { "1, or 0" } else { "VALUE" };
             let help = format!("give it with --set {}={example}; repeat --set for later calls", question.command);
-            let error = error("unknown-result", &message, &help).label("needed here");
+            let error = error(Code::UnknownResult, &message, &help).label("needed here");
             match library.statement(question.place) {
                 Some(span) if question.variable.is_some() => error.also(span, "written here"),
                 _ => error,
             }
         }
         Stop::NoChoice => {
-            error("no-choice", "This menu has no answer", "add --choose with an entry's number or text, yes or no")
+            error(Code::NoChoice, "This menu has no answer", "add --choose with an entry's number or text, yes or no")
         }
         Stop::MissingScript(id) => error(
-            "missing-script",
+            Code::MissingScript,
             &format!("Cannot run the shared script {id}"),
             "it needs a project whose table of shared scripts names a file that compiles",
         ),
         Stop::MissingSlot(slot) => error(
-            "missing-slot",
+            Code::MissingSlot,
             &format!("The script that this calls has no slot {slot}"),
             "check the id: it is the range's first id plus the slot, less 1",
         ),
         Stop::Undecodable(fault) => error(
-            "invalid-bytecode",
+            Code::InvalidBytecode,
             &format!("{} (at offset {})", fault.message(), fault.offset),
             "is an 'End' missing after this, or does it jump to movements?",
         ),
         Stop::NotAVariable(number) => {
-            Diagnostic::error("not-a-variable", format!("{number} is used as a variable, and is none"))
+            Diagnostic::error(Code::NotAVariable, format!("{number} is used as a variable, and is none"))
                 .help(format!("variables are {}", commands.variables()))
         }
         Stop::NotACondition(code) => {
-            error("invalid-condition", &format!("{code} is not a condition"), "use 0 (LESS) to 5 (DIFFERENT)")
+            error(Code::InvalidCondition, &format!("{code} is not a condition"), "use 0 (LESS) to 5 (DIFFERENT)")
         }
         Stop::CallTooDeep => error(
-            "call-depth",
+            Code::CallDepth,
             &format!("Calls nest deeper than the game's {CALL_DEPTH}"),
             "end each called block with 'Return', or reach it with a jump",
         ),
         Stop::SharedTooDeep => error(
-            "call-depth",
+            Code::CallDepth,
             &format!("Shared scripts nest deeper than the game's {}", commands.game().shared_depth()),
             "within one file, use 'Call'",
         ),
         Stop::NeverReturned => {
             let name = commands.role(Role::ReturnShared).map_or("ReturnCommonScript", |command| command.name.as_str());
             error(
-                "never-returned",
+                Code::NeverReturned,
                 "This shared script ends while its caller still waits",
                 &format!("put '{name}' before its end"),
             )
         }
         Stop::MenuNotStarted => {
-            error("invalid-menu", "No menu has been started", "start one before adding to it or showing it")
+            error(Code::InvalidMenu, "No menu has been started", "start one before adding to it or showing it")
         }
-        Stop::MenuEmpty => error("invalid-menu", "This menu has no entries", "add one before showing it"),
+        Stop::MenuEmpty => error(Code::InvalidMenu, "This menu has no entries", "add one before showing it"),
         Stop::MenuFull => error(
-            "invalid-menu",
+            Code::InvalidMenu,
             &format!("This menu has more than the game's {MENU_ENTRIES} entries"),
             "split it in two",
         ),

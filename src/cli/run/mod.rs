@@ -12,7 +12,7 @@ use super::library::{Library, Loaded};
 use super::{Context, Stop};
 use crate::analysis::decode::Table;
 use crate::analysis::simulate::Machine;
-use crate::base::diagnostic::{Diagnostic, Report, counted};
+use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::game::Slot;
 use crate::formats::bytecode::InitScript;
 use crate::workspace::build::Disk;
@@ -68,7 +68,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
 fn jump_table(script: &Loaded) -> Result<Table, Diagnostic> {
     let (path, bytes) = (script.entry.source, &script.file.bytes);
     if bytes.is_empty() || InitScript::read(bytes).is_some() {
-        let error = Diagnostic::error("no-code", "This file has no code to run").in_file(path);
+        let error = Diagnostic::new(Code::NoCode, "This file has no code to run").in_file(path);
         return Err(error.help("an init script only says when to run which slot: run that slot of the map's script"));
     }
     Table::read(bytes).map_err(|fault| fault.diagnostic(path))
@@ -97,7 +97,7 @@ fn find_slot(wanted: Option<&str>, table: &Table, script: &Loaded) -> Result<Slo
             .take(MOST_LISTED)
             .filter_map(|(slot, offset)| Some(format!("{slot}: {}", labels(offset).next()?)));
         named
-            .fold(Diagnostic::error("missing-slot", message), Diagnostic::note)
+            .fold(Diagnostic::error(Code::MissingSlot, message), Diagnostic::note)
             .help(format!("it has {slots}, counted from 1: pass --slot with a number or a script's name"))
     })
 }

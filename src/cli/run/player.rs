@@ -11,7 +11,7 @@ use super::names::Names;
 use super::transcript::{self, Buffers, Summary};
 use crate::analysis::decompile::Class;
 use crate::analysis::simulate::{Changes, Choice, Event, Halt, Host, Menu, Message, Place, Question, ScriptFile};
-use crate::base::diagnostic::{Diagnostic, Level, counted};
+use crate::base::diagnostic::{Code, Diagnostic, Level, counted};
 use crate::base::game::{FlagId, ScriptId, Slot, TrainerId, VarId};
 use crate::cli::console::{Console, Format};
 use crate::cli::library::Library;
@@ -43,7 +43,7 @@ impl<'a> Player<'a> {
             let message = format!("The script ended with {} unused", counted(self.given.choices.len(), "choice"));
             let help =
                 format!("remove '--choose {first}' and those after it, or check that this is the path you meant");
-            self.library.report(Diagnostic::warning("unused-choice", message).help(help), place);
+            self.library.report(Diagnostic::new(Code::UnusedChoice, message).help(help), place);
         }
         let mut summary = Summary::new(changes, &self.given, self.names, self.console.is_verbose);
         let (file, line) = self.library.position(place);
@@ -66,7 +66,7 @@ impl<'a> Player<'a> {
     fn text(&mut self, message: Message, place: Place) -> Option<String> {
         let text = self.library.text(message).map_err(|mut problem| {
             if self.complaints.insert(problem.message.clone()) {
-                problem.level = if problem.code == "message-out-of-range" { Level::Error } else { Level::Warning };
+                problem.level = if problem.code == Code::MessageOutOfRange { Level::Error } else { Level::Warning };
                 self.library.report(problem, place);
             }
         });
@@ -159,7 +159,7 @@ impl Host for Player<'_> {
         let choice = match self.given.choices.pop_front() {
             None => self.ask(&format!("Choose {options}:"), |word| understand(word, &labels, menu))?,
             Some(word) => understand(&word, &labels, menu).or_else(|| {
-                let error = Diagnostic::error("invalid-choice", format!("This menu has no entry '{word}'"));
+                let error = Diagnostic::new(Code::InvalidChoice, format!("This menu has no entry '{word}'"));
                 self.bad_choice =
                     Some(error.help(format!("choose {options}")).suggest(&word, labels.iter().map(String::as_str)));
                 None

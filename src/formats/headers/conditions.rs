@@ -1,6 +1,6 @@
 //! The nesting of `#if` and of `.if`.
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -92,5 +92,5 @@ fn branch(holds: Option<bool>) -> Branch {
 }
 
 fn unbalanced(message: String, span: Span) -> Diagnostic {
-    Diagnostic::error("unbalanced-conditional", message).at(span)
+    Diagnostic::new(Code::UnbalancedConditional, message).at(span)
 }

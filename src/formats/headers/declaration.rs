@@ -1,7 +1,7 @@
 //! Gathering the lines of a C declaration, of which only enums mean anything to a script.
 
 use super::{Preprocessor, enums};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{Kind, Token};
 use crate::base::source::Span;
 
@@ -71,7 +71,7 @@ impl Declaration {
     }
 
     pub fn unfinished(&self) -> Diagnostic {
-        Diagnostic::error("invalid-declaration", "This is neither a known command nor a whole C declaration")
+        Diagnostic::new(Code::InvalidDeclaration, "This is neither a known command nor a whole C declaration")
             .at(self.start)
             .help("check the spelling of a command; end a declaration with ';'")
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{Kind, Token};
 use crate::base::source::{Span, Symbol};
 
@@ -32,7 +32,7 @@ impl Define {
             return Ok(Define { name: name.span, parameters: None, body: rest.into() });
         }
         let invalid = |span| {
-            Diagnostic::error("invalid-directive", format!("Invalid parameter list for '{}'", name.text))
+            Diagnostic::new(Code::InvalidDirective, format!("Invalid parameter list for '{}'", name.text))
                 .at(span)
                 .help("list names between commas; for a value in parentheses, put a space before the '('")
         };
@@ -44,7 +44,7 @@ impl Define {
             };
             if parameters.names.len() == MAX_PARAMETERS {
                 let message = format!("'{}' has more than the limit of {MAX_PARAMETERS} parameters", name.text);
-                return Err(Diagnostic::error("limit", message).at(name.span));
+                return Err(Diagnostic::new(Code::Limit, message).at(name.span));
             }
             let rest_name = text.as_str().strip_suffix("...");
             parameters.variadic = rest_name.is_some();

@@ -6,7 +6,7 @@ use lang_c::span::Node;
 use lang_c::visit::Visit;
 use rustc_hash::FxHashMap;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{self, Binary, Kind, Syntax, Term, Token, Unary};
 
 // The parser recurses on both, and overflowing the stack would abort the process.
@@ -67,14 +67,14 @@ fn check_limits(tokens: &[Token]) -> Result<(), Diagnostic> {
         length += 1;
         if depth > MAX_DEPTH || length > MAX_MEMBER_TOKENS || index > MAX_TOKENS {
             let limits = format!("{MAX_DEPTH} brackets deep, {MAX_MEMBER_TOKENS} tokens a member, {MAX_TOKENS} in all");
-            return Err(Diagnostic::error("limit", format!("This enum is past the limits: {limits}")).at(token.span));
+            return Err(Diagnostic::new(Code::Limit, format!("This enum is past the limits: {limits}")).at(token.span));
         }
     }
     Ok(())
 }
 
 fn invalid(token: &Token, message: String) -> Diagnostic {
-    Diagnostic::error("invalid-enum", message).at(token.span)
+    Diagnostic::new(Code::InvalidEnum, message).at(token.span)
 }
 
 struct Reader<'a> {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::define::{Define, Parameters};
 use super::{Table, relex};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{Kind, Token, spell};
 use crate::base::source::{Span, Symbol};
 
@@ -91,7 +91,8 @@ impl<'a> Expander<'a> {
         let left = self.budget.get().checked_sub(tokens);
         self.budget.set(left.unwrap_or(0));
         left.map(drop).ok_or_else(|| {
-            Diagnostic::error("limit", format!("Defines expand to more than the limit of {MAX_TOKENS} tokens")).at(span)
+            Diagnostic::new(Code::Limit, format!("Defines expand to more than the limit of {MAX_TOKENS} tokens"))
+                .at(span)
         })
     }
 
@@ -107,7 +108,7 @@ impl<'a> Expander<'a> {
         self.next(input);
         loop {
             let token = self.next(input).ok_or_else(|| {
-                Diagnostic::error("invalid-expression", format!("The arguments of '{}' are never closed", name.text))
+                Diagnostic::new(Code::InvalidExpression, format!("The arguments of '{}' are never closed", name.text))
                     .at(name.span)
                     .help("add a ')'")
             })?;
@@ -134,10 +135,10 @@ impl<'a> Expander<'a> {
             arguments.push(Vec::new());
         }
         if arguments.len() != wanted {
-            let code = if arguments.len() < wanted { "missing-argument" } else { "too-many-arguments" };
+            let code = if arguments.len() < wanted { Code::MissingArgument } else { Code::TooManyArguments };
             let takes = crate::base::diagnostic::counted(wanted, "argument");
             let message = format!("'{}' takes {takes}, but got {}", name.text, arguments.len());
-            return Err(Diagnostic::error(code, message).at(name.span));
+            return Err(Diagnostic::new(code, message).at(name.span));
         }
         Ok(arguments)
     }
@@ -152,7 +153,7 @@ impl<'a> Expander<'a> {
     ) -> Result<Vec<Token>, Diagnostic> {
         if depth > MAX_ARGUMENT_DEPTH {
             let message = format!("Define calls nest deeper than the limit of {MAX_ARGUMENT_DEPTH}");
-            return Err(Diagnostic::error("limit", message).at(call.span));
+            return Err(Diagnostic::new(Code::Limit, message).at(call.span));
         }
         self.spend(body.len(), call.span)?;
         let argument = |token: &Token| {
@@ -200,7 +201,7 @@ impl<'a> Expander<'a> {
     fn pasted(&self, text: String, call: &Token) -> Result<Symbol, Diagnostic> {
         if text.len() > MAX_PASTED_BYTES {
             let message = format!("A pasted token is longer than the limit of {MAX_PASTED_BYTES} bytes");
-            return Err(Diagnostic::error("limit", message).at(call.span));
+            return Err(Diagnostic::new(Code::Limit, message).at(call.span));
         }
         self.spend(text.len(), call.span)?;
         Ok(Symbol::new(&text))

@@ -1,6 +1,6 @@
 //! Text to logical lines of tokens. It accepts anything, since skipped lines may hold anything.
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{Binary, Kind, Token};
 use crate::base::source::{FilePath, Source, Span, Symbol};
 
@@ -36,7 +36,7 @@ impl Lexer {
                     Some(length) => self.at = start + length + 4,
                     None => {
                         self.at = text.len();
-                        let error = Diagnostic::error("unclosed-comment", "This comment is never closed");
+                        let error = Diagnostic::new(Code::UnclosedComment, "This comment is never closed");
                         return Err(error.at(Span::new(self.file, start..start + 2)).help("end it with */"));
                     }
                 },
@@ -48,7 +48,7 @@ impl Lexer {
                     self.at = text.len();
                     tokens.truncate(before);
                     let message = format!("This line has more than the limit of {MAX_LINE_TOKENS} tokens");
-                    return Err(Diagnostic::error("limit", message).at(Span::new(self.file, start..start + 1)));
+                    return Err(Diagnostic::new(Code::Limit, message).at(Span::new(self.file, start..start + 1)));
                 }
                 _ => {
                     tokens.push(Token { spaced, ..self.token(text, start) });

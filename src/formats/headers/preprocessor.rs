@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::define::Define;
 use super::expand::{Expander, MAX_TOKENS};
 use super::{Conditions, Frozen, Lexer, Table};
-use crate::base::diagnostic::{Diagnostic, closest};
+use crate::base::diagnostic::{Code, Diagnostic, closest};
 use crate::base::expr::{self, Binary, Kind, Token, spell};
 use crate::base::source::{FilePath, Source, Span, Symbol};
 
@@ -150,14 +150,14 @@ impl Preprocessor {
             "undef" => self.defines.set(name_in(rest, span)?.text, None),
             "include" => return self.include(rest, span).map(Some),
             "pragma" if rest.first().is_some_and(|what| what.is_name("once")) => self.guard(file, Guard::Once),
-            "error" => return Err(Diagnostic::error("error-directive", format!("#error {}", spell(rest))).at(whole)),
+            "error" => return Err(Diagnostic::new(Code::ErrorDirective, format!("#error {}", spell(rest))).at(whole)),
             "warning" => {
-                return Err(Diagnostic::warning("warning-directive", format!("#warning {}", spell(rest))).at(whole));
+                return Err(Diagnostic::new(Code::WarningDirective, format!("#warning {}", spell(rest))).at(whole));
             }
             // To the assembler any other `#` line is a comment, which would hide a misspelt directive.
             other if !word.spaced && other != "pragma" && other != "line" => {
                 if let Some(meant) = closest(other, DIRECTIVES) {
-                    let error = Diagnostic::error("unknown-directive", format!("Unknown directive: '#{other}'"));
+                    let error = Diagnostic::new(Code::UnknownDirective, format!("Unknown directive: '#{other}'"));
                     return Err(error.at(span).help(format!("did you mean '#{meant}'?")));
                 }
             }
@@ -207,7 +207,7 @@ impl Preprocessor {
             {
                 Ok(Event::Include { name: spell(name), quoted: false, span: open.span.to(close.span) })
             }
-            _ => Err(Diagnostic::error("invalid-directive", "Expected a file name after '#include'")
+            _ => Err(Diagnostic::new(Code::InvalidDirective, "Expected a file name after '#include'")
                 .at(rest.first().map_or(span, |first| first.span))
                 .help("put it in straight double quotes: #include \"constants/items.h\"")),
         }
@@ -234,7 +234,7 @@ impl Preprocessor {
         let old = self.defines.replace(name.text, Define::parse(name, rest)?);
         let is_changed = |old: &Define| self.defines.get(name.text).is_some_and(|new| !old.same_as(new));
         let Some(first) = old.filter(is_changed) else { return Ok(()) };
-        Err(Diagnostic::warning("redefined", format!("'{}' is defined again with another meaning", name.text))
+        Err(Diagnostic::new(Code::Redefined, format!("'{}' is defined again with another meaning", name.text))
             .at(name.span)
             .also(first.name, "the earlier definition")
             .help("rename one of them, or #undef the name first"))
@@ -290,6 +290,7 @@ impl Preprocessor {
 
 fn name_in(rest: &[Token], directive: Span) -> Result<&Token, Diagnostic> {
     rest.first().filter(|name| name.kind == Kind::Name).ok_or_else(|| {
-        Diagnostic::error("invalid-directive", "Expected a name").at(rest.first().map_or(directive, |found| found.span))
+        Diagnostic::new(Code::InvalidDirective, "Expected a name")
+            .at(rest.first().map_or(directive, |found| found.span))
     })
 }

@@ -2,7 +2,7 @@
 
 mod index;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{FilePath, MAX_FILE_BYTES};
 
 pub(crate) use index::{IndexStyle, index};
@@ -60,7 +60,7 @@ pub(crate) fn pack(path: FilePath, members: &[impl AsRef<[u8]>]) -> Result<Vec<u
 /// The members in order, as slices of `bytes`. Their names, if the archive has any, are not read.
 pub(crate) fn unpack(path: FilePath, bytes: &[u8]) -> Result<Vec<&[u8]>, Diagnostic> {
     let damaged = |offset: usize, what: String| {
-        Diagnostic::error("invalid-archive", format!("Damaged archive at offset {offset:#x}: {what}")).in_file(path)
+        Diagnostic::new(Code::InvalidArchive, format!("Damaged archive at offset {offset:#x}: {what}")).in_file(path)
     };
     let word = |offset: usize| match bytes.get(offset..).and_then(<[u8]>::first_chunk) {
         Some(word) => Ok(u32::from_le_bytes(*word) as usize),
@@ -105,7 +105,7 @@ pub(crate) fn unpack(path: FilePath, bytes: &[u8]) -> Result<Vec<&[u8]>, Diagnos
 
 fn too_large(path: FilePath) -> Diagnostic {
     let message = format!("The archive is past the limit of {} members and {} MiB", u16::MAX, MOST_BYTES >> 20);
-    Diagnostic::error("limit", message).in_file(path)
+    Diagnostic::new(Code::Limit, message).in_file(path)
 }
 
 #[cfg(test)]
@@ -126,7 +126,7 @@ mod tests {
     fn damage_is_reported_with_an_offset() {
         let mut packed = pack("a.narc".into(), &MEMBERS).unwrap();
         for length in 0..packed.len() {
-            assert_eq!(unpack("a.narc".into(), &packed[..length]).unwrap_err().code, "invalid-archive");
+            assert_eq!(unpack("a.narc".into(), &packed[..length]).unwrap_err().code, Code::InvalidArchive);
         }
         packed[0x20] = 0xFF;
         let error = unpack("a.narc".into(), &packed).unwrap_err();

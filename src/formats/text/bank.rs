@@ -11,7 +11,7 @@ use super::charmap::Charmap;
 use super::codes::Text;
 use super::markup::{Dialect, Fault, MOST_FAULTS, Reader};
 use super::{gmm, json, xml};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic, Level};
 use crate::base::source::{FilePath, Source, Span, is_identifier};
 
 pub(super) const MOST_MESSAGES: usize = u16::MAX as usize;
@@ -133,8 +133,9 @@ impl Bank {
 
     /// Turns a repeated id into a warning. The last message keeps it, as the last `#define` does.
     pub fn allow_repeated_ids(&mut self) {
-        let repeats = self.id_errors().filter(|error| error.code == "duplicate-message-id").take(MOST_FAULTS);
-        self.warnings = repeats.map(|error| error.downgraded().note("the id names the later message")).collect();
+        let repeats = self.id_errors().filter(|error| error.code == Code::DuplicateMessageId).take(MOST_FAULTS);
+        self.warnings =
+            repeats.map(|error| error.with_level(Level::Warning).note("the id names the later message")).collect();
         let mut seen = FxHashSet::default();
         for (number, message) in self.messages.iter_mut().enumerate().rev().filter(|_| !self.warnings.is_empty()) {
             if !seen.insert(message.id.clone()) {
@@ -171,7 +172,7 @@ impl Bank {
         if errors.len() >= MOST_FAULTS {
             errors.truncate(MOST_FAULTS);
             let message = format!("Stopped reading at the limit of {MOST_FAULTS} errors in one bank");
-            errors.push(Diagnostic::error("limit", message).in_file(self.path));
+            errors.push(Diagnostic::new(Code::Limit, message).in_file(self.path));
         }
         Err(errors)
     }
@@ -180,14 +181,14 @@ impl Bank {
         let mut seen = FxHashMap::with_capacity_and_hasher(self.messages.len(), Default::default());
         self.messages.iter().filter_map(move |Message { id, id_span, .. }| {
             if !is_identifier(id) {
-                let error = Diagnostic::error("invalid-message-id", format!("'{}' cannot be an id", id.escape_debug()));
+                let error = Diagnostic::new(Code::InvalidMessageId, format!("'{}' cannot be an id", id.escape_debug()));
                 return Some(
                     error.at(*id_span).help("use letters, digits and '_', and no digit first: it is a C name"),
                 );
             }
             let first = *seen.entry(id.as_str()).or_insert(*id_span);
             (first != *id_span).then(|| {
-                Diagnostic::error("duplicate-message-id", format!("Two messages have the id '{id}'"))
+                Diagnostic::new(Code::DuplicateMessageId, format!("Two messages have the id '{id}'"))
                     .at(*id_span)
                     .also(first, "first used here")
                     .help("rename one of them")
@@ -225,5 +226,5 @@ impl Bank {
 }
 
 pub(super) fn too_many_messages() -> Diagnostic {
-    Diagnostic::error("limit", format!("A bank holds at most {MOST_MESSAGES} messages"))
+    Diagnostic::new(Code::Limit, format!("A bank holds at most {MOST_MESSAGES} messages"))
 }

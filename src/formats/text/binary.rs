@@ -1,7 +1,7 @@
 //! A bank as the game reads it: a table and the messages, both encrypted.
 
 use super::codes::{END, Text};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::FilePath;
 
 const HEADER_BYTES: usize = 4;
@@ -37,7 +37,7 @@ impl EncodedBank {
     /// `path` only names the bank in an error.
     pub fn from_bytes(path: FilePath, bytes: &[u8]) -> Result<EncodedBank, Diagnostic> {
         let damaged = |offset: usize, what: String| {
-            Diagnostic::error("invalid-bank", format!("Damaged text bank at offset {offset:#x}: {what}")).in_file(path)
+            Diagnostic::new(Code::InvalidBank, format!("Damaged text bank at offset {offset:#x}: {what}")).in_file(path)
         };
         let word = |offset: usize| match bytes.get(offset..).and_then(<[u8]>::first_chunk) {
             Some(word) => Ok(u32::from_le_bytes(*word)),

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::markup::MOST_FAULTS;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
 
 const LONGEST_ENTRY: usize = 32;
@@ -32,7 +32,7 @@ impl Charmap {
                 continue;
             }
             let entry = line.split_once('=').and_then(|(code, text)| Some((hex_unit(code.trim_end())?, text)));
-            let error = |message: &str| Diagnostic::error("invalid-charmap", message).at(source.span_of(line));
+            let error = |message: &str| Diagnostic::new(Code::InvalidCharmap, message).at(source.span_of(line));
             match entry.map(|(code, text)| (code, without_stray_blanks(text))) {
                 None => errors.push(error("Expected a code, '=' and its text").help("write it like 0121=0")),
                 Some((_, "")) => errors.push(
@@ -41,7 +41,7 @@ impl Charmap {
                 ),
                 Some((_, text)) if text.len() > LONGEST_ENTRY => {
                     let message = format!("This entry is longer than the limit of {LONGEST_ENTRY} bytes");
-                    errors.push(Diagnostic::error("limit", message).at(source.span_of(text)));
+                    errors.push(Diagnostic::new(Code::Limit, message).at(source.span_of(text)));
                 }
                 Some((code, text)) => charmap.insert(code, text),
             }

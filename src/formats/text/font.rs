@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::base::diagnostic::{Diagnostic, parse_json};
+use crate::base::diagnostic::{Code, Diagnostic, parse_json};
 use crate::base::source::{FilePath, Files};
 
 /// The engine draws a question mark for a code that the font lacks.
@@ -65,7 +65,7 @@ pub(super) fn is_metadata(path: FilePath) -> bool {
 impl BinaryFont<'_> {
     pub fn parse(path: FilePath, bytes: &[u8]) -> Result<BinaryFont<'_>, Diagnostic> {
         let damaged = |offset: usize, what: &str| {
-            Diagnostic::error("invalid-font", format!("Damaged font at offset {offset:#x}: {what}")).in_file(path)
+            Diagnostic::new(Code::InvalidFont, format!("Damaged font at offset {offset:#x}: {what}")).in_file(path)
         };
         let Some([tiles, widths, count, [_, _, columns, rows]]) = bytes.as_chunks::<4>().0.first_chunk() else {
             return Err(damaged(bytes.len(), "the header is cut short"));

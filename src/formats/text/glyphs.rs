@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use super::font::{BinaryFont, is_metadata};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{FilePath, Files};
 
 /// The side of a glyph's cell, in pixels.
@@ -44,7 +44,7 @@ impl Glyphs {
         }
         let sheet = path.with_extension("png");
         Glyphs::from_sheet(&read(sheet)?).map_err(|cause| {
-            Diagnostic::error("invalid-font", format!("Cannot use this picture as a font: {cause}")).in_file(sheet)
+            Diagnostic::new(Code::InvalidFont, format!("Cannot use this picture as a font: {cause}")).in_file(sheet)
         })
     }
 

@@ -2,7 +2,7 @@
 
 use super::bank::{MOST_MESSAGES, Message, Parsed, too_many_messages};
 use super::xml::{self, Element, Scanner};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
 
 pub(super) const FILLER: &str = "garbage";
@@ -15,7 +15,7 @@ pub(super) fn parse(source: &Source) -> Result<Parsed, Diagnostic> {
             Some(element) if element.name == "body" => break element,
             Some(other) => _ = scanner.content(&other)?,
             None => {
-                return Err(Diagnostic::error("invalid-bank", "This bank has no 'body' element")
+                return Err(Diagnostic::new(Code::InvalidBank, "This bank has no 'body' element")
                     .in_file(source.path)
                     .help("put the rows between <body language=\"English\"> and </body>"));
             }
@@ -52,7 +52,7 @@ pub(super) fn parse(source: &Source) -> Result<Parsed, Diagnostic> {
 }
 
 fn fault(source: &Source, part: &str, message: &str) -> Diagnostic {
-    Diagnostic::error("invalid-bank", message).at(source.span_of(part))
+    Diagnostic::new(Code::InvalidBank, message).at(source.span_of(part))
 }
 
 /// A number as C writes it.

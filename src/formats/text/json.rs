@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::bank::{BankFormat, MOST_FILLER, MOST_MESSAGES, Message, Parsed, too_many_messages};
-use crate::base::diagnostic::{Diagnostic, parse_json};
+use crate::base::diagnostic::{Code, Diagnostic, parse_json};
 use crate::base::source::{Source, Span};
 
 pub(super) const LANGUAGE: &str = "\"en_US\"";
@@ -75,7 +75,7 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn fault(&mut self, part: &str, message: &str, help: &str) {
-        self.faults.push(Diagnostic::error("invalid-bank", message).at(self.source.span_of(part)).help(help));
+        self.faults.push(Diagnostic::new(Code::InvalidBank, message).at(self.source.span_of(part)).help(help));
     }
 
     fn message(&mut self, entry: &str) -> Message {
@@ -138,7 +138,7 @@ impl Parser<'_> {
             }
             Ok(_) => {
                 let message = format!("The bank's filler is past the limit of {MOST_FILLER} characters");
-                self.faults.push(Diagnostic::error("limit", message).at(span));
+                self.faults.push(Diagnostic::new(Code::Limit, message).at(span));
             }
             Err(_) => self.fault(value, "\"garbage\" takes a number of spaces", "for text, use \"en_US\""),
         }

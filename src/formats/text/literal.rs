@@ -6,8 +6,7 @@ use super::charmap::Charmap;
 use super::codes::{self, Break, Piece, Text};
 use super::layout::{Effect, TextBox, row_after};
 use super::markup::{Dialect, MOST_FAULTS, Reader};
-use super::overflow::LINE_TOO_LONG;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 
 /// The size of the field's message buffer in code units, the terminator included.
@@ -36,7 +35,7 @@ impl Literal {
         let mut quoting = false;
         for (unit, &at) in literal.text.0.iter().zip(&literal.origins) {
             if inside[at..].starts_with("\\\"") && quoting && literal.warnings.len() < MOST_FAULTS {
-                let warning = Diagnostic::warning("unclosed-quotation", "\\\" is always the opening quotation mark “");
+                let warning = Diagnostic::new(Code::UnclosedQuotation, "\\\" is always the opening quotation mark “");
                 literal.warnings.push(warning.at(part_of(span, at..at + 2)).help("to close, write ” or ['']"));
                 quoting = false;
             } else if Some(*unit) == charmap.code('“') || Some(*unit) == charmap.code('”') {
@@ -81,8 +80,7 @@ impl Literal {
         let mut warnings = self.warnings.clone();
         let Some(text_box) = text_box else { return warnings };
         for mut warning in text_box.overflows(&self.text, |units| self.place(units)) {
-            if warning.code == LINE_TOO_LONG {
-                warning.code = "message-line-too-long";
+            if warning.code == Code::LineTooLong {
                 warning = warning.help("break the line with \\n, or put the string in format(...)");
             }
             warnings.push(warning);
@@ -90,7 +88,7 @@ impl Literal {
         if self.text.0.len() >= MESSAGE_BUFFER {
             let (length, most) = (self.text.0.len(), MESSAGE_BUFFER - 1);
             let message = format!("This message has {length} characters, and the game has room for {most}");
-            let warning = Diagnostic::warning("message-too-long", message).at(self.place(most..length));
+            let warning = Diagnostic::new(Code::MessageTooLong, message).at(self.place(most..length));
             warnings.push(warning.help("split it into two messages"));
         }
         warnings
@@ -135,7 +133,7 @@ impl Wrapper<'_> {
             return Ok(());
         }
         let message = format!("This word is {right} px wide, and the box holds {}", self.text_box.width());
-        let error = Diagnostic::error("word-too-long", message).at(self.from.place(word));
+        let error = Diagnostic::new(Code::WordTooLong, message).at(self.from.place(word));
         Err(error.help("put a space or \\n in it: format() breaks lines only at spaces"))
     }
 

@@ -4,7 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::charmap::{Charmap, hex_unit};
 use super::markup::{ALIASES, Dialect};
-use crate::base::diagnostic::{Diagnostic, closest};
+use crate::base::diagnostic::{Code, Diagnostic, closest};
 
 /// Characters that editors and keyboards produce, each with what the games have in its place.
 const LOOKALIKES: [(&str, &str); 7] =
@@ -14,7 +14,7 @@ const LOOKALIKES: [(&str, &str); 7] =
 pub(super) fn unknown_character(charmap: &Charmap, dialect: Dialect, text: &str, at: usize) -> (usize, Diagnostic) {
     let rest = &text[at..];
     let character = rest.chars().next().unwrap_or_default();
-    let error = |message: String| Diagnostic::error("unknown-character", message);
+    let error = |message: String| Diagnostic::new(Code::UnknownCharacter, message);
     if character == '\\' {
         return unknown_escape(dialect, rest);
     }
@@ -35,7 +35,7 @@ pub(super) fn unknown_character(charmap: &Charmap, dialect: Dialect, text: &str,
             .help("keep the text on one line, and write \\n, \\r or \\f where the game should break it"),
         '}' => error("This '}' closes nothing".into()).help("remove it, or add the '{' that opens the control code"),
         // Any report that underlines this character gets the fix as a note.
-        char::REPLACEMENT_CHARACTER => Diagnostic::error("invalid-encoding", "This character cannot be read"),
+        char::REPLACEMENT_CHARACTER => Diagnostic::new(Code::InvalidEncoding, "This character cannot be read"),
         _ => {
             let point = format!("U+{:04X}", u32::from(character));
             let visible = character.escape_debug().len() == 1 && !character.is_whitespace();
@@ -65,17 +65,17 @@ fn unknown_escape(dialect: Dialect, rest: &str) -> (usize, Diagnostic) {
         (_, Some('l')) => "write \\f to wait for a button and scroll".into(),
         _ => "the breaks are \\n (next line), \\r (wait, then clear) and \\f (wait, then scroll)".into(),
     };
-    (escape.len(), Diagnostic::error("unknown-escape", format!("Unknown escape '{escape}'")).help(help))
+    (escape.len(), Diagnostic::new(Code::UnknownEscape, format!("Unknown escape '{escape}'")).help(help))
 }
 
 pub(super) fn not_packable(written: &str) -> Diagnostic {
     let written = written.replace('\n', "\\n").replace('\r', "\\r").replace('\x0C', "\\f");
-    Diagnostic::error("invalid-trainer-name", format!("A trainer name cannot hold '{written}'"))
+    Diagnostic::new(Code::InvalidTrainerName, format!("A trainer name cannot hold '{written}'"))
         .help("use letters, digits and punctuation: a name is packed into nine bits a character")
 }
 
 pub(super) fn unclosed_brace() -> Diagnostic {
-    Diagnostic::error("invalid-control-code", "This '{' is never closed").help("end the control code with '}'")
+    Diagnostic::new(Code::InvalidControlCode, "This '{' is never closed").help("end the control code with '}'")
 }
 
 pub(super) fn unknown_command(charmap: &Charmap, dialect: Dialect, inside: &str) -> Diagnostic {
@@ -83,7 +83,7 @@ pub(super) fn unknown_command(charmap: &Charmap, dialect: Dialect, inside: &str)
     let names = || charmap.commands().map(|(name, _)| name).chain((dialect != Dialect::Chatot).then_some("TRNAME"));
     if names().any(|known| known == name) {
         let help = if name == "TRNAME" { "write {TRNAME} once, before the name" } else { "remove the blank after '{'" };
-        return Diagnostic::error("invalid-control-code", format!("'{name}' cannot be written this way")).help(help);
+        return Diagnostic::new(Code::InvalidControlCode, format!("'{name}' cannot be written this way")).help(help);
     }
     let example = if dialect == Dialect::Chatot { "{STRVAR_1, 3, 0, 0}" } else { "{STRVAR_1 3, 0, 0}" };
     let help = match closest(name, names()) {
@@ -96,7 +96,7 @@ pub(super) fn unknown_command(charmap: &Charmap, dialect: Dialect, inside: &str)
             format!("the control codes are {}", names.collect::<Vec<_>>().join(", "))
         }
     };
-    Diagnostic::error("unknown-control-code", format!("Unknown control code '{name}'")).help(help)
+    Diagnostic::new(Code::UnknownControlCode, format!("Unknown control code '{name}'")).help(help)
 }
 
 /// The decomps and chatot each misread the other's way to write arguments.
@@ -113,11 +113,11 @@ pub(super) fn other_spelling(name: &str, arguments: &str, is_variable: bool, msg
         }
         ("A chatot bank needs a comma after a control code's name", format!("{name}, {}", arguments.join(", ")))
     };
-    Diagnostic::error("invalid-control-code", message).help(format!("write {{{}}}", meant.trim_end()))
+    Diagnostic::new(Code::InvalidControlCode, message).help(format!("write {{{}}}", meant.trim_end()))
 }
 
 pub(super) fn bad_argument(argument: &str) -> Diagnostic {
-    let error = |message: String| Diagnostic::error("invalid-control-code", message);
+    let error = |message: String| Diagnostic::new(Code::InvalidControlCode, message);
     match hex_unit(argument).filter(|_| argument.contains(['x', 'X'])) {
         Some(value) => error(format!("'{argument}' is not a decimal number")).help(format!("write {value}")),
         None if argument.is_empty() => error("An argument is missing".into()).help("add it, or remove the comma"),
@@ -130,13 +130,13 @@ pub(super) fn bad_argument(argument: &str) -> Diagnostic {
 }
 
 pub(super) fn kind_too_large(name: &str, number: u16) -> Diagnostic {
-    Diagnostic::error(
-        "invalid-control-code",
+    Diagnostic::new(
+        Code::InvalidControlCode,
         format!("The first argument of '{name}' is {number}, and 255 is the most"),
     )
     .help("use a smaller number: it is stored in the low byte of the code itself")
 }
 
 pub(super) fn too_many_arguments() -> Diagnostic {
-    Diagnostic::error("limit", format!("This control code has more than the limit of {} arguments", u16::MAX))
+    Diagnostic::new(Code::Limit, format!("This control code has more than the limit of {} arguments", u16::MAX))
 }

@@ -10,7 +10,7 @@ use super::binary::EncodedBank;
 use super::charmap::Charmap;
 use super::codes::Text;
 use super::ownership::{Owner, can_be_replaced};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{FilePath, Span};
 
 /// Which message numbers a command can name.
@@ -125,7 +125,7 @@ impl Bank {
 
 fn out_of_reach(bank: FilePath, reach: Reach) -> Diagnostic {
     let end = reach.end();
-    Diagnostic::error("message-out-of-reach", format!("No message number under {end} is free for this string"))
+    Diagnostic::new(Code::MessageOutOfReach, format!("No message number under {end} is free for this string"))
         .label("this command takes a message number of one byte")
         .note(format!("the first {end} entries of '{bank}' are all in use, filler included"))
         .help("turn one of them that nothing uses into filler, or give this script a bank of its own")
@@ -133,5 +133,5 @@ fn out_of_reach(bank: FilePath, reach: Reach) -> Diagnostic {
 
 fn bank_is_full(bank: FilePath) -> Diagnostic {
     let message = format!("'{bank}' is past the limit of {} messages that a script can name", Reach::Any.end());
-    Diagnostic::error("limit", message).help("give this script a bank of its own")
+    Diagnostic::new(Code::Limit, message).help("give this script a bank of its own")
 }

@@ -6,10 +6,8 @@ use super::bank::Bank;
 use super::codes::Text;
 use super::layout::TextBox;
 use super::markup::{MOST_FAULTS, Reader};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
-
-pub(super) const LINE_TOO_LONG: &str = "line-too-long";
 
 impl TextBox<'_> {
     /// `place` says where a range of the text's units is written.
@@ -18,7 +16,7 @@ impl TextBox<'_> {
         for line in self.lines(text) {
             if let Some(first_lost) = line.first_lost {
                 let message = format!("This line is {} px wide, and the box holds {}", line.width, self.width());
-                let warning = Diagnostic::warning(LINE_TOO_LONG, message)
+                let warning = Diagnostic::new(Code::LineTooLong, message)
                     .at(place(first_lost..line.units.end))
                     .label("the game cuts this off")
                     .help("shorten the line, or break it with \\n or \\f");
@@ -29,7 +27,7 @@ impl TextBox<'_> {
             }
             if line.too_low && !was_low {
                 let message = format!("This is line {} of a box that holds {}", line.row + 1, self.rows());
-                let warning = Diagnostic::warning("too-many-lines", message).at(place(line.units));
+                let warning = Diagnostic::new(Code::TooManyLines, message).at(place(line.units));
                 warnings.push(warning.help("end the line before it with \\f to scroll, or \\r to clear the box"));
             }
             was_low = line.too_low;

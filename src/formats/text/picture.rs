@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::codes::{self, Break, Piece, Text};
 use super::glyphs::{CELL, Glyphs, Shade};
 use super::layout::{Effect, LINE_HEIGHT, Line, TextBox};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 
 /// A dot is one pixel of the game's screen.
 const MOST_DOTS: u64 = 1 << 28;
@@ -97,15 +97,16 @@ impl Glyphs {
         let bands: Vec<_> =
             messages.into_iter().map(|(caption, text, within)| Band::new(caption, text, within)).collect();
         let Some(width) = bands.iter().map(Band::width).max() else {
-            return Err(Diagnostic::error("cannot-draw", "There is no message to draw"));
+            return Err(Diagnostic::new(Code::CannotDraw, "There is no message to draw"));
         };
         let height: u64 = bands.iter().map(|band| u64::from(band.height())).sum();
         if u64::from(width) * height > MOST_DOTS {
-            let error = Diagnostic::error("limit", format!("The picture would be past the limit of {MOST_DOTS} dots"));
+            let error =
+                Diagnostic::new(Code::Limit, format!("The picture would be past the limit of {MOST_DOTS} dots"));
             return Err(error.help("preview a script, which draws only the messages that it shows"));
         }
         encode(width, height as u32, bands.iter().map(|band| Canvas::of(band, self, width).pixels))
-            .map_err(|error| Diagnostic::error("cannot-draw", format!("Cannot make the picture: {error}")))
+            .map_err(|error| Diagnostic::new(Code::CannotDraw, format!("Cannot make the picture: {error}")))
     }
 }
 

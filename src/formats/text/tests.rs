@@ -6,6 +6,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::*;
+use crate::base::diagnostic::Code;
 use crate::base::source::{FilePath, Source, Span};
 
 fn somewhere() -> Span {
@@ -146,6 +147,6 @@ fn lost_text_is_found_in_the_source_through_its_escapes() {
     for (source, format, cut_off) in [(json, BankFormat::Json, "B&"), (gmm, BankFormat::Gmm, "B&amp;")] {
         let warnings = parse(source.as_bytes(), format).overflows(0, &text_box);
         let found: Vec<_> = warnings.iter().map(|lost| (lost.code, &source[lost.span().unwrap().range()])).collect();
-        assert_eq!(found, [("line-too-long", cut_off), ("too-many-lines", "Low")]);
+        assert_eq!(found, [(Code::LineTooLong, cut_off), (Code::TooManyLines, "Low")]);
     }
 }

@@ -10,7 +10,7 @@ use super::numbering::Numbered;
 use super::ownership::{Owner, added_id, can_be_replaced, over_filler_id};
 use super::spell::spell;
 use super::{gmm, json};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
 
 const BYTE_ORDER_MARK: &str = "\u{FEFF}";
@@ -26,7 +26,7 @@ impl Numbered {
         names: &BTreeMap<u16, String>,
     ) -> Result<Option<Vec<u8>>, Diagnostic> {
         let refusal = |cause: &str| {
-            Diagnostic::error("cannot-write-back", format!("Cannot write strings into this bank: {cause}"))
+            Diagnostic::new(Code::CannotWriteBack, format!("Cannot write strings into this bank: {cause}"))
                 .in_file(self.path)
         };
         let changed = || refusal("it changed during the build").help("build again");

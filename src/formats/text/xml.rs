@@ -1,7 +1,7 @@
 //! As much of XML as a GMM file uses. The decomps' parser takes a bare `&` as text, so banks hold
 //! them and a conforming parser will not do.
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
 
 /// Far above the rows of a bank, so that a row that is not closed is reported as that.
@@ -87,7 +87,7 @@ impl<'a> Scanner<'a> {
                 }
                 Node::Open(open) if inner.len() == MOST_DEPTH => {
                     let message = format!("Elements nest deeper than the limit of {MOST_DEPTH}");
-                    return Err(Diagnostic::error("limit", message).at(self.source.span_of(open.tag)));
+                    return Err(Diagnostic::new(Code::Limit, message).at(self.source.span_of(open.tag)));
                 }
                 Node::Open(open) if !open.is_empty => inner.push(open),
                 Node::Open(_) | Node::Comment => {}
@@ -161,7 +161,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn error(&self, part: &str, cause: &str) -> Diagnostic {
-        Diagnostic::error("invalid-xml", format!("Invalid XML: {cause}")).at(self.source.span_of(part))
+        Diagnostic::new(Code::InvalidXml, format!("Invalid XML: {cause}")).at(self.source.span_of(part))
     }
 }
 

@@ -13,7 +13,7 @@ mod workspace;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::base::diagnostic::{Diagnostic, Level, Report};
+use crate::base::diagnostic::{Code, Diagnostic, Level, Report};
 use crate::base::source::FilePath;
 use crate::workspace::build::{self, Options, Progress, with_threads};
 use crate::workspace::project::{Overrides, Project};
@@ -56,7 +56,7 @@ pub fn build(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
     let folder = folder.as_ref();
     let fail = |error: Diagnostic| Error::of(folder, &[Report::unplaced(&error)]);
     let start = dunce::canonicalize(folder).map_err(|error| {
-        fail(Diagnostic::error("no-such-folder", format!("Cannot enter '{}': {error}", folder.display())))
+        fail(Diagnostic::new(Code::NoSuchFolder, format!("Cannot enter '{}': {error}", folder.display())))
     })?;
     let overrides = Overrides { out_dir: std::env::var_os("OUT_DIR").map(PathBuf::from), ..Overrides::default() };
     let project = find_project(&start, &overrides).map_err(|reports| Error::of(&start, &reports))?;
@@ -65,7 +65,7 @@ pub fn build(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
     let threads = std::env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok());
     let options = Options { lists_inputs: true, ..Options::default() };
     let outcome = with_threads(threads, || build::build(&project, &options, &Progress::default()))
-        .map_err(|error| fail(Diagnostic::error("no-threads", format!("Cannot start threads: {error}"))))?;
+        .map_err(|error| fail(Diagnostic::new(Code::NoThreads, format!("Cannot start threads: {error}"))))?;
 
     let show = |path| whole(&project.root, path);
     // Cargo looks at all that is below a folder, which must not take in what builds write.

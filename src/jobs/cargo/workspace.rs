@@ -5,7 +5,7 @@ use std::path::Path;
 use cargo_metadata::MetadataCommand;
 use serde_json::Value;
 
-use crate::base::diagnostic::{Diagnostic, Report};
+use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::{FilePath, Source};
 use crate::workspace::project::{CONFIG_NAME, Overrides, Project};
 
@@ -55,6 +55,6 @@ pub(crate) fn find_project(start: &Path, overrides: &Overrides) -> Result<Option
 }
 
 fn invalid(manifest: &Path, message: String) -> Vec<Report> {
-    let error = Diagnostic::error("invalid-config", message).in_file(FilePath::new(&manifest.to_string_lossy()));
+    let error = Diagnostic::new(Code::InvalidConfig, message).in_file(FilePath::new(&manifest.to_string_lossy()));
     vec![Report::unplaced(&error)]
 }

@@ -5,11 +5,10 @@ mod world;
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::lint::{Finding, Lint, Severity, lint};
-use crate::base::diagnostic::{Diagnostic, Level, Report};
+use crate::analysis::lint::{Finding, lint};
+use crate::base::diagnostic::{Diagnostic, Lints, Report};
 use crate::base::source::Files;
 use crate::languages::osb;
-use crate::languages::rotom::syntax::allows;
 use crate::workspace::build::{Detail, Disk, Members, Plan};
 use crate::workspace::project::Project;
 
@@ -34,10 +33,10 @@ pub(crate) fn check(project: &Project) -> Checked {
             let glyphs = charmap.as_deref().zip(font.as_deref().ok());
             let world = world::gather(&disk, &members, &commands, glyphs, &mut problems);
             scripts = world.scripts.len();
-            let found = unallowed(lint(&world), &disk);
+            let found = unallowed(lint(&world), &project.settings.lints, &disk);
             problems.extend(font.as_ref().err().cloned());
             // The Rotom compiler makes some of the same findings.
-            let line = |report: &Report| (report.file, report.excerpt.as_ref().map(|at| at.line), report.code.clone());
+            let line = |report: &Report| (report.file, report.line(), report.code);
             let compiled: FxHashSet<_> = reports.iter().map(line).collect();
             reports.extend(Report::all(&found, &disk).into_iter().filter(|report| !compiled.contains(&line(report))));
         }
@@ -45,7 +44,8 @@ pub(crate) fn check(project: &Project) -> Checked {
         Err(_) => {}
     }
     reports.extend(Report::all(&problems, &disk));
-    reports.retain_mut(|report| apply_severity(report, project));
+    reports.retain(|report| !project.settings.lints.hides(report));
+    reports.iter_mut().for_each(|report| project.settings.lints.deny(report));
     Report::tidy(&mut reports);
     Checked {
         reports: [project.warnings.clone(), reports].concat(),
@@ -55,33 +55,19 @@ pub(crate) fn check(project: &Project) -> Checked {
 }
 
 /// The first finding of each kind at each place that no comment allows.
-fn unallowed(findings: Vec<Finding>, files: &dyn Files) -> Vec<Diagnostic> {
+fn unallowed(findings: Vec<Finding>, lints: &Lints, files: &dyn Files) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
-    let is_allowed = |Finding { diagnostic, line }: &Finding| {
-        line.is_some_and(|line| files.text(line.file).is_ok_and(|source| allows(&source, line, diagnostic.code)))
-    };
-    let kept = findings.into_iter().filter(|finding| !is_allowed(finding)).map(|finding| finding.diagnostic);
-    let mut kept: Vec<_> = kept
-        .filter(|found| {
-            seen.insert((found.code, found.span().ok_or_else(|| format!("{:?} {}", found.place, found.message))))
+    let mut kept: Vec<_> = findings
+        .into_iter()
+        .map(|Finding { mut diagnostic, line }| {
+            diagnostic.statement = line;
+            diagnostic
         })
         .collect();
+    lints.apply(&mut kept, files);
+    kept.retain(|found| {
+        seen.insert((found.code, found.span().ok_or_else(|| format!("{:?} {}", found.place, found.message))))
+    });
     osb::locate(&mut kept, files);
     kept
-}
-
-/// Whether the report stays.
-fn apply_severity(report: &mut Report, project: &Project) -> bool {
-    // A string literal's overflow has the name that the language gives it.
-    let name = if report.code == "message-line-too-long" { Lint::LineTooLong.name() } else { &report.code };
-    let lint = Lint::named(name).filter(|_| report.level == Level::Warning);
-    match lint.and_then(|lint| project.settings.lints.get(&lint)) {
-        Some(Severity::Allow) => return false,
-        Some(Severity::Deny) => {
-            report.level = Level::Error;
-            report.notes.push(format!("this is an error because rotom.toml denies '{name}'"));
-        }
-        Some(Severity::Warn) | None => {}
-    }
-    true
 }

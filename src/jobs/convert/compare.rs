@@ -1,6 +1,6 @@
 //! The proof that a conversion changed no byte, and the reason when it did.
 
-use crate::base::diagnostic::{Diagnostic, Report};
+use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::{FilePath, Source};
 use crate::formats::bytecode::{Offset, Program};
 
@@ -14,7 +14,8 @@ pub(super) fn same_bytes(
 ) -> Result<(), Diagnostic> {
     let language = if result.path.extension() == "rotom" { "Rotom" } else { "assembly" };
     if let Some(problem) = problems.iter().find(|problem| problem.is_error()) {
-        let mut error = Diagnostic::error("conversion-differs", format!("As {language}, this script does not compile"));
+        let mut error =
+            Diagnostic::new(Code::ConversionDiffers, format!("As {language}, this script does not compile"));
         let is_here = problem.span().is_some_and(|span| span.file == result.path);
         if let Some(line) = is_here.then(|| Report::in_source(problem, result).excerpt).flatten() {
             error = error.note(format!("it would have the line '{}'", line.text.trim()));
@@ -31,7 +32,7 @@ pub(super) fn same_bytes(
     let first = differences.clone().next().unwrap_or(0);
     let offset = Offset::new(differences.find(|at| !is_distance(*at)).unwrap_or(first));
     let message = format!("As {language}, this script would have other bytes at offset {offset}");
-    let mut error = Diagnostic::error("conversion-differs", message).in_file(path).help(LEFT);
+    let mut error = Diagnostic::new(Code::ConversionDiffers, message).in_file(path).help(LEFT);
     if let Some(field) = original.field_at(offset) {
         error = error.at(field.statement);
     }

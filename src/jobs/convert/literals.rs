@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Converter;
 use super::steps::{Step, Steps};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{BankId, MessageId};
 use crate::base::source::{FilePath, Files, Source, Span, is_identifier};
 use crate::formats::text::{Bank, BankFormat, Numbered};
@@ -48,8 +48,8 @@ impl<'a> Namer<'a> {
         let disk = self.converter.disk;
         let name = |(bank, span, id): (BankId, Span, MessageId)| {
             let refusal = || {
-                let error = Diagnostic::error(
-                    "cannot-write-back",
+                let error = Diagnostic::new(
+                    Code::CannotWriteBack,
                     "This string belongs in a bank that has no source to write it to",
                 );
                 error.at(span).help("add the message where the bank is generated, and write its name here")
@@ -109,8 +109,8 @@ impl<'a> Namer<'a> {
             if !reread
                 .is_ok_and(|bank| bank.encode(&charmap, 0).is_ok_and(|bank| bank.messages == numbered.bank.messages))
             {
-                let error = Diagnostic::error(
-                    "conversion-differs",
+                let error = Diagnostic::new(
+                    Code::ConversionDiffers,
                     "With the strings written in, this bank would have other bytes",
                 );
                 return Err(error

@@ -18,7 +18,7 @@ mod to_rotom;
 use std::sync::Arc;
 
 use crate::analysis::decompile::Names;
-use crate::base::diagnostic::{Diagnostic, Report};
+use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::{FilePath, Files, Source, Span};
 use crate::languages::asm::Assembler;
 use crate::languages::commands::Commands;
@@ -207,7 +207,7 @@ impl<'a> Converter<'a> {
     }
 
     fn second_source(&self, other: FilePath, source: FilePath) -> Failure {
-        let error = Diagnostic::error("duplicate-source", format!("'{other}' is a source of this script too"));
+        let error = Diagnostic::new(Code::DuplicateSource, format!("'{other}' is a source of this script too"));
         self.failure(error.in_file(source).help("delete the one that you do not want"))
     }
 
@@ -218,13 +218,13 @@ impl<'a> Converter<'a> {
 }
 
 fn unconvertible(what: &str, span: Span) -> Diagnostic {
-    Diagnostic::error("unconvertible", format!("Rotom has no form for {what}"))
+    Diagnostic::new(Code::Unconvertible, format!("Rotom has no form for {what}"))
         .at(span)
         .note("the file is left as it is, and builds as before")
 }
 
 fn drifted(kept: FilePath, rotom: FilePath) -> Diagnostic {
-    Diagnostic::error("original-changed", format!("This file has changed since it was converted to '{rotom}'"))
+    Diagnostic::error(Code::OriginalChanged, format!("This file has changed since it was converted to '{rotom}'"))
         .in_file(kept)
         .help("carry the change over and record it as 'rotom-build build' says, or delete one of the two")
 }

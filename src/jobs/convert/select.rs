@@ -1,7 +1,7 @@
 //! Which scripts the paths on a command line mean.
 
 use super::{BadPath, Target};
-use crate::base::diagnostic::{Diagnostic, Level};
+use crate::base::diagnostic::{Code, Diagnostic, Level};
 use crate::base::source::{FilePath, Files};
 use crate::workspace::project::{Language, Project, ScriptEntry};
 
@@ -34,7 +34,7 @@ pub(super) fn select(project: &Project, paths: &[FilePath], files: &dyn Files) -
 
 fn no_script(path: FilePath, scripts: &[ScriptEntry], files: &dyn Files) -> Diagnostic {
     let namesake = scripts.iter().find(|script| script.source.with_extension("s") == path.with_extension("s"));
-    let error = |message: String| Diagnostic::error("not-a-script", message);
+    let error = |message: String| Diagnostic::new(Code::NotAScript, message);
     match (files.exists(path), namesake) {
         (false, Some(script)) => {
             error(format!("'{path}' does not exist")).help(format!("this script is '{}' now", script.source))
@@ -66,6 +66,6 @@ impl Chosen {
             (_, Language::Binary | Language::Rotom) => (Level::Note, "'rotom-build decompile' reads a binary"),
         };
         let message = format!("This file stays as it is: {reason}");
-        Some(Diagnostic::new(level, "not-converted", message).in_file(self.script.source))
+        Some(Diagnostic::new(Code::NotConverted, message).with_level(level).in_file(self.script.source))
     }
 }

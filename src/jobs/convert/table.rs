@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::unconvertible;
 use crate::analysis::decode::Table;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{FilePath, Source, Symbol};
 use crate::formats::bytecode::{Field, Offset, Program};
 use crate::languages::rotom::syntax::{Pragma, Slots, StatementKind};
@@ -34,7 +34,7 @@ const ENTRY_BYTES: usize = 4;
 impl Entries {
     pub fn read(source: &Source, program: &Program) -> Result<Entries, Diagnostic> {
         let table = Table::read(&program.bytes).map_err(|_| {
-            let error = Diagnostic::error("unconvertible", "This file starts with no jump table");
+            let error = Diagnostic::new(Code::Unconvertible, "This file starts with no jump table");
             error.in_file(source.path).help("only a file of scripts has a form in Rotom")
         })?;
         let fields = &program.fields[..program.fields.partition_point(|field| field.offset < table.end)];

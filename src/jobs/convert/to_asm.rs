@@ -10,7 +10,7 @@ use super::pairing::{Pairing, without_pairing};
 use super::select::Chosen;
 use super::steps::{Step, Steps};
 use super::{Change, Converter, Failure, Planned, asm, drifted, saved_like};
-use crate::base::diagnostic::{Diagnostic, has_errors};
+use crate::base::diagnostic::{Code, Diagnostic, has_errors};
 use crate::base::source::{FilePath, Files, Source, Span, Symbol};
 use crate::formats::bytecode::Program;
 use crate::languages::asm::Assembler;
@@ -28,7 +28,7 @@ impl Converter<'_> {
     /// All at once, since scripts share banks.
     pub(super) fn plan_assembly(&self, chosen: &[Chosen]) -> Result<Planned, Vec<Diagnostic>> {
         if self.project().field().settings.macros.is_none() {
-            let error = Diagnostic::error("no-macros", "This project has no macro file to write assembly with");
+            let error = Diagnostic::new(Code::NoMacros, "This project has no macro file to write assembly with");
             return Err(error
                 .help("'--to asm' is for a decomp; 'families.field.macros' in rotom.toml names the file")
                 .into());

@@ -1,6 +1,6 @@
 //! Marked runs of lines in someone else's file. A hook only adds them, so removing them undoes it.
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::FilePath;
 
 const BEGIN: &str = "# >>> rotom-build";
@@ -39,7 +39,7 @@ pub(super) fn insert<'b>(text: &str, blocks: impl Iterator<Item = &'b Block>) ->
 
 pub(super) fn strip(path: FilePath, text: &str) -> Result<String, Diagnostic> {
     let unpaired = |line: usize| {
-        Diagnostic::error("cannot-hook", format!("The marker on line {} has lost its partner", line + 1))
+        Diagnostic::new(Code::CannotHook, format!("The marker on line {} has lost its partner", line + 1))
             .in_file(path)
             .help(format!("each '{BEGIN}' needs a '{END}' after it: restore it, or remove the block by hand"))
     };

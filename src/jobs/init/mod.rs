@@ -9,7 +9,7 @@ mod template;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::FilePath;
 use crate::workspace::build::{Staged, unwritable};
 use crate::workspace::project::{CONFIG_NAME, Family, Language, Project};
@@ -90,7 +90,7 @@ pub(crate) fn hook(project: &Project) -> Proposal {
     if let Some(config) = project.config_file.filter(|config| *config != CONFIG_NAME.into()) {
         let message = format!("The tree's own build would not find the settings in '{config}'");
         let help = format!("move them to a {CONFIG_NAME} in '{}' and run init there", project.root.display());
-        proposal.problems.push(Diagnostic::error("cannot-hook", message).help(help));
+        proposal.problems.push(Diagnostic::new(Code::CannotHook, message).help(help));
         return proposal;
     }
     let mut hook = match system {
@@ -128,7 +128,7 @@ pub(crate) fn undo(project: &Project) -> Proposal {
         scripts.into_iter().find(|script| !matches!(script.language, Language::Assembly | Language::Binary))
     };
     if let Some(script) = (!proposal.changes.is_empty()).then(stranded).flatten() {
-        let warning = Diagnostic::warning("needs-hook", "The tree's own build cannot build this script");
+        let warning = Diagnostic::new(Code::NeedsHook, "The tree's own build cannot build this script");
         let help = "turn such scripts back with 'rotom-build convert --to asm', or run init again";
         proposal.problems.push(warning.in_file(script.source).help(help));
     }
@@ -209,7 +209,7 @@ fn unhooked(project: &Project, path: FilePath) -> String {
 }
 
 fn unexpected(file: FilePath, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error("cannot-hook", message).in_file(file).help("no build file was changed: put the hook in by hand")
+    Diagnostic::new(Code::CannotHook, message).in_file(file).help("no build file was changed: put the hook in by hand")
 }
 
 /// The enabled families that make an archive.

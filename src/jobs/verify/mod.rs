@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::base::diagnostic::{Diagnostic, Level, Report, counted};
+use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::source::{FilePath, Files, Span};
 use crate::workspace::build::{Archive, Detail, Disk, Members, Packer, Plan};
 use crate::workspace::project::Project;
@@ -43,9 +43,8 @@ pub(crate) fn verify(project: &Project) -> Verdict {
 
     let packer = Packer::new(&disk, &members);
     let judge = |archive: &Archive| {
-        let not_compared = |why: String| {
-            Diagnostic::new(Level::Note, "not-compared", format!("Could not compare '{}': {why}", archive.path))
-        };
+        let not_compared =
+            |why: String| Diagnostic::new(Code::NotCompared, format!("Could not compare '{}': {why}", archive.path));
         let path = archive.listed_as.unwrap_or_else(|| FilePath::new(project.in_tree(archive.path)));
         let listed = hashes.get(&path).ok_or_else(|| not_compared(format!("no list has a hash for '{path}'")))?;
         match packer.missing(archive).len() {
@@ -64,7 +63,7 @@ pub(crate) fn verify(project: &Project) -> Verdict {
         }
     }
     if verdict.archives.is_empty() && verdict.matching_members == 0 && !problems.iter().any(Diagnostic::is_error) {
-        let error = Diagnostic::error("nothing-to-verify", "No SHA-1 list of this tree names an output");
+        let error = Diagnostic::new(Code::NothingToVerify, "No SHA-1 list of this tree names an output");
         problems.push(error.help("set 'verify.lists' in rotom.toml to files in the format of sha1sum"));
     }
     verdict.reports.extend(Report::all(&problems, &disk));
@@ -87,6 +86,6 @@ fn compare(output: FilePath, bytes: &[u8], (listed, span): &(String, Span)) -> R
     if built == *listed {
         return Ok(());
     }
-    let error = Diagnostic::error("mismatch", format!("'{output}' differs from the tree's list"));
+    let error = Diagnostic::new(Code::Mismatch, format!("'{output}' differs from the tree's list"));
     Err(error.at(*span).label(format!("ours is {built}")))
 }

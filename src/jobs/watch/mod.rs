@@ -10,7 +10,7 @@ use std::time::Duration;
 use notify::{EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode};
 use notify_debouncer_full::{DebounceEventResult, Debouncer, NoCache, new_debouncer_opt};
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::FilePath;
 use crate::workspace::project::Project;
 pub(crate) use interest::Interest;
@@ -122,5 +122,5 @@ impl Watcher {
 }
 
 fn cannot_watch(error: notify::Error) -> Diagnostic {
-    Diagnostic::error("cannot-watch", format!("Cannot watch for changes: {error}")).help("try --poll")
+    Diagnostic::new(Code::CannotWatch, format!("Cannot watch for changes: {error}")).help("try --poll")
 }

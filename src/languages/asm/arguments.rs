@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Dialect, Macro};
-use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::expr::{Kind, Token};
 
 pub(super) fn is_blank(tokens: &[Token]) -> bool {
@@ -79,7 +79,7 @@ pub(crate) fn bind<'t>(
     for (value, parameter) in values.iter_mut().zip(parameters).filter(|(value, _)| is_blank(value)) {
         if parameter.required {
             let message = format!("Missing argument: '{}'", parameter.name);
-            return Err(Diagnostic::error("missing-argument", message).help(usage(definition)));
+            return Err(Diagnostic::new(Code::MissingArgument, message).help(usage(definition)));
         }
         if !parameter.default.is_empty() {
             *value = &parameter.default;
@@ -94,13 +94,13 @@ pub(super) fn usage(definition: &Macro) -> String {
 
 fn surplus(definition: &Macro, rest: &[Token]) -> Diagnostic {
     let takes = counted(definition.parameters.len(), "argument");
-    Diagnostic::error("too-many-arguments", format!("Too many arguments: '{}' takes {takes}", definition.name))
+    Diagnostic::new(Code::TooManyArguments, format!("Too many arguments: '{}' takes {takes}", definition.name))
         .at(rest[0].span.to(rest[rest.len() - 1].span))
         .help(usage(definition))
 }
 
 fn unknown_keyword(definition: &Macro, name: &Token) -> Diagnostic {
-    Diagnostic::error("unknown-parameter", format!("'{}' has no parameter '{}'", definition.name, name.text))
+    Diagnostic::new(Code::UnknownParameter, format!("'{}' has no parameter '{}'", definition.name, name.text))
         .at(name.span)
         .help(usage(definition))
         .suggest(name.text.as_str(), definition.parameters.iter().map(|parameter| parameter.name.as_str()))

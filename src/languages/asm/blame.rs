@@ -2,7 +2,7 @@
 
 use super::Assembler;
 use super::assembler::Position;
-use crate::base::diagnostic::{Diagnostic, MAX_ERRORS, Place, closest};
+use crate::base::diagnostic::{Code, Diagnostic, MAX_ERRORS, Place, closest};
 use crate::base::expr::{Fault, Kind, STRING_HELP, Token};
 use crate::base::source::{Span, Symbol};
 
@@ -16,7 +16,8 @@ impl Assembler<'_> {
         let is_written = statement.contains(span);
         problem.place = Place::Text(if is_written { span } else { statement });
         // A macro's argument loses its quotes, so dialogue would be blamed on its words.
-        if is_written && matches!(problem.code, "invalid-expression" | "undefined-symbol") && self.is_quoted(span) {
+        if is_written && matches!(problem.code, Code::InvalidExpression | Code::UndefinedSymbol) && self.is_quoted(span)
+        {
             problem = problem.help(STRING_HELP);
         }
         let is_blamed = problem.related.iter().any(|(_, label)| label.starts_with("in macro"));
@@ -32,7 +33,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn report(&mut self, problem: Diagnostic) {
-        let follows = self.incomplete && matches!(problem.code, "undefined-symbol" | "unknown-command");
+        let follows = self.incomplete && matches!(problem.code, Code::UndefinedSymbol | Code::UnknownCommand);
         let same_place = |other: &Diagnostic| (other.place, &other.message) == (problem.place, &problem.message);
         if follows || self.stopped {
             return;
@@ -41,11 +42,11 @@ impl Assembler<'_> {
         if self.problems.last().is_some_and(same_place) {
             self.repeated_errors += usize::from(problem.is_error());
         } else {
-            self.stopped = problem.code == "limit";
+            self.stopped = problem.code == Code::Limit;
             self.problems.push(problem);
         }
         if self.problems.len() + self.repeated_errors >= MAX_ERRORS && !self.stopped {
-            let mut last = Diagnostic::error("limit", format!("Stopping this file after {MAX_ERRORS} problems"));
+            let mut last = Diagnostic::new(Code::Limit, format!("Stopping this file after {MAX_ERRORS} problems"));
             last.place = place;
             self.problems.push(last);
             self.stopped = true;
@@ -76,9 +77,9 @@ impl Assembler<'_> {
     pub(super) fn unknown_command(&self, name: &Token) -> Diagnostic {
         if name.kind != Kind::Name {
             let message = format!("Expected a command or a label, found '{}'", name.spelling());
-            return Diagnostic::error("unexpected-token", message).at(name.span);
+            return Diagnostic::new(Code::UnexpectedToken, message).at(name.span);
         }
-        let error = Diagnostic::error("unknown-command", format!("Unknown command: '{}'", name.text)).at(name.span);
+        let error = Diagnostic::new(Code::UnknownCommand, format!("Unknown command: '{}'", name.text)).at(name.span);
         match self.environment.settings.prelude.last() {
             _ if self.incomplete => error,
             Some(macros) if self.macros().next().is_none() => error.help(format!("include '{macros}' above this line")),

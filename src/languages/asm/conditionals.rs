@@ -3,7 +3,7 @@
 use super::Assembler;
 use super::arguments::{is_blank, scrubbed};
 use super::statement::name_and_rest;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{Kind, Token};
 
 impl Assembler<'_> {
@@ -50,7 +50,7 @@ impl Assembler<'_> {
             }
             _ => {
                 let message = format!("Unknown directive: '{}'", directive.text);
-                return Err(Diagnostic::error("unknown-directive", message).at(directive.span));
+                return Err(Diagnostic::new(Code::UnknownDirective, message).at(directive.span));
             }
         })
     }

@@ -3,7 +3,7 @@
 use super::assembler::Position;
 use super::values::Outcome;
 use super::{Assembler, Dialect};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic, Level};
 use crate::base::expr::{Fault, Kind, Term, Token};
 use crate::base::source::{Span, Symbol};
 use crate::formats::bytecode::{Field, MAX_ALIGNMENT, MAX_PROGRAM_BYTES, Offset, Program, Width};
@@ -63,7 +63,7 @@ impl Assembler<'_> {
         if self.output.maps_source {
             if self.output.program.fields.len() == MAX_FIELDS {
                 let message = format!("This script has more than the limit of {MAX_FIELDS} numbers to follow");
-                return Err(Diagnostic::error("limit", message).at(position.statement));
+                return Err(Diagnostic::new(Code::Limit, message).at(position.statement));
             }
             let arguments = tokens.iter().filter_map(|token| token.argument.checked_sub(1));
             self.output.program.fields.push(Field {
@@ -88,7 +88,7 @@ impl Assembler<'_> {
             return Ok(());
         }
         let message = format!("This script grows past the limit of {} MiB", MAX_PROGRAM_BYTES >> 20);
-        Err(Diagnostic::error("limit", message).at(self.position.statement))
+        Err(Diagnostic::new(Code::Limit, message).at(self.position.statement))
     }
 
     /// `length` bytes of `pattern`, repeated.
@@ -112,13 +112,13 @@ impl Assembler<'_> {
         let alignment = match to_bytes(amount.unwrap_or(0)) {
             0 => return Ok(()),
             bytes if bytes > MAX_ALIGNMENT => {
-                return Err(Diagnostic::error(
-                    "limit",
+                return Err(Diagnostic::new(
+                    Code::Limit,
                     format!("Alignment is past the limit of {MAX_ALIGNMENT} bytes"),
                 ));
             }
             bytes if bytes.count_ones() != 1 || bytes < 0 => {
-                let error = Diagnostic::error("invalid-alignment", format!("Cannot align to {bytes} bytes"));
+                let error = Diagnostic::new(Code::InvalidAlignment, format!("Cannot align to {bytes} bytes"));
                 return Err(error.help("use a power of two; movements need 4"));
             }
             bytes => bytes as usize,
@@ -140,7 +140,7 @@ impl Assembler<'_> {
     pub(super) fn advance_to(&mut self, operands: &[Token]) -> Result<(), Diagnostic> {
         let ([target, filler], here) = (self.optional(operands)?, self.offset().index());
         let length = count(target)?.checked_sub(here).ok_or_else(|| {
-            Diagnostic::error("invalid-directive", format!("The script is {here} bytes long already"))
+            Diagnostic::new(Code::InvalidDirective, format!("The script is {here} bytes long already"))
                 .help("'.org' cannot go back: raise its offset, or shorten what is before it")
         })?;
         self.fill(length, &[filler.unwrap_or(0) as u8])
@@ -156,7 +156,7 @@ impl Assembler<'_> {
     pub(super) fn ascii(&mut self, operands: &[Token], terminated: bool) -> Result<(), Diagnostic> {
         for token in operands.iter().filter(|token| token.kind != Kind::Comma) {
             let text = token.unquoted().filter(|text| !text.contains('\\')).ok_or_else(|| {
-                let error = Diagnostic::error("invalid-directive", "Expected a string with no escapes");
+                let error = Diagnostic::new(Code::InvalidDirective, "Expected a string with no escapes");
                 error.at(token.span).help("write other bytes with '.byte'")
             })?;
             self.fill(text.len(), text.as_bytes())?;
@@ -169,7 +169,7 @@ impl Assembler<'_> {
         let section = (name != ".text").then_some(name);
         if section != self.output.section {
             if !self.output.program.bytes.is_empty() {
-                let error = Diagnostic::error("second-section", "A script has only one section").at(span);
+                let error = Diagnostic::new(Code::SecondSection, "A script has only one section").at(span);
                 return Err(error.help("move this line above the first command, or remove it"));
             }
             (self.output.section, self.output.alignment) = (section, 0);
@@ -203,7 +203,7 @@ impl Assembler<'_> {
                 }
                 Ok(Outcome::Known(value)) => too_wide(value, width, span),
                 Ok(Outcome::Waiting(name, span)) if terms.len() == 1 && self.is_lucky_slip(name, span) => {
-                    let warning = self.explain(Fault::Unknown(name, span)).downgraded();
+                    let warning = self.explain(Fault::Unknown(name, span)).with_level(Level::Warning);
                     warning.note("this tree's own build takes it for 0, which is the value of that name too")
                 }
                 Ok(Outcome::Waiting(name, span)) => self.explain(Fault::Unknown(name, span)),
@@ -217,12 +217,12 @@ impl Assembler<'_> {
 
 fn count(value: Option<i64>) -> Result<usize, Diagnostic> {
     let count = value.and_then(|value| usize::try_from(value).ok());
-    count.ok_or_else(|| Diagnostic::error("invalid-directive", "Expected a count that is not negative"))
+    count.ok_or_else(|| Diagnostic::new(Code::InvalidDirective, "Expected a count that is not negative"))
 }
 
 fn too_wide(value: i64, width: Width, span: Span) -> Diagnostic {
     let (range, bytes) = (width.range(), crate::base::diagnostic::counted(width.bytes(), "byte"));
-    Diagnostic::error("value-out-of-range", format!("{value} does not fit in {bytes}")).at(span).help(format!(
+    Diagnostic::new(Code::ValueOutOfRange, format!("{value} does not fit in {bytes}")).at(span).help(format!(
         "use a value from {} to {}, or a command with a wider operand",
         range.start(),
         range.end()

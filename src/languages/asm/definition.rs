@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::arguments::split;
 use super::statement::name_and_rest;
 use super::{Assembler, Dialect};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{Kind, Token};
 use crate::base::source::{Span, Symbol};
 
@@ -93,7 +93,7 @@ impl Assembler<'_> {
 
     fn check_new_macro(&self, name: &Token) -> Result<(), Diagnostic> {
         let Some(first) = self.find_macro(name.text) else { return Ok(()) };
-        let error = Diagnostic::error("duplicate-definition", format!("Macro '{}' is defined twice", name.text));
+        let error = Diagnostic::new(Code::DuplicateDefinition, format!("Macro '{}' is defined twice", name.text));
         Err(if first.span == name.span {
             error.at(name.span).help("this file is included twice: remove one of the includes")
         } else {
@@ -144,7 +144,7 @@ impl Assembler<'_> {
     pub(super) fn close_open_blocks(&mut self) {
         if let Some(recording) = self.recording.take() {
             let end = if recording.block == Block::Macro { ".endm" } else { ".endr" };
-            let error = Diagnostic::error("unbalanced-macro", "This block is never closed").at(recording.opened);
+            let error = Diagnostic::new(Code::UnbalancedMacro, "This block is never closed").at(recording.opened);
             self.report(error.help(format!("add '{end}'")));
             self.incomplete = true;
         }
@@ -182,7 +182,7 @@ fn parse_parameters(tokens: &[Token]) -> Result<Vec<Parameter>, Diagnostic> {
         };
         let valid = name.kind == Kind::Name && matches!(qualifier, "" | "req" | "vararg");
         if !valid || rest.first().is_some_and(|next| next.kind != Kind::Assign) || parameters.len() == MOST {
-            return Err(Diagnostic::error("invalid-directive", "Invalid macro parameter").at(name.span).help(format!(
+            return Err(Diagnostic::new(Code::InvalidDirective, "Invalid macro parameter").at(name.span).help(format!(
                 "write name, name=default, name:req or name:vararg, {MOST} at most, with a name that no header defines"
             )));
         }

@@ -3,7 +3,7 @@
 use super::arguments::{bind, scrubbed, split, usage};
 use super::definition::Line;
 use super::{Assembler, Dialect, Macro};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{Kind, Token};
 use crate::formats::headers::relex;
 
@@ -24,7 +24,7 @@ impl Assembler<'_> {
         let outer = self.position;
         let expanded = bind(definition, operands, self.dialect()).and_then(|values| self.run(definition, &values));
         expanded.map(drop).map_err(|problem| match self.blame(problem, outer) {
-            problem if is_outermost && problem.code == "missing-argument" => problem.help(usage(definition)),
+            problem if is_outermost && problem.code == Code::MissingArgument => problem.help(usage(definition)),
             problem => problem,
         })
     }
@@ -42,7 +42,7 @@ impl Assembler<'_> {
         let outer = self.position;
         if outer.depth >= MAX_DEPTH {
             let message = format!("Macros nest deeper than the limit of {}", MAX_DEPTH - 1);
-            return Err(Diagnostic::error("limit", message).help(format!("does '{}' call itself?", definition.name)));
+            return Err(Diagnostic::new(Code::Limit, message).help(format!("does '{}' call itself?", definition.name)));
         }
         self.spend(8, outer.statement)?;
         let (serial, conditions) = (self.expansions, self.conditions.depth());
@@ -103,7 +103,7 @@ impl Assembler<'_> {
             }
             if buffer.len() > MAX_LINE_TOKENS {
                 let message = format!("A macro's line grows past the limit of {MAX_LINE_TOKENS} tokens");
-                return Err(Diagnostic::error("limit", message));
+                return Err(Diagnostic::new(Code::Limit, message));
             }
         }
         if line.pastes {

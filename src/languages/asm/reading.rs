@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::environment::Stage;
 use super::{Assembler, Dialect, Environment};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{Kind, Token};
 use crate::base::source::{FilePath, Files, ReadError, Source, Span};
 use crate::formats::headers::{Declaration, Event, OpenFile, relex};
@@ -99,7 +99,7 @@ impl<'a> Assembler<'a> {
         let failure = if let Err(limit) = self.spend(200, span) {
             limit
         } else if self.open_files.len() >= MAX_INCLUDE_DEPTH {
-            Diagnostic::error("limit", format!("Includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}"))
+            Diagnostic::new(Code::Limit, format!("Includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}"))
                 .help("do files include each other? Put '#pragma once' at the top of each")
         } else {
             match self.search(name, quoted, span, Assembler::try_include) {
@@ -132,7 +132,7 @@ impl<'a> Assembler<'a> {
         let folder = name.rsplit_once('/').map_or(String::new(), |(folder, _)| format!("{folder}/"));
         let siblings = candidates().flat_map(|path| self.files.list(path.parent()).to_vec());
         let siblings: Vec<_> = siblings.map(|path| format!("{folder}{}", path.name())).collect();
-        Err(Diagnostic::error("missing-include", format!("Cannot find '{name}'"))
+        Err(Diagnostic::new(Code::MissingInclude, format!("Cannot find '{name}'"))
             .note(format!("looked in {}", searched.join(", ")))
             .help("check the path, or add its folder to 'paths.include_roots' in rotom.toml")
             .suggest(name, siblings.iter().map(String::as_str)))
@@ -174,7 +174,7 @@ impl<'a> Assembler<'a> {
                 Event::Include { name, quoted, span } => self.search_and_include(&name, quoted, span),
                 Event::Problem(problem) => {
                     // What a faulty directive or an unclosed comment hides will be missed.
-                    self.incomplete |= problem.is_error() && problem.code != "error-directive";
+                    self.incomplete |= problem.is_error() && problem.code != Code::ErrorDirective;
                     self.report(problem);
                 }
                 Event::End => break,

@@ -2,7 +2,7 @@
 
 use super::definition::Block;
 use super::{Assembler, Dialect};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{Kind, Token, spell};
 use crate::base::source::{Span, Symbol};
 use crate::formats::bytecode::Width;
@@ -22,7 +22,7 @@ impl Assembler<'_> {
         if self.tokens_read <= MAX_TOKENS {
             return Ok(());
         }
-        Err(Diagnostic::error("limit", format!("This script expands to more than the limit of {MAX_TOKENS} tokens"))
+        Err(Diagnostic::new(Code::Limit, format!("This script expands to more than the limit of {MAX_TOKENS} tokens"))
             .at(span)
             .help("does a macro or an include repeat itself without end?"))
     }
@@ -37,7 +37,7 @@ impl Assembler<'_> {
         let most = if self.dialect() == Dialect::Gnu { usize::MAX } else { 1 };
         for (number, statement) in line.split(|token| token.kind == Kind::Semicolon).take(most).enumerate() {
             self.statement(statement).map_err(|problem| {
-                let may_be_comment = number > 0 && problem.code == "unknown-command"
+                let may_be_comment = number > 0 && problem.code == Code::UnknownCommand
                     || statement.iter().any(|token| token.kind == Kind::Hash);
                 let comment = char::from(self.dialect().comment());
                 let problem = self.blame(problem, self.position);
@@ -119,14 +119,14 @@ impl Assembler<'_> {
             }
             ".endm" | ".endr" | ".exitm" => {
                 let message = format!("There is no open block for this '{}'", directive.text);
-                Err(Diagnostic::error("unbalanced-macro", message).at(span))
+                Err(Diagnostic::new(Code::UnbalancedMacro, message).at(span))
             }
             ".error" | ".err" => {
                 let message = if operands.is_empty() { "Reached an '.error'".into() } else { text() };
-                Err(Diagnostic::error("error-directive", message).at(span))
+                Err(Diagnostic::new(Code::ErrorDirective, message).at(span))
             }
             ".warning" => {
-                let warning = self.blame(Diagnostic::warning("warning-directive", text()).at(span), self.position);
+                let warning = self.blame(Diagnostic::new(Code::WarningDirective, text()).at(span), self.position);
                 self.report(warning);
                 Ok(())
             }
@@ -135,7 +135,7 @@ impl Assembler<'_> {
             // These describe an object file or machine code, and a script is neither.
             ".global" | ".globl" | ".public" | ".extern" | ".type" | ".size" | ".option" | ".syntax" | ".arm" => Ok(()),
             _ if self.find_macro(directive.text).is_some() => self.command(directive, operands),
-            _ => Err(Diagnostic::error("unknown-directive", format!("Unknown directive: '{}'", directive.text))
+            _ => Err(Diagnostic::new(Code::UnknownDirective, format!("Unknown directive: '{}'", directive.text))
                 .at(span)
                 .suggest(directive.text.as_str(), COMMON_DIRECTIVES)),
         }
@@ -152,7 +152,7 @@ impl Assembler<'_> {
                 numeric_label(label.small, *count)
             }
             _ => {
-                let error = Diagnostic::error("invalid-label", "This cannot be a label").at(label.span);
+                let error = Diagnostic::new(Code::InvalidLabel, "This cannot be a label").at(label.span);
                 return Err(error.help("give it a name that no header defines, starting with a letter or '_'"));
             }
         };
@@ -181,7 +181,7 @@ pub(super) fn name_and_rest<'t>(
         [name, Token { kind: Kind::Comma, .. }, rest @ ..] | [name, rest @ ..] if name.kind == Kind::Name => {
             Ok((name, rest))
         }
-        _ => Err(Diagnostic::error("invalid-directive", format!("Expected a name after '{}'", directive.text))
+        _ => Err(Diagnostic::new(Code::InvalidDirective, format!("Expected a name after '{}'", directive.text))
             .at(operands.first().unwrap_or(directive).span)
             .help("use a name that no header defines")),
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Assembler;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{self, Fault, Kind, Term, Token};
 use crate::base::source::{Span, Symbol};
 use crate::formats::bytecode::Label;
@@ -134,7 +134,7 @@ impl Assembler<'_> {
                     }
                     Some(Meaning::Waiting(_)) => {
                         let message = format!("'{name}' depends on itself, or on more than {MAX_TERMS} terms");
-                        return Err(Diagnostic::error("limit", message).at(span));
+                        return Err(Diagnostic::new(Code::Limit, message).at(span));
                     }
                     None => unknown = unknown.or(Some(Outcome::Waiting(name, span))),
                 }
@@ -149,7 +149,7 @@ impl Assembler<'_> {
 }
 
 fn duplicate(name: Symbol, span: Span, first: &Value) -> Diagnostic {
-    Diagnostic::error("duplicate-definition", format!("'{name}' is defined twice"))
+    Diagnostic::new(Code::DuplicateDefinition, format!("'{name}' is defined twice"))
         .at(span)
         .also(first.span, "first defined here")
         .help("rename one of them")

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Command, Kind, Layout, Operand, Role};
-use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::game::VarId;
 use crate::base::source::{Span, Symbol};
 use crate::languages::asm::{Argument, Macro};
@@ -125,7 +125,7 @@ impl Shape {
         let is_variadic = matches!(&self.body, Body::Macro { definition, .. } if definition.is_variadic());
         if let Some(surplus) = written.get(room).filter(|_| !is_variadic) {
             let message = format!("Too many arguments: '{name}' takes {}", counted(room, "argument"));
-            let error = Diagnostic::error("too-many-arguments", message).at(span_of(*surplus, span));
+            let error = Diagnostic::new(Code::TooManyArguments, message).at(span_of(*surplus, span));
             return Err(error.help(match implied {
                 Some(result) => format!("in a condition, leave out the result '{}'", self.parameters[result].name),
                 None => self.usage(name),
@@ -145,7 +145,7 @@ impl Shape {
             }
             // A macro may do without it, and says so itself if not.
             None => rest.next().or(is_macro.then_some(Argument::Omitted)).ok_or_else(|| {
-                let error = Diagnostic::error("missing-argument", format!("Missing argument: '{}'", parameter.name));
+                let error = Diagnostic::new(Code::MissingArgument, format!("Missing argument: '{}'", parameter.name));
                 error.at(span).help(self.usage(name))
             }),
         });
@@ -172,7 +172,7 @@ pub(super) fn span_of(argument: Argument, otherwise: Span) -> Span {
 }
 
 fn no_result(name: Symbol) -> Diagnostic {
-    Diagnostic::error("no-result", format!("'{name}' has no single result to test"))
+    Diagnostic::new(Code::NoResult, format!("'{name}' has no single result to test"))
         .note(format!("for a command of your own, set 'commands.custom.{name}.result' in rotom.toml"))
         .help("run it on a line of its own, then test the variable that it writes")
 }

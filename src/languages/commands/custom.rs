@@ -3,7 +3,7 @@
 use super::facts::describe_widths;
 use super::settings::{Custom, ParameterName};
 use super::{Command, Commands, Kind, Role, Settings, Text, TextBank, TextPlace};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::MessageId;
 use crate::base::source::Symbol;
 use crate::formats::bytecode::Width;
@@ -109,5 +109,5 @@ impl ParameterName {
 }
 
 fn invalid(key: &str, cause: &str) -> Diagnostic {
-    Diagnostic::error("invalid-config", format!("Invalid '{key}': {cause}"))
+    Diagnostic::new(Code::InvalidConfig, format!("Invalid '{key}': {cause}"))
 }

@@ -3,7 +3,7 @@
 use super::callee::{Body, Shape, When, span_of};
 use super::piece::{Opaque, Value};
 use super::{Callee, Commands, Context, Operand, Origin, Piece, Use, built_in, tree};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{self, Fault, Kind, Syntax, Token};
 use crate::base::source::{Span, Symbol};
 use crate::formats::headers::relex;
@@ -40,7 +40,7 @@ impl Commands {
         let (ours, theirs) = (spell(&pieces, span), spell(&theirs, span));
         let warning = (ours != theirs && !ours.is_empty()).then(|| {
             let message = format!("The tree's macro and the database give this '{}' different bytes", callee.name);
-            Diagnostic::warning("ambiguous-command", message)
+            Diagnostic::new(Code::AmbiguousCommand, message)
                 .at(span)
                 .note(format!("the macro, which is used, gives {ours}"))
                 .note(format!("the database gives {theirs}"))
@@ -103,7 +103,7 @@ impl Expander<'_, '_, '_> {
         self.calls += 1;
         if depth > MAX_DEPTH || self.calls > MAX_CALLS {
             let message = format!("Macros expand past the limit of {MAX_DEPTH} levels or {MAX_CALLS} calls");
-            return Err(Diagnostic::error("limit", message)
+            return Err(Diagnostic::new(Code::Limit, message)
                 .at(self.span)
                 .help(format!("does '{}' call itself?", callee.name)));
         }
@@ -182,7 +182,7 @@ impl Expander<'_, '_, '_> {
                 When::Holds(condition) => condition.clone(),
                 When::Always | When::Variable => String::new(),
             });
-            Diagnostic::error("no-variant", format!("No form of '{}' takes these arguments", callee.name))
+            Diagnostic::new(Code::NoVariant, format!("No form of '{}' takes these arguments", callee.name))
                 .at(self.span)
                 .help(format!("it has forms for {}", forms.collect::<Vec<_>>().join(", ")))
         }))
@@ -248,7 +248,7 @@ impl Expander<'_, '_, '_> {
             Fault::Unknown(name, _) if let Some(argument) = bound.get(name) => {
                 let message =
                     format!("'{}' needs a number for '{}'", bound.name, name.as_str().trim_start_matches('$'));
-                Diagnostic::error("not-constant", message).at(span_of(argument, self.span))
+                Diagnostic::new(Code::NotConstant, message).at(span_of(argument, self.span))
             }
             Fault::Unknown(name, _) => (fault.diagnostic())
                 .note(format!("the database uses it in '{}'", bound.name))
@@ -258,7 +258,7 @@ impl Expander<'_, '_, '_> {
     }
 
     fn faulty(&self, entry: Symbol, fault: &str) -> Diagnostic {
-        let error = Diagnostic::error("invalid-database", format!("The database's entry '{entry}' {fault}"));
+        let error = Diagnostic::new(Code::InvalidDatabase, format!("The database's entry '{entry}' {fault}"));
         error.at(self.span).help("correct that entry, or write out the commands here")
     }
 }

@@ -7,7 +7,7 @@ use super::callee::Body;
 use super::settings::Prefer;
 use super::tree::Probe;
 use super::{Callee, Command, Commands, Context, Origin, built_in};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::Game;
 use crate::base::source::Symbol;
 use crate::languages::asm::{Assembler, Macro};
@@ -109,16 +109,16 @@ impl Commands {
             (Context::Code, Some(role)) => return self.unbound(role),
             (Context::Code, _) if let Some(opcode) = self.number_in(name.as_str()) => {
                 let last = self.table.keys().next_back().map_or(0, |last| last.0);
-                return Diagnostic::error("unknown-command", format!("No command has the opcode {opcode}"))
+                return Diagnostic::new(Code::UnknownCommand, format!("No command has the opcode {opcode}"))
                     .help(format!("the last is {last}; add a hack's own command to its macros or its database"));
             }
             (Context::Code, _) if is_known => {
-                return Diagnostic::error("misplaced-movement", format!("'{name}' is a movement, not a command"))
+                return Diagnostic::new(Code::MisplacedMovement, format!("'{name}' is a movement, not a command"))
                     .help(format!("put it in an action: 'ApplyMovement Player, action({name})'"));
             }
             (Context::Action, _) if is_known => {
-                return Diagnostic::error(
-                    "not-a-movement",
+                return Diagnostic::new(
+                    Code::NotAMovement,
                     format!("'{name}' is a command, but an action holds only movements"),
                 )
                 .help("move it to the script that applies the action; is an 'EndMovement' missing above?");
@@ -126,7 +126,7 @@ impl Commands {
             (Context::Code, _) => "command",
             (Context::Action, _) => "movement",
         };
-        Diagnostic::error("unknown-command", format!("Unknown {what}: '{name}'"))
+        Diagnostic::new(Code::UnknownCommand, format!("Unknown {what}: '{name}'"))
             .help("check the spelling; a label ends with ':'")
             .suggest(name.as_str(), self.names(context).map(Symbol::as_str))
     }

@@ -23,7 +23,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{Game, MovementId, Opcode, Variables};
 use crate::base::source::{FilePath, Files, Span, Symbol};
 use crate::languages::asm::{Assembler, Environment};
@@ -174,6 +174,6 @@ impl Commands {
 }
 
 fn no_commands() -> Diagnostic {
-    Diagnostic::error("no-commands", "There are no script macros here, and no command database")
+    Diagnostic::new(Code::NoCommands, "There are no script macros here, and no command database")
         .help("pass a *_v2.json file of scrcmd-database with -d, or name it as 'database.default_file' in rotom.toml")
 }

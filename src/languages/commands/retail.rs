@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::facts::{Fact, GAMES, facts, first_custom};
 use super::{Commands, Role, Table};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::Opcode;
 
 /// From a retail opcode to the one that the same command has here.
@@ -48,7 +48,7 @@ impl Commands {
 
     pub(super) fn unbound(&self, role: Role) -> Diagnostic {
         let key = role.key();
-        let error = Diagnostic::error("unbound-role", format!("No command is known to have the role '{key}'"));
+        let error = Diagnostic::new(Code::UnboundRole, format!("No command is known to have the role '{key}'"));
         let error = error.help(format!("name it in rotom.toml: commands.roles.{key} = \"NAME\""));
         let Some(fact) = facts(self.game).into_iter().find(|fact| fact.role == Some(role)) else {
             return error.note(format!("{} has no such command", self.game));

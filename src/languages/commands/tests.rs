@@ -141,11 +141,11 @@ impl Setup {
                 |word: &str| word.parse().map_or(Argument::Name(word.into(), span), |n| Argument::Number(n, span));
             let arguments: Vec<_> = words.map(argument).collect();
             let Some(callee) = commands.find(&mut assembler, name, context) else {
-                return commands.unknown(&assembler, name, context).code.into();
+                return commands.unknown(&assembler, name, context).code.to_string();
             };
             let expansion = match commands.expand(&mut assembler, &callee, &arguments, usage, span) {
                 Ok(expansion) => expansion,
-                Err(error) => return error.code.into(),
+                Err(error) => return error.code.to_string(),
             };
             expansion.pieces.iter().for_each(|piece| piece.emit(&mut assembler, span).unwrap());
             assembler.label("next".into(), span).unwrap();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::command::{Meaning, Translator};
 use super::lines::{Line, lines};
 use super::words::{BlockId, BlockKind, unsigned};
-use crate::base::diagnostic::{Diagnostic, MAX_ERRORS};
+use crate::base::diagnostic::{Code, Diagnostic, MAX_ERRORS};
 use crate::base::source::{Source, Span};
 use crate::languages::commands::Commands;
 use crate::languages::rotom::syntax::{self, Statement, StatementKind};
@@ -44,7 +44,7 @@ pub(super) fn read<'a>(source: &'a Source, commands: &'a Commands) -> File<'a> {
         }
         if file.problems.len() >= MAX_ERRORS {
             let message = format!("Stopping this file after {MAX_ERRORS} errors");
-            file.stop(Diagnostic::error("limit", message).in_file(source.path));
+            file.stop(Diagnostic::new(Code::Limit, message).in_file(source.path));
             break;
         }
     }
@@ -76,14 +76,14 @@ impl File<'_> {
         self.blocks.push(Block { id, header, preface, body: Vec::new(), shares: None, ends: false });
         if id.number == 0 {
             self.is_whole = false;
-            let error = Diagnostic::error("invalid-header", "A header takes one number, from 1 up").at(header);
+            let error = Diagnostic::new(Code::InvalidHeader, "A header takes one number, from 1 up").at(header);
             return Err(error.help(format!("write it as '{} 1:', on a line of its own", kind.word())));
         }
         let first = *self.positions.entry(id).or_insert(self.blocks.len() - 1);
         if first == self.blocks.len() - 1 {
             return Ok(());
         }
-        Err(Diagnostic::error("duplicate-label", format!("{id} is defined twice"))
+        Err(Diagnostic::new(Code::DuplicateLabel, format!("{id} is defined twice"))
             .at(header)
             .also(self.blocks[first].header, "first defined here")
             .help("give one of them another number"))
@@ -91,14 +91,14 @@ impl File<'_> {
 
     fn statement(&mut self, words: &[&str], span: Span) -> Result<(), Diagnostic> {
         let Some(block) = self.blocks.last_mut() else {
-            let error = Diagnostic::error("outside-block", "This line is in no script, function or action");
+            let error = Diagnostic::new(Code::OutsideBlock, "This line is in no script, function or action");
             return Err(error.at(span).help("put a header such as 'Script 1:' above it"));
         };
         let is_first = block.body.iter().rev().all(|statement| statement.kind.is_trivia());
         block.body.append(&mut self.pending);
         if block.id.kind == BlockKind::Action {
             if block.ends {
-                let error = Diagnostic::error("outside-block", format!("{} has already ended", block.id));
+                let error = Diagnostic::new(Code::OutsideBlock, format!("{} has already ended", block.id));
                 return Err(error.at(span).help("move this line above the action's 'End', or put a header above it"));
             }
             match self.translator.movement(words)? {
@@ -118,7 +118,7 @@ impl File<'_> {
     pub fn check_references(&mut self) {
         let undefined = self.translator.references.iter().filter(|(id, _)| !self.positions.contains_key(id));
         for (id, span) in undefined.take(MAX_ERRORS) {
-            let error = Diagnostic::error("undefined-symbol", format!("There is no {id} in this file"));
+            let error = Diagnostic::new(Code::UndefinedSymbol, format!("There is no {id} in this file"));
             self.problems.push(error.at(*span).help(format!("add a block that starts with '{id}:'")));
         }
     }

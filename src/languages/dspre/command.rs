@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::words::{self, BlockId, BlockKind};
-use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::game::{Condition, MovementId, Opcode};
 use crate::base::source::{Source, Span, Symbol};
 use crate::languages::commands::{Command, Commands, Context, Kind, Role};
@@ -82,7 +82,7 @@ impl<'a> Translator<'a> {
         match (ending.or_else(named).or_else(|| words::movement(word)), words.get(1)) {
             (Some(MovementId::END), None) => Ok(None),
             (Some(MovementId::END), Some(count)) => {
-                let error = Diagnostic::error("too-many-arguments", "The end of an action takes no count");
+                let error = Diagnostic::new(Code::TooManyArguments, "The end of an action takes no count");
                 Err(error.at(self.source.span_of(count)).help("remove it"))
             }
             (id, _) => {
@@ -111,12 +111,12 @@ impl<'a> Translator<'a> {
 
     fn check_count(&self, word: &str, given: &[&str], needed: usize) -> Result<(), Diagnostic> {
         let (code, at, help) = match given.get(needed) {
-            Some(surplus) => ("too-many-arguments", *surplus, "remove it; a comment starts with '//'"),
+            Some(surplus) => (Code::TooManyArguments, *surplus, "remove it; a comment starts with '//'"),
             None if given.len() == needed => return Ok(()),
-            None => ("missing-argument", word, "give them all, in binary order: a .script has no defaults"),
+            None => (Code::MissingArgument, word, "give them all, in binary order: a .script has no defaults"),
         };
         let message = format!("'{word}' takes {}, not {}", counted(needed, "argument"), given.len());
-        Err(Diagnostic::error(code, message).at(self.source.span_of(at)).help(help))
+        Err(Diagnostic::new(code, message).at(self.source.span_of(at)).help(help))
     }
 
     /// A macro may hide an operand. One that reorders them is passed over, since a database has
@@ -136,7 +136,7 @@ impl<'a> Translator<'a> {
     fn use_script(&mut self, word: &str, number: &str) -> Result<Meaning, Diagnostic> {
         let span = self.source.span_of(word);
         let Some(number) = words::unsigned(number.trim_start_matches(['_', '#'])) else {
-            let error = Diagnostic::error("invalid-argument", "'UseScript' needs the number of a script");
+            let error = Diagnostic::new(Code::InvalidArgument, "'UseScript' needs the number of a script");
             return Err(error.at(span).help("write it as 'UseScript_#1'"));
         };
         let script = BlockId { kind: BlockKind::Script, number };
@@ -160,7 +160,7 @@ impl<'a> Translator<'a> {
             .or_else(|| Some(Expr::number(words::trainer(word)?.into(), Radix::Decimal).kind))
         else {
             let error =
-                Diagnostic::error("invalid-argument", format!("'{}' is not a number or a name", word.escape_debug()));
+                Diagnostic::new(Code::InvalidArgument, format!("'{}' is not a number or a name", word.escape_debug()));
             let conditions = Condition::ALL.map(|condition| condition.name().replace('_', "/"));
             let error = error.at(span).help("write it like 12, 0x800C, Overworld.3, Function#1 or ITEM_POTION");
             return Err(error.suggest(word, conditions.iter().map(String::as_str)));

@@ -2,7 +2,7 @@
 
 use super::blocks::{Block, File};
 use super::words::BlockKind;
-use crate::base::diagnostic::{Diagnostic, MAX_ERRORS};
+use crate::base::diagnostic::{Code, Diagnostic, MAX_ERRORS};
 use crate::languages::rotom::syntax::{self, Statement, StatementKind};
 
 pub(super) fn arrange(mut file: File) -> (syntax::Block, Vec<Diagnostic>) {
@@ -55,7 +55,7 @@ fn homes(file: &mut File) -> Vec<usize> {
             let Some((script, span)) = file.blocks[at].shares else { break at };
             if std::mem::replace(&mut visited[at], true) {
                 let message = format!("{} has no code: 'UseScript' leads back to it", file.blocks[at].id);
-                let error = Diagnostic::error("circular-script", message).at(span);
+                let error = Diagnostic::new(Code::CircularScript, message).at(span);
                 file.problems.push(error.help("name a script that has commands of its own"));
                 break at;
             }
@@ -70,8 +70,8 @@ fn homes(file: &mut File) -> Vec<usize> {
 fn missing_end(block: &Block) -> Diagnostic {
     let message = format!("{} does not end", block.id);
     let problem = match block.id.kind {
-        BlockKind::Action => Diagnostic::error("missing-end", message).help("add 'End' as its last line"),
-        _ => Diagnostic::warning("missing-end", message)
+        BlockKind::Action => Diagnostic::error(Code::MissingEnd, message).help("add 'End' as its last line"),
+        _ => Diagnostic::new(Code::MissingEnd, message)
             .note("here it runs on into what follows; DSPRE refuses to save such a file")
             .help("add 'End', 'Return' or a 'Jump' as its last line"),
     };

@@ -1,6 +1,6 @@
 //! DSPRE's text as lines of words, with its comments.
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
 use crate::languages::rotom::syntax::{Statement, StatementKind};
 
@@ -24,7 +24,7 @@ pub(super) fn lines(source: &Source) -> impl Iterator<Item = Result<Line<'_>, Di
             count += 1;
             if count > MAX_LINES {
                 let error =
-                    Diagnostic::error("limit", format!("This file has more than the limit of {MAX_LINES} lines"));
+                    Diagnostic::new(Code::Limit, format!("This file has more than the limit of {MAX_LINES} lines"));
                 return Err(error.at(source.span_of(&start[..0])));
             }
             let (line, after) = line(source, start)?;
@@ -68,7 +68,7 @@ fn comment_length(source: &Source, text: &str) -> Result<Option<usize>, Diagnost
     }
     let Some(inside) = text.strip_prefix("/*") else { return Ok(None) };
     inside.find("*/").map(|length| Some(length + 4)).ok_or_else(|| {
-        let error = Diagnostic::error("unclosed-comment", "This comment is never closed");
+        let error = Diagnostic::new(Code::UnclosedComment, "This comment is never closed");
         error.at(source.span_of(&text[..2])).help("end it with '*/'")
     })
 }

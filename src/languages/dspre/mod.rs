@@ -7,7 +7,7 @@ mod lines;
 mod rom;
 mod words;
 
-use crate::base::diagnostic::{Diagnostic, has_errors};
+use crate::base::diagnostic::{Code, Diagnostic, has_errors};
 use crate::base::source::Source;
 use crate::languages::commands::Commands;
 use crate::languages::rotom::syntax::Block;
@@ -41,14 +41,14 @@ fn in_dspres_terms(problem: Diagnostic) -> Option<Diagnostic> {
     let has_suggestion = problem.help.as_ref().is_some_and(|help| help.starts_with("did you mean"));
     Some(match problem.code {
         // `missing-end` has said so.
-        "falls-off-end" | "movement-as-code" if !problem.is_error() => return None,
-        "undefined-symbol" if !has_suggestion => {
+        Code::FallsOffEnd | Code::MovementAsCode if !problem.is_error() => return None,
+        Code::UndefinedSymbol if !has_suggestion => {
             problem.help("write the number; species, items and moves have names only inside a project")
         }
-        "unknown-command" if !has_suggestion => {
+        Code::UnknownCommand if !has_suggestion => {
             problem.help("DSPRE's names and numbers come from the command database: is it the one for this ROM?")
         }
-        "slot-gap" => {
+        Code::SlotGap => {
             problem.note("DSPRE would close the gap, moving each later script down").help("renumber the scripts")
         }
         _ => problem,

@@ -2,11 +2,9 @@
 
 use super::mapping::{self, MAX_ARGUMENTS, MAX_BRANCHES, MORE, PATH, PREFIX, REVISION, tree};
 use super::{Argument, Branch, Call, Chain, Comparison, Method, Parameter, Piece, Record, RecordKind};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
 use crate::languages::rotom::syntax::{self, Expr, ExprKind, Modifier, Pragma, Statement, StatementKind, UnaryOp};
-
-const CODE: &str = "not-encodable";
 
 /// The OSB file for `script`, which was parsed from `source`.
 pub(crate) fn encode(script: &[Statement], source: &Source) -> Result<Vec<u8>, Diagnostic> {
@@ -18,7 +16,8 @@ pub(crate) fn encode(script: &[Statement], source: &Source) -> Result<Vec<u8>, D
     ];
     records.extend(Encoder { source, line_starts }.block(script)?);
     // Each record's offset is that of its statement, so a fault in writing leads to the source.
-    super::write(&records).map_err(|error| error.diagnostic(CODE).at(source.span(error.offset()..error.offset() + 1)))
+    super::write(&records)
+        .map_err(|error| error.diagnostic(Code::NotEncodable).at(source.span(error.offset()..error.offset() + 1)))
 }
 
 type Encoded<T> = Result<T, Diagnostic>;
@@ -71,7 +70,7 @@ impl Encoder<'_> {
     fn choice(&self, branches: &[syntax::Branch], otherwise: Option<&[Statement]>) -> Encoded<Record> {
         if branches.len() > MAX_BRANCHES * MAX_BRANCHES {
             let message = format!("An 'if' in OSB holds up to {} branches", MAX_BRANCHES * MAX_BRANCHES);
-            return Err(Diagnostic::error("limit", message).help("split it"));
+            return Err(Diagnostic::new(Code::Limit, message).help("split it"));
         }
         let (own, later) = branches.split_at(branches.len().min(MAX_BRANCHES));
         let mut branches = Vec::new();
@@ -217,7 +216,8 @@ fn written_call(function: &syntax::Call) -> Encoded<Call> {
     let name = function.name.symbol.as_str();
     if name.starts_with(PREFIX) {
         let message = format!("In OSB, the name '{name}' belongs to the language");
-        return Err(Diagnostic::error(CODE, message).help(format!("use a name that does not start with '{PREFIX}'")));
+        return Err(Diagnostic::new(Code::NotEncodable, message)
+            .help(format!("use a name that does not start with '{PREFIX}'")));
     }
     Ok(call(name, arguments(&function.arguments)?))
 }
@@ -229,12 +229,15 @@ fn inline_action(body: &[Statement]) -> Encoded<Call> {
             StatementKind::Command(movement) => movements.push(written_call(movement)?),
             StatementKind::Pragma(data @ Pragma::Data { .. }) => movements.extend(pragma_calls(data)?),
             other if other.is_trivia() => {}
-            _ => return Err(Diagnostic::error(CODE, "An action holds only movements").help("move the rest out of it")),
+            _ => {
+                return Err(Diagnostic::new(Code::NotEncodable, "An action holds only movements")
+                    .help("move the rest out of it"));
+            }
         }
     }
     if movements.len() > MAX_ARGUMENTS * MAX_BRANCHES {
         let message = format!("An inline action in OSB holds up to {} movements", MAX_ARGUMENTS * MAX_BRANCHES);
-        return Err(Diagnostic::error("limit", message).help("give the action a name"));
+        return Err(Diagnostic::new(Code::Limit, message).help("give the action a name"));
     }
     let parts = movements.chunks(MAX_ARGUMENTS - 1).rev().fold(None, |more, part| {
         let mut action = our_call("action", part.iter().cloned().map(Argument::Call));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::FilePath;
 
 /// A fault in a file being read, or a record that the format cannot hold.
@@ -42,14 +42,14 @@ impl Error {
 
     /// For a fault in reading the file at `path`.
     pub(crate) fn in_file(&self, path: FilePath) -> Diagnostic {
-        let mut diagnostic = self.diagnostic("invalid-osb").in_file(path);
+        let mut diagnostic = self.diagnostic(Code::InvalidOsb).in_file(path);
         diagnostic.message = self.to_string();
         if self.past_limit { diagnostic } else { diagnostic.help("the file is cut short or damaged: write it again") }
     }
 
     /// Without the offset.
-    pub(super) fn diagnostic(&self, code: &'static str) -> Diagnostic {
-        Diagnostic::error(if self.past_limit { "limit" } else { code }, &self.problem)
+    pub(super) fn diagnostic(&self, code: Code) -> Diagnostic {
+        Diagnostic::new(if self.past_limit { Code::Limit } else { code }, &self.problem)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Rotom trees through OSB and back.
 
 use super::*;
+use crate::base::diagnostic::Code;
 use crate::base::source::{FilePath, Source};
 use crate::languages::rotom::syntax::{self, Block, StatementKind, random};
 
@@ -99,5 +100,5 @@ fn the_deepest_source_fits() {
 fn too_many_arguments_are_reported_at_their_statement() {
     let source = source(&format!("End\nWait 0{}\n", ", 0".repeat(255)));
     let error = encode(&parsed(&source), &source).unwrap_err();
-    assert_eq!((error.code, error.span().map(|span| span.start)), ("limit", Some(4)));
+    assert_eq!((error.code, error.span().map(|span| span.start)), (Code::Limit, Some(4)));
 }

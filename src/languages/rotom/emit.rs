@@ -4,7 +4,7 @@ use super::lower::Lowered;
 use super::scope::Scope;
 use super::step::{Op, Step};
 use super::syntax::Name;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::formats::bytecode::{ALIGNMENT, TABLE_END, Width};
 use crate::languages::asm::Argument;
 
@@ -26,7 +26,7 @@ pub(super) fn emit(lowered: &Lowered, entries: &[Name], scope: &mut Scope) {
 fn table(lowered: &Lowered, entries: &[Name], scope: &mut Scope) {
     if let Some((path, span)) = &lowered.table {
         if let Some(script) = entries.first() {
-            let error = Diagnostic::error("duplicate-slot", "This file takes its jump table from another")
+            let error = Diagnostic::new(Code::DuplicateSlot, "This file takes its jump table from another")
                 .also(*span, "it is named here")
                 .help(format!("write '{}:', and give it a slot in that table", script.symbol));
             scope.report_at(error, script.at);

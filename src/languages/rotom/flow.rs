@@ -6,7 +6,7 @@ use super::lower::Lowered;
 use super::scope::Scope;
 use super::step::{GENERATED, Op, Step, number};
 use super::syntax::Name;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Symbol;
 use crate::languages::asm::Argument;
 use crate::languages::commands::{Piece, Role};
@@ -180,7 +180,7 @@ pub(super) fn check_ends(lowered: &Lowered, entries: &[Name], scope: &mut Scope)
     let steps = &lowered.steps[..];
     let is_code = |step: &&Step| matches!(step.op, Op::Piece(Piece::Command(..)));
     if let Some(first) = steps.iter().find(is_code).filter(|_| entries.is_empty() && lowered.table.is_none()) {
-        let warning = Diagnostic::warning("no-scripts", "This file has no script, so nothing can run its code");
+        let warning = Diagnostic::new(Code::NoScripts, "This file has no script, so nothing can run its code");
         scope.report(warning.at(first.span).help("put 'script Name #1:' above the first command"));
     }
     let action_at = |at: usize| match steps.get(at)?.op {
@@ -203,11 +203,9 @@ pub(super) fn check_ends(lowered: &Lowered, entries: &[Name], scope: &mut Scope)
     });
     for at in open_ends.into_iter().filter(|at| reachable[*at]) {
         let warning = match action_at(at).filter(|name| !name.as_str().starts_with(GENERATED)) {
-            Some(name) => {
-                Diagnostic::warning("movement-as-code", format!("The script runs on into the action '{name}'"))
-                    .also(steps[at].span, "the game takes these movements for commands")
-            }
-            None => Diagnostic::warning("falls-off-end", "The script runs off the end of the file"),
+            Some(name) => Diagnostic::new(Code::MovementAsCode, format!("The script runs on into the action '{name}'"))
+                .also(steps[at].span, "the game takes these movements for commands"),
+            None => Diagnostic::new(Code::FallsOffEnd, "The script runs off the end of the file"),
         };
         scope.report(warning.at(steps[at - 1].span).help("finish with 'End', 'Return' or a 'Jump' after this"));
     }

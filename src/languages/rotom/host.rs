@@ -1,6 +1,6 @@
 //! What a script needs to know about the project around it.
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{BankId, MessageId, ScriptId};
 use crate::base::source::{FilePath, Symbol};
 use crate::formats::text::TextBox;
@@ -36,7 +36,7 @@ pub(crate) trait Host {
 pub(crate) struct NoProject;
 
 fn needs_project<T>(what: &str) -> Result<T, Diagnostic> {
-    Err(Diagnostic::error("needs-project", format!("{what} needs a project"))
+    Err(Diagnostic::new(Code::NeedsProject, format!("{what} needs a project"))
         .help("write a number here, or compile the file inside a decomp or a folder with a rotom.toml"))
 }
 

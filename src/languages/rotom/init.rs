@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::scope::{Checked, Scope};
 use super::syntax::{At, ExprKind, parse_expression};
-use crate::base::diagnostic::{Diagnostic, parse_json};
+use crate::base::diagnostic::{Code, Diagnostic, parse_json};
 use crate::base::game::{Game, VarId};
 use crate::base::source::Source;
 use crate::formats::bytecode::{InitScript, Trigger, Width};
@@ -72,9 +72,9 @@ impl Writer<'_, '_> {
             let Ok(kind) = self.kind(entry) else { continue };
             if let Some(first) = seen[kind].replace(self.scope.here) {
                 let message = format!("The game only reads the first '{}'", TYPES[kind]);
-                let report = if kind == FRAME_TABLE { Diagnostic::error } else { Diagnostic::warning };
+                let report = if kind == FRAME_TABLE { Diagnostic::error } else { Diagnostic::new };
                 self.complain(
-                    report("repeated-init-entry", message).also(first, "this one").help("remove one of them"),
+                    report(Code::RepeatedInitEntry, message).also(first, "this one").help("remove one of them"),
                 );
             }
             self.put(Width::U8, Ok(kind as i64 + 1));
@@ -127,7 +127,7 @@ impl Writer<'_, '_> {
     fn kind(&mut self, entry: &Entry) -> Checked<usize> {
         let name = self.text(entry.kind);
         TYPES.iter().position(|known| known.eq_ignore_ascii_case(&name)).ok_or_else(|| {
-            let error = Diagnostic::error("invalid-init-script", format!("Unknown type of entry: '{name}'"));
+            let error = Diagnostic::new(Code::InvalidInitScript, format!("Unknown type of entry: '{name}'"));
             self.scope.report(error.at(self.scope.here).help(format!("use {}", TYPES.join(", "))).suggest(&name, TYPES))
         })
     }
@@ -156,7 +156,7 @@ impl Writer<'_, '_> {
 
     fn number(&mut self, value: &RawValue, is_script: bool) -> Checked<i64> {
         let Some(expr) = parse_expression(&self.text(value)) else {
-            let error = Diagnostic::error("invalid-init-script", "Expected a whole number, or a name in quotes");
+            let error = Diagnostic::new(Code::InvalidInitScript, "Expected a whole number, or a name in quotes");
             return self.scope.fail(error.help("a string may hold any constant expression"), At::default());
         };
         let mut unknown = None;
@@ -180,7 +180,7 @@ impl Writer<'_, '_> {
     }
 
     fn invalid(&mut self, message: &str, help: &str) {
-        self.complain(Diagnostic::error("invalid-init-script", message).help(help));
+        self.complain(Diagnostic::new(Code::InvalidInitScript, message).help(help));
     }
 
     fn complain(&mut self, problem: Diagnostic) {

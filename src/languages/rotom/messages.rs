@@ -5,7 +5,7 @@ use super::lower::Lowered;
 use super::scope::{Checked, Scope};
 use super::step::{Op, Step, number};
 use super::syntax::{Expr, ExprKind};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{BankId, Game, NO_HOVER, PLAIN_SIGNPOST, VarId};
 use crate::base::source::Span;
 use crate::formats::text::{Literal, Reach, Request};
@@ -41,7 +41,7 @@ pub(super) fn read(expr: &Expr, scope: &mut Scope) -> Checked<Written> {
         _ => (expr, false),
     };
     let ExprKind::Text(text) = &string.kind else {
-        let error = Diagnostic::error("misplaced-string", "'format' takes one string");
+        let error = Diagnostic::new(Code::MisplacedString, "'format' takes one string");
         return scope.fail(error.help("write format(\"Text\"); the width of the box is set in rotom.toml"), expr.at);
     };
     let span = scope.span(string.at);
@@ -84,7 +84,7 @@ pub(super) fn number_literals<'a>(lowered: &mut Lowered<'a>, scope: &mut Scope<'
         requests.push((bank, Request { text: literal.text, reach, span }));
         let Some(id) = id else { continue };
         if id == NO_HOVER && operand.place == TextPlace::Hover {
-            let error = Diagnostic::error("message-out-of-reach", "This help text is message 255, which means none");
+            let error = Diagnostic::new(Code::MessageOutOfReach, "This help text is message 255, which means none");
             scope.report(error.at(span).help("reword it, so that it gets a number of its own"));
         }
         let step = &mut lowered.steps[message.step];
@@ -108,7 +108,7 @@ pub(super) fn check_numbers<'a>(steps: &mut [Step<'a>], scope: &mut Scope<'a>) {
         match too_high {
             Some((Text { flexible: true, .. }, id, span)) => {
                 let warning =
-                    Diagnostic::warning("message-out-of-reach", format!("The game cuts {id} down to {}", id & 0xFF));
+                    Diagnostic::new(Code::MessageOutOfRange, format!("The game cuts {id} down to {}", id & 0xFF));
                 scope.report(
                     warning.at(span).help("this command reaches the first 256 messages: write a string instead"),
                 );
@@ -121,7 +121,7 @@ pub(super) fn check_numbers<'a>(steps: &mut [Step<'a>], scope: &mut Scope<'a>) {
                 widen(step, bank, scope);
                 if id as usize >= count {
                     let message = format!("There is no message {id}: this script's bank has {count}");
-                    let error = Diagnostic::error("message-out-of-range", message).at(span);
+                    let error = Diagnostic::error(Code::MessageOutOfRange, message).at(span);
                     scope.report(error.help("use the name of a message, or write a string"));
                 }
             }
@@ -172,7 +172,7 @@ fn fit(written: Written, step: &Step, place: TextPlace, span: Span, scope: &mut 
         return Ok(literal);
     }
     let message = format!("This text has {} characters, and a menu has room for {most}", literal.text.units());
-    scope.fail(Diagnostic::error("message-too-long", message).help("shorten it"), span.into())
+    scope.fail(Diagnostic::error(Code::MessageTooLong, message).help("shorten it"), span.into())
 }
 
 fn named_bank(step: &Step, scope: &Scope) -> Result<BankId, Diagnostic> {
@@ -183,7 +183,7 @@ fn named_bank(step: &Step, scope: &Scope) -> Result<BankId, Diagnostic> {
         Some(bank) => format!("There is no bank {bank} that this string could be added to"),
         None => "A string needs a constant bank, not a variable".to_owned(),
     };
-    Err(Diagnostic::error("unknown-bank", message)
+    Err(Diagnostic::new(Code::UnknownBank, message)
         .help("name a bank that has a source file, or give a message's number"))
 }
 
@@ -213,7 +213,7 @@ impl Menus {
     }
 
     fn bank(&self, entry: usize, scope: &Scope) -> Result<BankId, Diagnostic> {
-        let unknown = |message: &str, help: &str| Err(Diagnostic::error("unknown-bank", message).help(help));
+        let unknown = |message: &str, help: &str| Err(Diagnostic::new(Code::UnknownBank, message).help(help));
         let is_global = match (self.global[entry], self.local[entry]) {
             (true, true) => {
                 return unknown("This entry is added to a global menu and to a local one", "give each its own");

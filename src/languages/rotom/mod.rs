@@ -11,7 +11,7 @@ mod step;
 pub(crate) mod syntax;
 mod table;
 
-use crate::base::diagnostic::{Diagnostic, has_errors};
+use crate::base::diagnostic::{Code, Diagnostic, allows, has_errors};
 use crate::base::game::BankId;
 use crate::base::source::{FilePath, Source};
 use crate::formats::bytecode::Program;
@@ -45,13 +45,13 @@ pub(crate) struct Compiled {
 impl<'a> Job<'a> {
     pub fn source(self, source: &Source) -> Compiled {
         let (file, mut errors) = syntax::parse(source);
-        if errors.iter().any(|error| error.code == "limit") {
+        if errors.iter().any(|error| error.code == Code::Limit) {
             return Compiled { diagnostics: errors, ..Compiled::default() };
         }
         // With lines missing from the tree, a warning is as likely to be wrong as right.
         let mut compiled = self.compile(&file, |warning| {
             let span = warning.span().filter(|span| span.file == source.path);
-            errors.is_empty() && !span.is_some_and(|span| syntax::allows(source, span, warning.code))
+            errors.is_empty() && !span.is_some_and(|span| allows(source, span, warning.code))
         });
         if !errors.is_empty() {
             compiled.diagnostics.append(&mut errors);

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Host;
 use super::syntax::{At, BinaryOp, Call, Expr, ExprKind, Name, UnaryOp, parse_expression};
-use crate::base::diagnostic::{Diagnostic, MAX_ERRORS};
+use crate::base::diagnostic::{Code, Diagnostic, MAX_ERRORS};
 use crate::base::game::Condition;
 use crate::base::source::{FilePath, Span, Symbol};
 use crate::languages::asm::Assembler;
@@ -74,17 +74,17 @@ impl<'a> Scope<'a> {
 
     pub fn report(&mut self, problem: Diagnostic) -> Reported {
         let follows = self.assembler.is_incomplete()
-            && matches!(problem.code, "undefined-symbol" | "unknown-command" | "unbound-role");
+            && matches!(problem.code, Code::UndefinedSymbol | Code::UnknownCommand | Code::UnboundRole);
         if follows || self.stopped || self.problems.last() == Some(&problem) {
             return Reported;
         }
         let (span, is_error) = (problem.span().unwrap_or(self.here), problem.is_error());
-        self.stopped = problem.code == "limit";
+        self.stopped = problem.code == Code::Limit;
         self.problems.push(problem);
         // Warnings do not count, so the list is only searched for each of a bounded number of errors.
         if is_error && self.problems.iter().filter(|problem| problem.is_error()).count() >= MAX_ERRORS {
             self.problems
-                .push(Diagnostic::error("limit", format!("Stopping this file after {MAX_ERRORS} errors")).at(span));
+                .push(Diagnostic::new(Code::Limit, format!("Stopping this file after {MAX_ERRORS} errors")).at(span));
             self.stopped = true;
         }
         Reported
@@ -134,14 +134,14 @@ impl<'a> Scope<'a> {
         problems.append(&mut self.problems);
         problems.sort_by_cached_key(|problem| {
             let span = problem.span().filter(|span| span.file == self.here.file);
-            (span.map(|span| span.start), (problem.code == "unused-alias").then(|| problem.message.clone()))
+            (span.map(|span| span.start), (problem.code == Code::UnusedAlias).then(|| problem.message.clone()))
         });
         (program, problems)
     }
 
     fn warn_if_unused(&mut self, name: Symbol, alias: &Alias) {
         if !alias.used {
-            let warning = Diagnostic::warning("unused-alias", format!("Alias '{name}' is never used"));
+            let warning = Diagnostic::new(Code::UnusedAlias, format!("Alias '{name}' is never used"));
             self.report(warning.at(alias.span).help("remove it"));
         }
     }
@@ -150,7 +150,7 @@ impl<'a> Scope<'a> {
         let is_flag = name.symbol.as_str().starts_with("FLAG_") || self.is_flag(value);
         let alias = Alias { value: self.number(value), is_flag, span: self.span(name.at), used: false };
         if let Some(old) = self.aliases.insert(name.symbol, alias) {
-            let warning = Diagnostic::warning("shadowed-alias", format!("Alias '{}' is defined again", name.symbol))
+            let warning = Diagnostic::new(Code::ShadowedAlias, format!("Alias '{}' is defined again", name.symbol))
                 .also(old.span, "it had this meaning until here")
                 .help("rename one of them, or add '// allow(shadowed-alias)' if you mean it");
             self.report_at(warning, name.at);
@@ -172,7 +172,7 @@ impl<'a> Scope<'a> {
         let before = self.assembler.offset();
         self.assembler.include(path, !angled, span);
         if self.assembler.offset() != before {
-            let error = Diagnostic::error("include-emits-bytes", format!("'{path}' holds assembly, not just names"));
+            let error = Diagnostic::new(Code::IncludeEmitsBytes, format!("'{path}' holds assembly, not just names"));
             self.report(error.at(span).help(format!("if it is the jump table, write '#pragma table \"{path}\"'")));
         }
     }
@@ -257,7 +257,8 @@ impl<'a> Scope<'a> {
             };
             self.assembler.include_path(header);
             let Some(rival) = rival else { return self.constant(name, span) };
-            let error = Diagnostic::error("ambiguous-symbol", format!("Both '{header}' and '{rival}' define '{name}'"));
+            let error =
+                Diagnostic::new(Code::AmbiguousSymbol, format!("Both '{header}' and '{rival}' define '{name}'"));
             Some(self.fail(error.help("include the one that you mean"), span.into()))
         })
     }
@@ -270,13 +271,13 @@ impl<'a> Scope<'a> {
     }
 
     pub fn undefined(&mut self, name: Symbol) -> Diagnostic {
-        let error = Diagnostic::error("undefined-symbol", format!("Undefined symbol: '{name}'"));
+        let error = Diagnostic::new(Code::UndefinedSymbol, format!("Undefined symbol: '{name}'"));
         if let Some(&span) = self.all_aliases.get(&name) {
             return error.also(span, "defined only from here on").help("move the alias above its first use");
         }
         if self.labels.contains(&name) {
             let error =
-                Diagnostic::error("label-as-value", format!("'{name}' is a label, but a number is needed here"));
+                Diagnostic::new(Code::LabelAsValue, format!("'{name}' is a label, but a number is needed here"));
             return error.help("check the order of the arguments; only jumps, calls and movements take labels");
         }
         if self.commands.has_command(name) {
@@ -307,11 +308,11 @@ impl<'a> Scope<'a> {
             }
             ExprKind::Call(call) if call.name.symbol != "format" => return self.function(call, span),
             ExprKind::Call(_) | ExprKind::Text(_) => {
-                let error = Diagnostic::error("misplaced-string", "A string cannot stand here");
+                let error = Diagnostic::new(Code::MisplacedString, "A string cannot stand here");
                 return self.fail(error.help("a string is a whole argument of a command that shows text"), expr.at);
             }
             ExprKind::Action(_) => {
-                let error = Diagnostic::error("misplaced-action", "An action cannot stand here");
+                let error = Diagnostic::new(Code::MisplacedAction, "An action cannot stand here");
                 return self.fail(error.help("pass it to a command that moves, such as 'ApplyMovement'"), expr.at);
             }
             ExprKind::Unary(UnaryOp::Negate, operand) => self.number(operand)?.checked_neg(),
@@ -326,7 +327,7 @@ impl<'a> Scope<'a> {
             }
         };
         let overflow =
-            || Diagnostic::error("value-out-of-range", "This does not fit in 64 bits").help("use smaller numbers");
+            || Diagnostic::new(Code::ValueOutOfRange, "This does not fit in 64 bits").help("use smaller numbers");
         self.check(value.ok_or_else(overflow), span)
     }
 
@@ -335,7 +336,7 @@ impl<'a> Scope<'a> {
         match self.number(expr)? {
             value if (first..=last).contains(&value) => Ok(value),
             value => {
-                let error = Diagnostic::error("value-out-of-range", format!("{value} is out of range for {what}"));
+                let error = Diagnostic::new(Code::ValueOutOfRange, format!("{value} is out of range for {what}"));
                 self.fail(error.help(format!("use a value from {first} to {last}")), expr.at)
             }
         }
@@ -349,7 +350,7 @@ impl<'a> Scope<'a> {
             return self.check(value, span);
         }
         let error = if self.commands.find(&mut self.assembler, name, Context::Code).is_some() {
-            Diagnostic::error("not-constant", format!("'{name}' runs in the game, but a constant is needed here"))
+            Diagnostic::new(Code::NotConstant, format!("'{name}' runs in the game, but a constant is needed here"))
                 .help("run it on a line of its own and use its result variable, or compare it in an 'if'")
         } else {
             self.commands.unknown(&self.assembler, name, Context::Code)

@@ -2,7 +2,7 @@
 
 use super::scope::Scope;
 use super::syntax::{Name, Slots, Statement, StatementKind};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::Slot;
 use crate::base::source::Symbol;
 
@@ -29,18 +29,18 @@ pub(super) fn entries(file: &[Statement], scope: &mut Scope) -> Vec<Name> {
     let mut table: Vec<Option<(Name, Slots)>> = Vec::new();
     for (name, range) in headers(file) {
         let Slots { first, last, at } = range;
-        let invalid = |message: &str| Diagnostic::error("invalid-slot", message);
+        let invalid = |message: &str| Diagnostic::new(Code::InvalidSlot, message);
         let problem = if first == 0 {
             invalid("There is no slot 0").help("slots count from 1")
         } else if first.max(last) > MAX_SLOT {
-            Diagnostic::error("limit", format!("Slots end at {MAX_SLOT}")).help("use a smaller number")
+            Diagnostic::new(Code::Limit, format!("Slots end at {MAX_SLOT}")).help("use a smaller number")
         } else if first > last {
             invalid("This range of slots runs backwards").help(format!("write '{last}-{first}'"))
         } else {
             table.resize(table.len().max(last as usize), None);
             let taken = (first..=last).find_map(|slot| Some((slot, table[slot as usize - 1].replace((name, range))?)));
             let Some((slot, (other, earlier))) = taken else { continue };
-            Diagnostic::error("duplicate-slot", format!("Slot {slot} already belongs to '{}'", other.symbol))
+            Diagnostic::new(Code::DuplicateSlot, format!("Slot {slot} already belongs to '{}'", other.symbol))
                 .also(scope.span(earlier.at), "given here")
                 .help(format!("give each slot one script; the first one free at the end is {}", table.len() + 1))
         };
@@ -55,7 +55,7 @@ pub(super) fn entries(file: &[Statement], scope: &mut Scope) -> Vec<Name> {
             } else {
                 format!("slots {first_missing} to {index}")
             };
-            let warning = Diagnostic::warning("slot-gap", format!("No script has {gap}"))
+            let warning = Diagnostic::new(Code::SlotGap, format!("No script has {gap}"))
                 .note(format!("an event that names it runs '{}'", name.symbol))
                 .help(format!("renumber, or claim the gap with '#[{first_missing}-{}]'", range.last));
             scope.report_at(warning, range.at);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::job::{Job, Jobs, Work};
 use super::{Archive, Disk, Members, Reason};
-use crate::base::diagnostic::{Diagnostic, Level, counted};
+use crate::base::diagnostic::{Code, Diagnostic, Level, counted};
 use crate::base::source::{Digest, FilePath};
 use crate::formats::narc;
 
@@ -42,7 +42,7 @@ impl<'a> Packer<'a> {
             (None, Some(&old)) if Digest::of(old) == job.record.digest => Ok(Cow::from(old)),
             (None, _) => match self.disk.snapshot.content(job.output) {
                 Ok(content) if content.digest == job.record.digest => Ok(Cow::from(content.bytes.to_vec())),
-                _ => Err(Diagnostic::error("output-changed", format!("'{}' changed during the build", job.output))
+                _ => Err(Diagnostic::new(Code::OutputChanged, format!("'{}' changed during the build", job.output))
                     .help("build again")),
             },
         });
@@ -87,7 +87,7 @@ impl<'a> Packer<'a> {
         let (path, banks, first) = (archive.path, counted(missing.len(), "bank"), missing[0]);
         let message =
             format!("Not packing '{path}': it needs {banks} that the tree's own build generates, such as '{first}'");
-        let problem = Diagnostic::new(level, "missing-generated-banks", message);
+        let problem = Diagnostic::new(Code::MissingGeneratedBanks, message).with_level(level);
         match level {
             _ if is_stale => problem.help("run the tree's own build, or delete the archive, which is out of date"),
             Level::Error => problem.help("run the tree's own build, with --out-dir naming its build folder"),

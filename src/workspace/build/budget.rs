@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::job::Job;
 use super::members::Script;
-use crate::base::diagnostic::{Diagnostic, MAX_ERRORS, Report};
+use crate::base::diagnostic::{Code, Diagnostic, MAX_ERRORS, Report};
 
 const MOST_BYTES: usize = 64 << 20;
 
@@ -41,9 +41,11 @@ impl Budget {
             } else {
                 format!("{MOST_FIELDS} numbers to follow")
             };
-            let error =
-                Diagnostic::error("limit", format!("With this one, the scripts grow past the limit of {limit} in all"))
-                    .help("look for a large '.space' or '.rept' in a shared macro");
+            let error = Diagnostic::new(
+                Code::Limit,
+                format!("With this one, the scripts grow past the limit of {limit} in all"),
+            )
+            .help("look for a large '.space' or '.rept' in a shared macro");
             *job = Job { reports: vec![Report::unplaced(&error.in_file(source))], ..Job::abandoned(job.output) };
             *program = None;
             0
@@ -62,6 +64,6 @@ impl Budget {
 
 /// Too many errors end a script with the same code, but are quickly found and say nothing of the others.
 fn passed_limit(reports: &[Report]) -> Option<usize> {
-    let at = reports.iter().position(|report| report.is_error() && report.code == "limit")?;
+    let at = reports.iter().position(|report| report.is_error() && report.code == Code::Limit)?;
     (reports.iter().filter(|report| report.is_error()).count() < MAX_ERRORS).then_some(at)
 }

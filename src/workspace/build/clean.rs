@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::cache::Cache;
 use super::publish::remove_ours;
 use super::{Detail, Disk, Lock, Members, Packer, Plan, idle, preludes};
-use crate::base::diagnostic::{Diagnostic, Level, Report};
+use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::{Digest, FilePath, Input};
 use crate::workspace::project::Project;
 
@@ -33,8 +33,7 @@ pub(crate) fn clean(project: &Project) -> Cleaned {
     let left =
         planned.into_iter().filter(|path| project.is_disposable_output(*path) && path.on_disk(&project.root).exists());
     problems.extend(left.map(|path| {
-        Diagnostic::new(Level::Note, "not-ours", "Left in place: it does not hold what rotom-build writes")
-            .in_file(path)
+        Diagnostic::new(Code::NotOurs, "Left in place: it does not hold what rotom-build writes").in_file(path)
     }));
     let folders: BTreeSet<_> = removed.iter().map(|path| path.parent()).collect();
     folders.into_iter().rev().for_each(|folder| remove_if_empty(folder, project));

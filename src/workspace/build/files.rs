@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::members::Script;
 use super::{Detail, Disk, Members, Part, Plan};
-use crate::base::diagnostic::{Diagnostic, Report};
+use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::FilePath;
 use crate::workspace::project::{Language, ScriptEntry};
 
@@ -58,7 +58,7 @@ fn same_stems(members: &Members<'_>, sources: &FxHashSet<FilePath>) -> Vec<Diagn
     let repeats = wanted.filter(|source| !seen.insert((source.parent(), source.stem())));
     let error = |source: FilePath| {
         let error =
-            Diagnostic::error("duplicate-source", format!("Another script here is called '{}' too", source.stem()));
+            Diagnostic::new(Code::DuplicateSource, format!("Another script here is called '{}' too", source.stem()));
         error.in_file(source).help("compile them one by one, or remove one")
     };
     repeats.map(error).collect()

@@ -84,7 +84,8 @@ impl Jobs<'_> {
     ) -> Job {
         let mut record = Record::new(key, Arc::<ReadSet>::default(), Digest::default());
         let ((bytes, reports), reads) = self.disk.trace(|files| {
-            let Work { bytes, problems } = work(files, &mut record);
+            let Work { bytes, mut problems } = work(files, &mut record);
+            self.disk.project.settings.lints.apply(&mut problems, files);
             ((!has_errors(&problems)).then_some(bytes), Report::all(&problems, files))
         });
         record.reads = reads;

@@ -92,7 +92,9 @@ impl<'a> Members<'a> {
     /// Every problem of the plan and of the jobs, once each and in the order of the files.
     pub fn reports(&self, plan: &Plan<'_>, disk: &Disk<'_>) -> Vec<Report> {
         let broken = disk.broken_origins(self.jobs().filter(|job| job.failed()).map(|job| &job.record.reads));
-        let mut reports = Report::all(&[plan.problems.as_slice(), &broken].concat(), disk);
+        let mut problems = [plan.problems.as_slice(), &broken].concat();
+        disk.project.settings.lints.apply(&mut problems, disk);
+        let mut reports = Report::all(&problems, disk);
         reports.extend(self.jobs().flat_map(|job| job.reports.iter().cloned()));
         Report::tidy(&mut reports);
         reports

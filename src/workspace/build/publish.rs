@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::job::Job;
 use super::write::{Staged, unwritable, write_new};
 use super::{Disk, Members, Part};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{Digest, FilePath, Files, Input};
 
 /// What one step did to the tree.
@@ -132,7 +132,7 @@ pub(super) fn remove_ours(outputs: &FxHashMap<FilePath, Digest>, disk: &Disk<'_>
     for (&path, _) in outputs.iter().filter(|(path, digest)| is_ours(**path, **digest)) {
         match std::fs::remove_file(path.on_disk(&disk.project.root)) {
             Ok(()) => removed.push(path),
-            Err(error) => errors.push(Diagnostic::error("cannot-write", format!("Cannot remove '{path}': {error}"))),
+            Err(error) => errors.push(Diagnostic::new(Code::CannotWrite, format!("Cannot remove '{path}': {error}"))),
         }
     }
     removed.sort();

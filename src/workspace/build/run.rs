@@ -12,7 +12,7 @@ use super::job::{Job, Jobs};
 use super::outcome::{Clock, Outcome, Tally};
 use super::publish::{Changes, remove_ours, write_back, write_members, write_together};
 use super::{Detail, Disk, Lock, Members, Packer, Part, Plan, Progress, Reason, idle, preludes};
-use crate::base::diagnostic::{Diagnostic, Level, Report};
+use crate::base::diagnostic::{Code, Diagnostic, Level, Report};
 use crate::base::source::{FilePath, Input, ReadSet};
 use crate::workspace::project::Project;
 
@@ -151,7 +151,7 @@ impl Run<'_> {
         let locked = lock.as_ref().map_err(|error| io::Error::from(error.kind()));
         if let Err(error) = locked.and_then(|_| cache.save(self.disk.project)) {
             let message = format!("Cannot save the cache in '.rotom', so the next build starts afresh: {error}");
-            self.reports.push(Report::unplaced(&Diagnostic::new(Level::Note, "cache-not-saved", message)));
+            self.reports.push(Report::unplaced(&Diagnostic::new(Code::CacheNotSaved, message)));
         }
     }
 

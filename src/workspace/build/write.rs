@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::FilePath;
 
 /// A file written in full beside the one that it is to replace. Dropping it removes it.
@@ -58,7 +58,7 @@ pub(super) fn write_new(path: &Path, bytes: &[u8]) -> io::Result<File> {
 }
 
 pub(crate) fn unwritable(path: FilePath, error: &io::Error) -> Diagnostic {
-    let problem = Diagnostic::error("cannot-write", format!("Cannot write '{path}': {error}"));
+    let problem = Diagnostic::new(Code::CannotWrite, format!("Cannot write '{path}': {error}"));
     match error.kind() {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => problem.help("free some space and build again"),
         ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {

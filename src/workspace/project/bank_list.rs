@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::order::{is_plain, number_of, numbered, read_order, sort_as_packed};
 use super::{Pattern, Project};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::BankId;
 use crate::base::source::{FilePath, Files, Symbol};
 
@@ -89,7 +89,7 @@ impl Project {
 
     /// A number with no source keeps its place, and its binary is left alone.
     fn banks_by_number(&self, found: &FxHashMap<&str, BankSource>, problems: &mut Vec<Diagnostic>) -> Vec<BankEntry> {
-        let numbers = found.iter().map(|(name, source)| number_of(name, source.path(), "unlisted-bank"));
+        let numbers = found.iter().map(|(name, source)| number_of(name, source.path(), Code::UnlistedBank));
         let last = numbers.filter_map(|number| number.map_err(|warning| problems.push(warning)).ok()).max();
         let names = (0..last.map_or(0, |last| last + 1)).map(|number| numbered(number).as_str());
         names.map(|name| self.bank_entry(name, found.get(name).copied())).collect()
@@ -108,13 +108,13 @@ impl Project {
         let (mut banks, mut places) = (Vec::new(), FxHashMap::default());
         for (line, span) in read_order(order, "text.order", files)? {
             let Some(name) = symbol.name_of(&line).filter(|name| is_plain(name)) else {
-                let error = Diagnostic::error("invalid-order", format!("'{line}' does not name a bank")).at(span);
+                let error = Diagnostic::new(Code::InvalidOrder, format!("'{line}' does not name a bank")).at(span);
                 problems.push(error.help(format!("write one name a line, like {}", symbol.spell("my_town"))));
                 continue;
             };
             let first = *places.entry(name.clone()).or_insert(span);
             if first != span {
-                let error = Diagnostic::error("invalid-order", format!("'{line}' is listed twice")).at(span);
+                let error = Diagnostic::new(Code::InvalidOrder, format!("'{line}' is listed twice")).at(span);
                 problems.push(
                     error
                         .also(first, "first listed here")
@@ -126,7 +126,7 @@ impl Project {
             let is_declared = |file: &str| build_files.iter().any(|build| build.text.contains(&format!("'{file}'")));
             if source.is_none() && !text.generated.iter().any(|pattern| is_declared(pattern.path(&name).name())) {
                 let file = text.sources.first().map(|pattern| pattern.spell(&name)).unwrap_or_default();
-                let error = Diagnostic::error("missing-source", format!("There is no bank for '{line}'")).at(span);
+                let error = Diagnostic::new(Code::MissingSource, format!("There is no bank for '{line}'")).at(span);
                 problems.push(
                     error.help(format!("create {file}, or remove this line (which renumbers the banks after it)")),
                 );
@@ -137,7 +137,7 @@ impl Project {
         let listed: FxHashSet<&str> = banks.iter().map(|bank| bank.name.as_str()).collect();
         for (name, source) in found.iter().filter(|(name, _)| !listed.contains(*name)) {
             problems.push(
-                Diagnostic::warning("unlisted-bank", format!("This bank is not in '{order}', so it is not built"))
+                Diagnostic::new(Code::UnlistedBank, format!("This bank is not in '{order}', so it is not built"))
                     .in_file(source.path())
                     .help(format!("add this line at the end of {order}: {}", symbol.spell(name))),
             );
@@ -168,11 +168,11 @@ impl Project {
             Some((BankEntry { source: Some(_), .. }, number)) => Ok(BankId(number)),
             // An empty source would replace the messages in the binary.
             _ if text.binaries.as_ref().is_some_and(|binary| files.exists(binary.path(name.as_str()))) => {
-                Err(Diagnostic::error("no-bank", format!("The bank '{name}' has no source for this text to join"))
+                Err(Diagnostic::new(Code::NoBank, format!("The bank '{name}' has no source for this text to join"))
                     .help("open it once in DSPRE's text editor, or decode it with chatot, to get its JSON"))
             }
             Some(_) if text.binaries.is_none() => {
-                Err(Diagnostic::error("no-bank", format!("The bank '{name}' has not been generated yet"))
+                Err(Diagnostic::new(Code::NoBank, format!("The bank '{name}' has not been generated yet"))
                     .help("run the tree's own build first"))
             }
             _ => {
@@ -182,8 +182,8 @@ impl Project {
                 let line = line.map(|(order, symbol)| {
                     format!(", and add this line at the end of {order}: {}", symbol.spell(name.as_str()))
                 });
-                Err(Diagnostic::error(
-                    "no-bank",
+                Err(Diagnostic::new(
+                    Code::NoBank,
                     format!("This script's text goes to the bank '{name}', which does not exist"),
                 )
                 .help(format!("create {file}, which needs no messages{}", line.unwrap_or_default())))

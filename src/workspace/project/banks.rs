@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{BankSource, Project};
-use crate::base::diagnostic::{Diagnostic, parse_json};
+use crate::base::diagnostic::{Code, Diagnostic, parse_json};
 use crate::base::expr::Token;
 use crate::base::source::{FilePath, Files, Shared, SharedByPath, Source, Symbol};
 use crate::formats::text::{Bank, BankFormat, Charmap, Font};
@@ -63,7 +63,7 @@ impl Project {
     pub fn font(&self, files: &dyn Files) -> Result<Arc<Font>, Diagnostic> {
         let font = self.banks.font.get(files, |files| match self.settings.text.font {
             Some(path) => Font::load(files, path).map(Arc::new).map_err(|error| match error.code {
-                "missing-file" => {
+                Code::MissingFile => {
                     error.help("set 'text.font' in rotom.toml to the dialog font, or to \"\" for the retail widths")
                 }
                 _ => error,
@@ -92,7 +92,7 @@ fn read_keys(path: FilePath, files: &dyn Files) -> Result<FxHashMap<String, u16>
         let mut words = flags.split([' ', '\t', '=']).filter(|word| !word.is_empty());
         let Some(written) = words.find(|word| *word == "-k").and(words.next()) else { continue };
         let key = Token::parse_number(written).and_then(|key| u16::try_from(key).ok()).ok_or_else(|| {
-            let error = Diagnostic::error("invalid-key", format!("Invalid key: '{written}'"));
+            let error = Diagnostic::new(Code::InvalidKey, format!("Invalid key: '{written}'"));
             error.at(source.span_of(written)).help("write a number from 0 to 0xFFFF")
         })?;
         keys.extend(targets.split_whitespace().map(|target| (FilePath::new(target).stem().to_owned(), key)));
@@ -115,7 +115,7 @@ fn trainer_names(bank: &str, source: &Source) -> Result<Bank, Diagnostic> {
     let messages = file.trainers.iter().enumerate().map(|(index, trainer)| {
         let span = source.span_of(trainer.name.get());
         let name = serde_json::from_str(trainer.name.get())
-            .map_err(|_| Diagnostic::error("invalid-json", "A trainer's name must be a string").at(span))?;
+            .map_err(|_| Diagnostic::new(Code::InvalidJson, "A trainer's name must be a string").at(span))?;
         Ok((format!("{bank}_{index:05}"), name, span))
     });
     Ok(Bank::from_messages(source.path, messages.collect::<Result<Vec<_>, Diagnostic>>()?))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::host::ScriptHost;
 use super::{Family, Project, ScriptEntry};
-use crate::base::diagnostic::{Diagnostic, has_errors};
+use crate::base::diagnostic::{Code, Diagnostic, has_errors};
 use crate::base::game::MessageId;
 use crate::base::source::{FilePath, Files, ReadError, Source};
 use crate::formats::bytecode::Program;
@@ -61,6 +61,7 @@ impl Project {
         let compiled = self.try_compile(family, script, want, files);
         let mut compiled = compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() });
         compiled.diagnostics.extend(script.kept.and_then(|kept| drift_of_original(script.source, kept, files)));
+        self.settings.lints.apply(&mut compiled.diagnostics, files);
         if family.is_field() && !has_errors(&compiled.diagnostics) {
             compiled.diagnostics.extend(self.check_slot_header(script, &compiled.program, files).unwrap_or_default());
         }
@@ -131,10 +132,8 @@ fn drift_of_original(rotom: FilePath, original: FilePath, files: &dyn Files) -> 
     let (source, now) = (files.text(rotom).ok()?, fingerprint(&*files.text(original).ok()?));
     let (_, recorded) = converted_from(&source).filter(|(_, recorded)| *recorded != now)?;
     let at = source.text.find(&format!("\"{recorded}\"")).map_or(0..0, |start| start..start + recorded.len() + 2);
-    let warning = Diagnostic::warning(
-        "original-changed",
-        format!("'{original}' has changed since it was converted to this file"),
-    );
+    let warning =
+        Diagnostic::new(Code::OriginalChanged, format!("'{original}' has changed since it was converted to this file"));
     Some(
         warning
             .at(source.span(at))

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 
 use super::layout::{Layout, merge};
 use super::settings::Settings;
-use crate::base::diagnostic::{Diagnostic, Report, closest};
+use crate::base::diagnostic::{Code, Diagnostic, Report, closest};
 use crate::base::source::{Digest, FilePath, Source, Span};
 
 pub(crate) const CONFIG_NAME: &str = "rotom.toml";
@@ -69,11 +69,11 @@ fn read(
 ) -> Result<Config, Diagnostic> {
     if source.text.len() > MAX_BYTES {
         let message = format!("These settings are larger than the limit of {} KiB", MAX_BYTES >> 10);
-        return Err(Diagnostic::error("limit", message).in_file(source.path));
+        return Err(Diagnostic::new(Code::Limit, message).in_file(source.path));
     }
     let written: Table = toml::from_str(&source.text).map_err(|error| {
         let span = source.span(error.span().unwrap_or_default());
-        let error = Diagnostic::error("invalid-config", format!("Invalid TOML: {}", error.message())).at(span);
+        let error = Diagnostic::new(Code::InvalidConfig, format!("Invalid TOML: {}", error.message())).at(span);
         match source.text[span.range().start..].chars().next() {
             Some('“' | '”' | '‘' | '’') => error.help("use straight quotes (\")"),
             _ if error.message.contains("escape") || error.message.contains("unicode") => {
@@ -158,7 +158,7 @@ fn deserialize(mut table: Table, source: &Source, warnings: &mut Vec<Diagnostic>
             return Err(invalid(source, &keys, message));
         };
         let known: Vec<_> = known.split('`').skip(2).step_by(2).collect();
-        let warning = Diagnostic::warning("unknown-key", format!("Unknown key: '{}'", keys.join(".")));
+        let warning = Diagnostic::new(Code::UnknownKey, format!("Unknown key: '{}'", keys.join(".")));
         warnings.push(warning.at(place_of(source, &keys)).help(match closest(keys[keys.len() - 1], known.clone()) {
             Some(meant) => format!("did you mean '{meant}'?"),
             None => format!("the keys here are: {}", known.join(", ")),
@@ -172,7 +172,7 @@ fn remove(table: &mut Table, keys: &[&str]) -> Option<Value> {
 }
 
 fn invalid(source: &Source, keys: &[&str], cause: &str) -> Diagnostic {
-    Diagnostic::error("invalid-config", format!("Invalid '{}': {cause}", keys.join("."))).at(place_of(source, keys))
+    Diagnostic::new(Code::InvalidConfig, format!("Invalid '{}': {cause}", keys.join("."))).at(place_of(source, keys))
 }
 
 /// The last of `keys` that the file spells out.

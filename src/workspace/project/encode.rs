@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashSet;
 
 use super::{BankSource, Language, Project};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{FilePath, Files, Symbol};
 use crate::formats::text::{Bank, Numbered, Request};
 
@@ -39,7 +39,7 @@ impl Project {
             Some(format!("{}:{flags}", target.replace(FilePath::new(target).stem(), name.as_str())))
         });
         let line = model.unwrap_or_else(|| format!("{}: MSGFLAGS +=", bank.with_extension("bin")));
-        Diagnostic::warning("missing-key", format!("This bank has no key in '{makefile}', so it gets key 0"))
+        Diagnostic::new(Code::MissingKey, format!("This bank has no key in '{makefile}', so it gets key 0"))
             .in_file(bank)
             .help(format!("add this line to {makefile}, with any number up to 0xFFFF: {line} -k 0x1234"))
     }

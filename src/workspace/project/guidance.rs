@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Project, ScriptEntry};
 use crate::analysis::decode::Table;
-use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::expr::Token;
 use crate::base::source::{FilePath, Files};
 use crate::formats::bytecode::Program;
@@ -66,7 +66,7 @@ pub(crate) fn shifted_members<'m>(members: impl Iterator<Item = (&'m str, FilePa
 }
 
 fn shifted(message: String, source: FilePath) -> Diagnostic {
-    let warning = Diagnostic::warning("shifted-members", message).in_file(source);
+    let warning = Diagnostic::new(Code::ShiftedMembers, message).in_file(source);
     warning.note("members are sorted by name, and the game refers to some by their number")
 }
 
@@ -86,7 +86,7 @@ impl Project {
             program.labels.iter().map(|label| (label.name.as_str(), label.offset)).collect();
 
         let (mut problems, mut is_named) = (Vec::new(), vec![false; slots.len()]);
-        let disagrees = |message: String| Diagnostic::warning("slot-header", message);
+        let disagrees = |message: String| Diagnostic::new(Code::SlotHeader, message);
         for tokens in tokens_of(&header, None).windows(3).filter(|tokens| tokens[0].is_name("define")) {
             let (name, value) = (tokens[1].text.as_str(), &tokens[2]);
             let Some(label) = symbol.name_in(name) else { continue };

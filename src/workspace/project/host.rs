@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::{Project, ScriptEntry};
-use crate::base::diagnostic::{Diagnostic, parse_json};
+use crate::base::diagnostic::{Code, Diagnostic, parse_json};
 use crate::base::game::{BankId, MessageId, ScriptId};
 use crate::base::source::{FilePath, Files, Source, Symbol};
 use crate::formats::headers::tokens_of;
@@ -119,7 +119,7 @@ impl Host for ScriptHost<'_> {
 
     fn menu_bank(&self) -> Result<BankId, Diagnostic> {
         let name = self.project.settings.text.menu_bank.as_ref().ok_or_else(|| {
-            Diagnostic::error("no-bank", "The bank of global menus is not known")
+            Diagnostic::new(Code::NoBank, "The bank of global menus is not known")
                 .help("name it with 'text.menu_bank' in rotom.toml")
         })?;
         self.project.bank_id(Symbol::new(name), self.files)

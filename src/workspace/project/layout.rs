@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::Game;
 use crate::base::source::FilePath;
 
@@ -108,7 +108,7 @@ impl Layout {
             return Ok(());
         }
         let (name, from) = (self.name, self.supported_from.as_deref().unwrap_or("its start"));
-        Err(Diagnostic::error("unsupported-tree", format!("This {name} tree has no {}", paths.join(" and no ")))
+        Err(Diagnostic::new(Code::UnsupportedTree, format!("This {name} tree has no {}", paths.join(" and no ")))
             .note(format!("{name} is supported from {from} on"))
             .help(format!(
                 "merge a newer {name}, or set {} in rotom.toml to what this tree has instead",

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::order::numbered;
 use super::{Pattern, Project};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{self, Kind, Syntax, Token};
 use crate::base::game::ScriptId;
 use crate::base::source::{FilePath, Files, Span, Symbol};
@@ -99,7 +99,7 @@ impl Project {
         match self.map_tables(files).banks_of(script).as_slice() {
             [(bank, _)] => Ok(*bank),
             [] => {
-                let error = Diagnostic::error("no-bank", format!("No map names '{script}', so it has no text bank"));
+                let error = Diagnostic::new(Code::NoBank, format!("No map names '{script}', so it has no text bank"));
                 Err(error.help(
                     match (settings.tables.iter().find(|table| files.exists(**table)), &settings.script_symbol) {
                         (Some(table), Some(symbol)) if !settings.script_field.is_empty() => format!(
@@ -113,7 +113,7 @@ impl Project {
                 ))
             }
             several => Err(several.iter().take(4).fold(
-                Diagnostic::error("several-banks", format!("The maps that run '{script}' load different text banks"))
+                Diagnostic::new(Code::SeveralBanks, format!("The maps that run '{script}' load different text banks"))
                     .help("give them one bank, or give each its own script"),
                 |error, (bank, span)| error.also_if_placed(*span, format!("one loads '{bank}'")),
             )),

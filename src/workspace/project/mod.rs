@@ -21,7 +21,7 @@ pub(crate) mod settings;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Diagnostic, Report};
+use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::{Digest, FilePath, Files, ReadError, Shared, Source};
 use crate::languages::asm::{self, Environment};
 use crate::languages::commands::Commands;
@@ -139,12 +139,12 @@ impl Project {
     }
 
     pub fn nothing_to_build(&self) -> Diagnostic {
-        Diagnostic::error("nothing-to-build", format!("There is no script and no text bank in '{}'", self.root.display()))
+        Diagnostic::new(Code::NothingToBuild, format!("There is no script and no text bank in '{}'", self.root.display()))
             .help("set 'families.field.sources' in rotom.toml to the folder of scripts, or 'project.layout' to the kind of tree")
     }
 
     pub fn not_found(start: &Path) -> Diagnostic {
-        Diagnostic::error("no-project", format!("There is no project in '{}' or above it", start.display()))
+        Diagnostic::new(Code::NoProject, format!("There is no project in '{}' or above it", start.display()))
             .note(format!("a project is a folder with a {CONFIG_NAME}, or a checkout of a supported decomp"))
             .help("change to the decomp's folder or pass it with -C; for a tree of another shape, set 'families.field.sources' in rotom.toml")
     }

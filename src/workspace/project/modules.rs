@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Language, Project, ScriptEntry, SharedRange, Want};
 use crate::analysis::decode::Table;
 use crate::base::diagnostic;
-use crate::base::diagnostic::{Diagnostic, counted};
+use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::game::{ScriptId, Slot};
 use crate::base::source::{Files, SharedByPath, Symbol};
 use crate::languages::dspre;
@@ -29,7 +29,7 @@ impl Project {
         let script = script.ok_or_else(|| {
             let ranges: Vec<_> = tables.shared.iter().filter_map(range_name).collect();
             let stems = tables.shared.iter().map(|range| range.script.as_str());
-            Diagnostic::error("unknown-module", format!("Unknown module: '{module}'"))
+            Diagnostic::new(Code::UnknownModule, format!("Unknown module: '{module}'"))
                 .help("name a range of shared scripts, such as 'CommonScripts', or a script file by its stem")
                 .suggest(module.as_str(), ranges.iter().map(String::as_str).chain(stems))
         })?;
@@ -43,8 +43,8 @@ impl Project {
             [range] => {
                 let id = range.first.0.checked_add(slot.0 - 1).map(ScriptId);
                 id.filter(|id| tables.range_of(*id).is_some_and(|found| found.first == range.first)).ok_or_else(|| {
-                    Diagnostic::error(
-                        "slot-out-of-range",
+                    Diagnostic::new(
+                        Code::SlotOutOfRange,
                         format!("Slot {slot} is past the end of the ids of '{module}'"),
                     )
                     .also_if_placed(range.span, format!("they start at {}", range.first))
@@ -54,8 +54,8 @@ impl Project {
             several => {
                 let names: Vec<_> =
                     several.iter().map(|range| range_name(range).unwrap_or_else(|| range.first.to_string())).collect();
-                Err(Diagnostic::error(
-                    "ambiguous-module",
+                Err(Diagnostic::new(
+                    Code::AmbiguousModule,
                     format!("'{module}' serves {}", counted(several.len(), "range")),
                 )
                 .help(format!("name the range: {}", names.join(", "))))
@@ -73,7 +73,7 @@ impl Project {
         let tables = self.map_tables(files);
         let map = tables.maps.iter().find(|map| map.init.is_some_and(|name| name == init));
         let script = map.and_then(|map| self.field().script_named(map.script.as_str(), files)).ok_or_else(|| {
-            Diagnostic::error("undefined-symbol", format!("Undefined symbol: '{label}'"))
+            Diagnostic::new(Code::UndefinedSymbol, format!("Undefined symbol: '{label}'"))
                 .note(format!("no map has '{init}' as its init script, so the names of its scripts are not known"))
                 .help(format!("add the map, or write 'FILE::{label}'"))
         })?;
@@ -88,21 +88,18 @@ impl Project {
     fn slot_of(&self, script: &ScriptEntry, label: Symbol, files: &dyn Files) -> Result<Slot, Diagnostic> {
         let (slots, file) = (self.slots(script, files), script.source);
         let slots = slots.as_deref().ok_or_else(|| {
-            Diagnostic::error(
-                diagnostic::CONSEQUENCE,
-                format!("The slots of '{file}' are not known, since it has errors"),
-            )
+            Diagnostic::new(Code::BrokenInput, format!("The slots of '{file}' are not known, since it has errors"))
         })?;
         let mut found = slots.iter().filter(|(name, _)| *name == label).map(|(_, slot)| *slot);
         match (found.next(), found.next()) {
             (Some(slot), None) => Ok(slot),
             (Some(first), Some(second)) => {
                 let message = format!("'{label}' has several slots in '{file}', such as {first} and {second}");
-                Err(Diagnostic::error("ambiguous-slot", message)
+                Err(Diagnostic::new(Code::AmbiguousSlot, message)
                     .help("write the id as a number, or give each slot its own name"))
             }
-            _ => Err(Diagnostic::error(
-                "unknown-script",
+            _ => Err(Diagnostic::new(
+                Code::UnknownScript,
                 format!("No script with a slot is called '{label}' in '{file}'"),
             )
             .help("only a label that stands in the file's table of scripts can be named from outside")

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{FilePath, Files, ReadError, Source, Span, Symbol};
 
 pub(super) const MOST_MEMBERS: usize = u16::MAX as usize;
@@ -44,7 +44,7 @@ pub(super) fn sort_as_packed<T>(
     let mut positions = FxHashMap::default();
     for (position, (name, span)) in listed.iter().enumerate() {
         if positions.insert(name.as_str(), position).is_some() {
-            let error = Diagnostic::error("invalid-order", format!("'{name}' is listed twice"));
+            let error = Diagnostic::new(Code::InvalidOrder, format!("'{name}' is listed twice"));
             problems.push(error.at(*span).help("give the second member a source of its own"));
         }
     }
@@ -55,7 +55,7 @@ pub(super) fn sort_as_packed<T>(
 }
 
 pub(super) fn too_many_members() -> Diagnostic {
-    Diagnostic::error("limit", format!("An archive holds at most {MOST_MEMBERS} members"))
+    Diagnostic::new(Code::Limit, format!("An archive holds at most {MOST_MEMBERS} members"))
 }
 
 /// Blank lines and `#` comments are skipped.
@@ -75,9 +75,9 @@ pub(super) fn numbered(number: u16) -> Symbol {
 }
 
 /// The error is a warning about `path`, whose name is no such number.
-pub(super) fn number_of(name: &str, path: FilePath, code: &'static str) -> Result<u16, Diagnostic> {
+pub(super) fn number_of(name: &str, path: FilePath, code: Code) -> Result<u16, Diagnostic> {
     name.parse().ok().filter(|number| name.len() == 4 && numbered(*number) == name).ok_or_else(|| {
-        let warning = Diagnostic::warning(code, "This file's name is not a number of four digits, so it is not built");
+        let warning = Diagnostic::new(code, "This file's name is not a number of four digits, so it is not built");
         warning.in_file(path).help("name it after the member that it is to be, or move it out of this folder")
     })
 }

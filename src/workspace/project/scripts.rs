@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::order::{number_of, read_order, sort_as_packed};
 use super::{Family, Language, Pattern};
-use crate::base::diagnostic::{Diagnostic, Level};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{FilePath, Files, ReadError};
 use crate::languages::dspre;
 use crate::languages::rotom::syntax::converted_from;
@@ -48,7 +48,7 @@ impl Family {
             match by_member.get(name.as_str()) {
                 Some(script) => members.push(**script),
                 None => problems.push(
-                    Diagnostic::error("missing-source", format!("There is no script for '{name}'"))
+                    Diagnostic::new(Code::MissingSource, format!("There is no script for '{name}'"))
                         .at(*span)
                         .help("add its source, or remove this line (which renumbers the members after it)")
                         .suggest(name, by_member.keys().copied().filter(|_| is_early)),
@@ -66,7 +66,7 @@ impl Family {
                 continue;
             }
             problems.push(
-                Diagnostic::warning("unlisted-script", format!("This script is not in '{order}', so it is not built"))
+                Diagnostic::new(Code::UnlistedScript, format!("This script is not in '{order}', so it is not built"))
                     .in_file(script.source)
                     .help(format!("add this line at the end of {order}: {}", self.member_name(script))),
             );
@@ -86,7 +86,7 @@ impl Family {
         let name = &self.name;
         if self.settings.sources.is_empty() && self.settings.binaries.is_empty() && !self.is_field() {
             let error =
-                Diagnostic::error("unknown-family", format!("This tree has no family of scripts called '{name}'"));
+                Diagnostic::new(Code::UnknownFamily, format!("This tree has no family of scripts called '{name}'"));
             return Some(
                 error.help(format!("correct the name in rotom.toml, or set 'families.{name}.sources' to add one")),
             );
@@ -100,7 +100,7 @@ impl Family {
             indexes.find(|index| folders().all(|folder| is_missing(folder.join(index)))).map(str::to_owned)
         })?;
         let message = format!("Skipped the {name} scripts: the tree's own build has not made '{missing}' yet");
-        Some(Diagnostic::new(Level::Note, "family-skipped", message))
+        Some(Diagnostic::new(Code::FamilySkipped, message))
     }
 
     /// Each script once, whether or not the archive lists it.
@@ -123,7 +123,7 @@ impl Family {
                     continue;
                 }
                 if self.settings.numbered
-                    && let Err(warning) = number_of(script.name, script.source, "unlisted-script")
+                    && let Err(warning) = number_of(script.name, script.source, Code::UnlistedScript)
                 {
                     problems.push(warning);
                     continue;
@@ -210,9 +210,12 @@ fn choose(first: ScriptEntry, second: ScriptEntry, files: &dyn Files, problems: 
         }
     }
     problems.push(
-        Diagnostic::error("duplicate-source", format!("'{}' would be built from '{}' too", first.output, first.source))
-            .in_file(second.source)
-            .help("delete one of the two; 'rotom-build convert --keep' lets a .rotom stand beside its .s"),
+        Diagnostic::new(
+            Code::DuplicateSource,
+            format!("'{}' would be built from '{}' too", first.output, first.source),
+        )
+        .in_file(second.source)
+        .help("delete one of the two; 'rotom-build convert --keep' lets a .rotom stand beside its .s"),
     );
     first
 }

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 
 use super::Pattern;
 use super::derive::Rule;
-use crate::analysis::lint::{Lint, Severity};
+use crate::base::diagnostic::Lints;
 use crate::base::game::Game;
 use crate::base::source::FilePath;
 use crate::formats::narc::IndexStyle;
@@ -33,7 +33,7 @@ pub(crate) struct Settings {
     pub maps: Maps,
     pub derive: BTreeMap<String, Derive>,
     pub verify: Verify,
-    pub lints: BTreeMap<Lint, Severity>,
+    pub lints: Lints,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -56,11 +56,12 @@ fn what_the_compiler_finds_too_is_said_once() {
         ("    FacePlayer\n", "falls-off-end"),
         ("    ApplyMovement 0, Walk\n\naction Walk:\n    WalkNormalWest\n    EndMovement\n", "movement-as-code"),
         ("    BufferNumber 0, 20000\n    End\n", "not-a-variable"),
-        (&long, "message-line-too-long"),
+        (&long, "line-too-long"),
     ] {
         let tree = with_rotom(body);
         assert_eq!(codes(&tree), [code]);
-        let lint = code.trim_start_matches("message-");
+        // A name from an earlier release still counts.
+        let lint = code.replace("line-too-long", "message-line-too-long");
         tree.write("rotom.toml", format!("lints.{lint} = 'deny'\n")).fails(&["check"]).says(&format!("error[{code}]"));
     }
 }

@@ -31,12 +31,14 @@ fn every_example_compiles_with_no_warning() {
 
 #[test]
 fn every_warning_is_listed() {
-    let (manual, mut count) = (manual(), 0);
-    let files = walkdir::WalkDir::new(repository().join("src/rotom")).into_iter().map(Result::unwrap);
-    for file in files.filter(|file| file.file_type().is_file()) {
-        for call in std::fs::read_to_string(file.path()).unwrap().split("Diagnostic::warning(").skip(1) {
-            let code = call.split('"').nth(1).unwrap();
-            assert!(manual.contains(&format!("`{code}`")), "{code}");
+    let read = |path: &std::path::Path| std::fs::read_to_string(path).unwrap();
+    let files = walkdir::WalkDir::new(repository().join("src/languages/rotom")).into_iter().map(Result::unwrap);
+    let compiler: String = files.filter(|file| file.file_type().is_file()).map(|file| read(file.path())).collect();
+    let (manual, codes, mut count) = (manual(), read(&repository().join("src/base/diagnostic/codes.rs")), 0);
+    for (variant, name) in codes.lines().filter_map(|row| row.trim().strip_suffix("\", Warning,")?.split_once(" = \""))
+    {
+        if compiler.contains(&format!("Code::{variant},")) {
+            assert!(manual.contains(&format!("`{name}`")), "{name}");
             count += 1;
         }
     }

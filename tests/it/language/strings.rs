@@ -94,7 +94,7 @@ fn a_sign_with_a_picture_has_less_room() {
     let text = "\"Saltmarsh Town is to the north of here\"";
     for (call, expected) in [
         (format!("ShowLandmarkSign {text}"), &[][..]),
-        (format!("ShowArrowSign {text}"), &["message-line-too-long"]),
+        (format!("ShowArrowSign {text}"), &["line-too-long"]),
         (format!("ShowArrowSign format({text})"), &[]),
         (format!("Menu(\"{}\" -> Main)", "i".repeat(80)), &["message-too-long"]),
     ] {

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::retail::Renumbering;
 use super::{Callee, Command, Commands, Context, Table, built_in};
-use crate::base::diagnostic::{Diagnostic, parse_json};
+use crate::base::diagnostic::{Code, Diagnostic, parse_json};
 use crate::base::game::{Game, MovementId, Opcode};
 use crate::base::source::{FilePath, Files, Symbol};
 use schema::{Document, Entry, EntryType};
@@ -55,7 +55,7 @@ impl File {
     pub fn read(path: FilePath, expected: Option<Game>, files: &dyn Files) -> Result<File, Diagnostic> {
         let source = files.text(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
         let mut document: Document = parse_json(&source)?;
-        let invalid = |message: String| Diagnostic::error("invalid-database", message).in_file(path);
+        let invalid = |message: String| Diagnostic::new(Code::InvalidDatabase, message).in_file(path);
         let mut entries = document.commands.take().ok_or_else(|| {
             invalid("This database has no 'commands'".into()).help("use one of scrcmd-database's *_v2.json files")
         })?;

@@ -3,7 +3,7 @@
 use super::structure::without_ending;
 use super::variables::Value;
 use super::{Decoded, Decoder, meaningless, misshapen};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::languages::osb::mapping::{MORE, PATH, PREFIX};
 use crate::languages::osb::{Argument, Call, Parameter};
 use crate::languages::rotom::syntax::{
@@ -45,7 +45,7 @@ impl Decoder {
             (_, Value::Integer(value @ 0..)) => ExprKind::Number(value, Radix::Hex(0)),
             (_, Value::Integer(value)) => {
                 return Err(
-                    Diagnostic::error("out-of-range", format!("{value} is too large")).help("use a smaller number")
+                    Diagnostic::new(Code::OutOfRange, format!("{value} is too large")).help("use a smaller number")
                 );
             }
             (_, Value::Fraction(value)) => {
@@ -136,7 +136,7 @@ pub(super) fn quotable(text: &str) -> Decoded<String> {
         escaped = letter == '\\' && !escaped;
     }
     if escaped {
-        return Err(Diagnostic::error("invalid-escape", "A text ends in a backslash").help("remove it"));
+        return Err(Diagnostic::new(Code::InvalidEscape, "A text ends in a backslash").help("remove it"));
     }
     Ok(raw)
 }

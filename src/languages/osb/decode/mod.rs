@@ -7,7 +7,7 @@ mod variables;
 
 use super::mapping::{PREFIX, REVISION};
 use super::{Argument, Call, Parameter, Record, RecordKind};
-use crate::base::diagnostic::{Diagnostic, MAX_ERRORS};
+use crate::base::diagnostic::{Code, Diagnostic, MAX_ERRORS};
 use crate::base::source::{FilePath, Span, Symbol};
 use crate::languages::rotom::syntax::{
     At, Block, Expr, ExprKind, MAX_NESTING, Name, Pragma, Slots, Statement, StatementKind, is_name,
@@ -77,11 +77,11 @@ fn our_record(record: &Record) -> Option<(&str, Vec<&Argument>)> {
 }
 
 fn meaningless(what: impl std::fmt::Display, help: &str) -> Diagnostic {
-    Diagnostic::error("unsupported-record", format!("{what} has no meaning in these games")).help(help)
+    Diagnostic::new(Code::UnsupportedRecord, format!("{what} has no meaning in these games")).help(help)
 }
 
 fn misshapen(message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error("invalid-record", message).help("docs/osb.md gives the form of each record")
+    Diagnostic::new(Code::InvalidRecord, message).help("docs/osb.md gives the form of each record")
 }
 
 impl Decoder {
@@ -115,7 +115,7 @@ impl Decoder {
         // The parser does not count the file itself.
         if self.depth + levels > MAX_NESTING + 1 {
             let message = format!("Blocks and operators are nested more than {MAX_NESTING} deep");
-            return Err(Diagnostic::error("limit", message).help("split the script or the condition"));
+            return Err(Diagnostic::new(Code::Limit, message).help("split the script or the condition"));
         }
         self.depth += levels;
         let decoded = decode(self);
@@ -194,7 +194,7 @@ impl Decoder {
         if is_name(name) || commands.iter().any(|command| name.eq_ignore_ascii_case(command)) {
             return Ok(Name { symbol: Symbol::new(name), at: self.record.into() });
         }
-        let error = Diagnostic::error("invalid-name", format!("'{}' cannot be a name", name.escape_debug()));
+        let error = Diagnostic::new(Code::InvalidName, format!("'{}' cannot be a name", name.escape_debug()));
         Err(error.help("start it with a letter, go on with letters, digits and '_', and avoid Rotom's keywords"))
     }
 
@@ -205,5 +205,5 @@ impl Decoder {
 
 fn newer(message: impl Into<String>) -> Diagnostic {
     let help = format!("this program reads OSB 2 with revision {REVISION} of the mapping: update it");
-    Diagnostic::error("unsupported-version", message).help(help)
+    Diagnostic::new(Code::UnsupportedVersion, message).help(help)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::expression::quotable;
 use super::{Decoded, meaningless};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::languages::osb::{Argument, Branch, Comparison, MAX_BYTES, Method, Piece, Record};
 
 /// In the order of the games' `COLOR` command.
@@ -46,7 +46,7 @@ impl Variables {
             self.copied += text.len();
             if self.copied > MAX_BYTES {
                 let message = format!("Variables expand to more than {} MiB of text", MAX_BYTES >> 20);
-                return Err(Diagnostic::error("limit", message).help("look for a variable that is built from itself"));
+                return Err(Diagnostic::new(Code::Limit, message).help("look for a variable that is built from itself"));
             }
         }
         Ok(value.clone())
@@ -153,7 +153,7 @@ impl Variables {
 
     fn unknown(&self, argument: &Argument) -> Diagnostic {
         let error = |what: String| {
-            Diagnostic::error("unknown-value", format!("{what} has no value that is known while compiling"))
+            Diagnostic::new(Code::UnknownValue, format!("{what} has no value that is known while compiling"))
         };
         let help = "set it to a number or a text in an earlier 8F record; a test of the game's state is record 05";
         match argument {

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::condition::Term;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::VarId;
 use crate::base::source::{Span, Symbol};
 use crate::languages::asm::Argument;
@@ -49,7 +49,7 @@ fn spelling(command: Symbol) -> Symbol {
 }
 
 fn takes_no_text(command: Symbol) -> Diagnostic {
-    Diagnostic::error("misplaced-string", format!("'{command}' takes no text here")).help(
+    Diagnostic::new(Code::MisplacedString, format!("'{command}' takes no text here")).help(
         "check the order of the arguments; for a command of your own, name its 'text' under [commands.custom] in rotom.toml",
     )
 }
@@ -97,7 +97,7 @@ impl<'a> Lowering<'_, 'a> {
             if let Given::Undefined(name) = *argument
                 && self.scope.commands.find(&mut self.scope.assembler, name, context).is_some()
             {
-                let error = Diagnostic::error("misplaced-movement", format!("'{name}' is a movement, not a count"));
+                let error = Diagnostic::new(Code::MisplacedMovement, format!("'{name}' is a movement, not a count"));
                 return self.scope.fail(error.help("put each movement on a line of its own"), (*span).into());
             }
         }
@@ -120,7 +120,7 @@ impl<'a> Lowering<'_, 'a> {
                 let value = self.scope.number(expr)?;
                 if let Some(name) = self.variable_in(expr) {
                     let message = format!("This calculates with the number of '{name}', not with its value");
-                    let warning = Diagnostic::warning("variable-arithmetic", message);
+                    let warning = Diagnostic::new(Code::VariableArithmetic, message);
                     self.scope.report_at(warning.help("copy it with 'SetVar', then use 'AddVar' or 'SubVar'"), expr.at);
                 }
                 Given::Number(value)
@@ -170,7 +170,7 @@ impl<'a> Lowering<'_, 'a> {
     /// A macro that tests an argument stumbles over a name with no value, and cannot say why it has none.
     fn explain(&mut self, error: Diagnostic, command: Symbol, given: &[(Given, Span)]) -> Reported {
         let span = error.span().unwrap_or(self.scope.here);
-        let blamed = given.iter().find(|(_, at)| *at == span && error.code == "undefined-symbol");
+        let blamed = given.iter().find(|(_, at)| *at == span && error.code == Code::UndefinedSymbol);
         let error = match blamed {
             Some((Given::Label(name) | Given::Undefined(name), _)) => self.scope.undefined(*name),
             Some((Given::Text(..), _)) => takes_no_text(command),
@@ -234,14 +234,14 @@ impl<'a> Lowering<'_, 'a> {
                 // Temporary flags have the same numbers as the first variables.
                 if name.as_str().starts_with("VAR_") && reached().any(|(.., kind)| kind == Kind::Flag) {
                     let warning =
-                        Diagnostic::warning("not-a-flag", format!("'{name}' is a variable, and this takes a flag"));
+                        Diagnostic::new(Code::NotAFlag, format!("'{name}' is a variable, and this takes a flag"));
                     scope.report_at(warning.help("name a flag, or change the variable with 'SetVar'"), at);
                 }
                 let is_stored =
                     |(step, position, _): (usize, _, _)| position == 1 && steps[step].role() == Some(Role::SetValue);
                 if command.folded() == "setvar" && reached().any(is_stored) {
                     let warning =
-                        Diagnostic::warning("stores-variable-id", "This stores the variable's number, not its value");
+                        Diagnostic::new(Code::StoresVariableId, "This stores the variable's number, not its value");
                     scope.report_at(warning.help("copy a value with 'CopyVar'"), at);
                 }
                 Ok(())
@@ -253,7 +253,7 @@ impl<'a> Lowering<'_, 'a> {
                 if is_high && variables.get(value & 0xFFFF).is_none() && reached().any(|(.., kind)| kind.is_flexible())
                 {
                     let message = format!("The game reads {value} as a variable, and there is no such variable");
-                    let warning = Diagnostic::warning("not-a-variable", message)
+                    let warning = Diagnostic::new(Code::NotAVariable, message)
                         .note(format!("variables are {variables}"))
                         .help("use a value from 0 to 16383, or put a larger one in a variable first");
                     scope.report_at(warning, at);
@@ -268,7 +268,8 @@ impl<'a> Lowering<'_, 'a> {
         let callee = self.scope.commands.find(&mut self.scope.assembler, call.name.symbol, Context::Code)?;
         let is_test = matches!(callee.role, Some(Role::CheckFlag | Role::CheckTrainerFlag));
         if !is_test && !callee.has_result() {
-            let error = Diagnostic::error("invalid-condition", format!("'{}' has no result to test", call.name.symbol));
+            let error =
+                Diagnostic::new(Code::InvalidCondition, format!("'{}' has no result to test", call.name.symbol));
             let help = "for a command of your own, name its 'result' under [commands.custom] in rotom.toml";
             return Some(self.scope.fail(error.help(help), call.name.at));
         }
@@ -290,6 +291,6 @@ fn is_opaque(step: &Step) -> bool {
 }
 
 fn takes_no_action(command: Symbol) -> Diagnostic {
-    Diagnostic::error("misplaced-action", format!("'{command}' takes no action here"))
+    Diagnostic::new(Code::MisplacedAction, format!("'{command}' takes no action here"))
         .help("check the order of the arguments: an action is the last one of 'ApplyMovement'")
 }

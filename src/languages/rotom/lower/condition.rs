@@ -1,7 +1,7 @@
 //! Conditions, as a test and a conditional jump.
 
 use super::Lowering;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{Condition, VarId};
 use crate::base::source::Symbol;
 use crate::languages::asm::Argument;
@@ -74,7 +74,7 @@ impl Lowering<'_, '_> {
             }
             Term::Value(_) | Term::Variable(_) => (Condition::Different, 0),
             Term::Result { yes_no: true } => {
-                let warning = Diagnostic::warning("bare-yes-no", "This is true when the player answers No");
+                let warning = Diagnostic::new(Code::BareYesNo, "This is true when the player answers No");
                 self.scope.report_at(warning.help("write '== 0' for Yes or '== 1' for No"), condition.at);
                 (Condition::Equal, 1)
             }
@@ -91,11 +91,11 @@ impl Lowering<'_, '_> {
     }
 
     fn comparison(&mut self, left: (Term, At), holds: Condition, right: (Term, At), at: At) -> Checked<Test> {
-        let invalid = |message: &str| Diagnostic::error("invalid-condition", message);
+        let invalid = |message: &str| Diagnostic::new(Code::InvalidCondition, message);
         match (left.0, right.0) {
             (Term::Value(left), Term::Value(right)) => {
                 let truth = holds.holds(left.cmp(&right));
-                let warning = Diagnostic::warning("constant-condition", format!("This condition is always {truth}"))
+                let warning = Diagnostic::new(Code::ConstantCondition, format!("This condition is always {truth}"))
                     .note(format!("variables are {}", self.scope.commands.variables()))
                     .help("name a variable; a flag's name must start with 'FLAG_'");
                 self.scope.report_at(warning, at);
@@ -115,7 +115,7 @@ impl Lowering<'_, '_> {
                 self.scope.fail(error.help("write 'if FLAG_X then' or 'if not FLAG_X then'"), at)
             }
             (_, Term::Value(..0)) if !matches!(holds, Condition::Equal | Condition::Different) => {
-                let warning = Diagnostic::warning("unsigned-comparison", "Variables are never negative").help(
+                let warning = Diagnostic::new(Code::UnsignedComparison, "Variables are never negative").help(
                     "the game compares from 0 to 65535, so -1 is the largest value: write the number that you mean",
                 );
                 self.scope.report_at(warning, right.1);
@@ -129,7 +129,8 @@ impl Lowering<'_, '_> {
     pub(super) fn compare(&mut self, subject: Term, (other, at): (Term, At)) -> Checked<()> {
         let is_result = |term| matches!(term, Term::Result { .. });
         if (is_result(subject) || is_result(other)) && subject.variable() == other.variable() {
-            let error = Diagnostic::error("invalid-condition", "Both sides of this comparison are the result variable");
+            let error =
+                Diagnostic::new(Code::InvalidCondition, "Both sides of this comparison are the result variable");
             return self.scope.fail(error.help("run one command first, with another variable for its result"), at);
         }
         let (role, value) = match other {
@@ -157,7 +158,7 @@ impl Lowering<'_, '_> {
         {
             let message = format!("A condition cannot calculate with the variable '{name}'");
             let help = "calculate first with 'SetVar' and 'AddVar'; '&', '|' and '^' need parentheses beside '=='";
-            return self.scope.fail(Diagnostic::error("invalid-condition", message).help(help), expr.at);
+            return self.scope.fail(Diagnostic::new(Code::InvalidCondition, message).help(help), expr.at);
         }
         Ok(self.scope.commands.variables().get(value).map_or(Term::Value(value), Term::Variable))
     }

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{Span, Symbol};
 use crate::languages::commands::Kind;
 use crate::languages::rotom::scope::{Checked, Reported, Scope};
@@ -64,7 +64,7 @@ impl Labels {
                 scope.labels.push(name.symbol);
             }
             Entry::Occupied(first) => {
-                let error = Diagnostic::error("duplicate-definition", format!("'{}' is defined twice", name.symbol));
+                let error = Diagnostic::new(Code::DuplicateDefinition, format!("'{}' is defined twice", name.symbol));
                 scope.report_at(error.also(first.get().span, "first defined here").help("rename one of them"), name.at);
             }
         }
@@ -82,7 +82,7 @@ impl Labels {
     /// The label, if an operand of this kind can lead to it.
     pub fn target(&self, name: Name, wanted: Kind, scope: &mut Scope) -> Checked<Symbol> {
         let (symbol, span) = (name.symbol, scope.span(name.at));
-        let invalid = |message: String| Diagnostic::error("invalid-target", message);
+        let invalid = |message: String| Diagnostic::new(Code::InvalidTarget, message);
         let error = match self.0.get(&symbol) {
             Some(label) if label.leads_to.is_none_or(|kind| kind == wanted) => {
                 return Ok(symbol);
@@ -99,7 +99,7 @@ impl Labels {
                     .help("name a label, a script or an action of this file, and check the order of the arguments"),
                 None => {
                     let header = if wanted == Kind::Action { "action " } else { "" };
-                    Diagnostic::error("undefined-symbol", format!("Undefined symbol: '{symbol}'"))
+                    Diagnostic::new(Code::UndefinedSymbol, format!("Undefined symbol: '{symbol}'"))
                         .help(format!("add '{header}{symbol}:' to this file"))
                         .suggest(symbol.as_str(), scope.labels.iter().map(|label| label.as_str()))
                 }

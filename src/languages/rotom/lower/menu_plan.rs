@@ -1,6 +1,6 @@
 //! Which kind of menu a builder asks for, and whether this game can show it.
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{Game, MENU_ENTRIES};
 use crate::languages::rotom::scope::{Checked, Scope};
 use crate::languages::rotom::syntax::{At, Call, Expr, ExprKind, Menu, MenuEntry, Modifier, Name};
@@ -46,7 +46,7 @@ pub(super) struct Plan<'t> {
 }
 
 fn invalid(message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error("invalid-menu", message)
+    Diagnostic::new(Code::InvalidMenu, message)
 }
 
 impl<'t> Plan<'t> {
@@ -145,7 +145,7 @@ impl<'t> Plan<'t> {
         if needs_list && self.scrollable == Some(false) {
             let cause = if self.has_hover() { "help text" } else { "'.width'" };
             let warning =
-                Diagnostic::warning("menu-must-scroll", format!("A menu with {cause} is always a scrolling list"));
+                Diagnostic::new(Code::MenuMustScroll, format!("A menu with {cause} is always a scrolling list"));
             scope
                 .report_at(warning.help(format!("remove '.scrollable(false)', or the {cause}")), self.at("scrollable"));
         }
@@ -162,12 +162,12 @@ impl<'t> Plan<'t> {
         } else {
             self.style = Style::Touch;
             if self.position.is_some() {
-                let warning = Diagnostic::warning("menu-position-ignored", "A touch-screen menu cannot be moved");
+                let warning = Diagnostic::new(Code::MenuPositionIgnored, "A touch-screen menu cannot be moved");
                 scope.report_at(warning.help("remove '.position'"), self.at("position"));
             }
             return;
         };
-        let warning = Diagnostic::warning("menu-on-top-screen", "This menu will be shown on the top screen")
+        let warning = Diagnostic::new(Code::MenuOnTopScreen, "This menu will be shown on the top screen")
             .note(format!("the touch screen {reason}"))
             .help(format!("{help}, or add '// allow(menu-on-top-screen)'"));
         scope.report_at(warning, at);
@@ -226,7 +226,7 @@ impl<'t> Plan<'t> {
         if self.style == Style::Normal && rows > most {
             let limit = if self.prompt.is_some() { "above the prompt" } else { "on the screen" };
             let warning =
-                Diagnostic::warning("menu-too-tall", format!("This menu has {rows} rows, and {most} fit {limit}"));
+                Diagnostic::new(Code::MenuTooTall, format!("This menu has {rows} rows, and {most} fit {limit}"));
             scope.report_at(warning.help("add '.scrollable()' or '.columns(2)'"), At::default());
         }
     }

@@ -11,7 +11,7 @@ use super::messages::Message;
 use super::scope::{Checked, Scope};
 use super::step::{GENERATED, Op, Step};
 use super::syntax::{At, Block, Call, DataSize, Expr, Name, Pragma, Statement, StatementKind};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{Condition, VarId};
 use crate::base::source::{Span, Symbol};
 use crate::formats::bytecode::{ALIGNMENT, MAX_ALIGNMENT, Width};
@@ -86,7 +86,7 @@ impl<'a> Lowering<'_, 'a> {
             self.statement(&statement.kind);
             if self.out.steps.len() + self.inline_actions.len() > MAX_STEPS {
                 let message = format!("This script grows past the limit of {MAX_STEPS} instructions");
-                self.scope.report(Diagnostic::error("limit", message).at(self.scope.here));
+                self.scope.report(Diagnostic::new(Code::Limit, message).at(self.scope.here));
             }
         }
         self.scope.here = outer;
@@ -119,7 +119,7 @@ impl<'a> Lowering<'_, 'a> {
             Pragma::TableMarkers(count) => self.out.table_markers = Some(*count),
             Pragma::Table(path) => {
                 if let Some((_, first)) = self.out.table.replace((path.clone(), self.scope.here)) {
-                    let error = Diagnostic::error("duplicate-definition", "A file has only one jump table");
+                    let error = Diagnostic::new(Code::DuplicateDefinition, "A file has only one jump table");
                     self.scope
                         .report_at(error.also(first, "first given here").help("remove one of them"), At::default());
                 }
@@ -166,7 +166,7 @@ impl<'a> Lowering<'_, 'a> {
                 StatementKind::Pragma(data @ Pragma::Data { .. }) => self.pragma(data),
                 other if other.is_trivia() => {}
                 _ => {
-                    let error = Diagnostic::error("not-a-movement", "An action holds only movements");
+                    let error = Diagnostic::new(Code::NotAMovement, "An action holds only movements");
                     self.scope.report_at(error.help("move this out of the action, into a script"), At::default());
                 }
             }

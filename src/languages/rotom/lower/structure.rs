@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::condition::Term;
 use super::{CaseCall, Loop, Lowering};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::Condition;
 use crate::base::source::Symbol;
 use crate::languages::asm::Argument;
@@ -48,7 +48,7 @@ impl Lowering<'_, '_> {
         if let Some(labels) = self.innermost_loop {
             return self.jump(target(labels));
         }
-        let error = Diagnostic::error("outside-loop", format!("'{keyword}' is not inside a 'while'"));
+        let error = Diagnostic::new(Code::OutsideLoop, format!("'{keyword}' is not inside a 'while'"));
         self.scope.report_at(error.help("remove it: a case of a 'match' never runs into the next"), At::default());
     }
 
@@ -118,7 +118,7 @@ impl Lowering<'_, '_> {
             Term::Value(_) => format!("variables are {}", self.scope.commands.variables()),
             term => return Ok(term),
         };
-        let error = Diagnostic::error("invalid-condition", "A 'match' needs a variable or a command with a result");
+        let error = Diagnostic::new(Code::InvalidCondition, "A 'match' needs a variable or a command with a result");
         self.scope.fail(error.help(help), subject.at)
     }
 
@@ -135,7 +135,7 @@ impl Lowering<'_, '_> {
             return true;
         };
         let Some(earlier) = seen.insert(Some(number as u16), value.at) else { return seen.contains_key(&None) };
-        let warning = Diagnostic::warning("repeated-case", format!("An earlier case already matches {number}"))
+        let warning = Diagnostic::new(Code::RepeatedCase, format!("An earlier case already matches {number}"))
             .also(self.scope.span(earlier), "this one wins")
             .help("remove or change one of them");
         self.scope.report_at(warning, value.at);

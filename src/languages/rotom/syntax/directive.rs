@@ -3,8 +3,8 @@
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::{DataSize, Name, Pragma, StatementKind, parse};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::source::{Source, Span, Symbol};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::source::{Source, Symbol};
 
 const PRAGMAS: [&str; 9] =
     ["align", "converted_from", "no_final_padding", "table", "table_markers", "u16", "u32", "u8", "unaligned"];
@@ -17,24 +17,6 @@ pub(crate) fn converted_from(source: &Source) -> Option<(String, String)> {
             StatementKind::Pragma(Pragma::ConvertedFrom { file, hash }) => Some((file, hash)),
             _ => None,
         })
-    })
-}
-
-/// Whether a comment says `allow(code)` on a line where `span` starts or ends, or alone on the line
-/// above. Assembly comments count too.
-pub(crate) fn allows(source: &Source, span: Span, code: &str) -> bool {
-    let text = source.text.as_str();
-    let line_around = |at: usize| {
-        let (before, after) = text.split_at(text.floor_char_boundary(at));
-        before.rfind('\n').map_or(0, |end| end + 1)..before.len() + after.find('\n').unwrap_or(after.len())
-    };
-    let first = line_around(span.start as usize);
-    let above = text[line_around(first.start.saturating_sub(1))].trim_start();
-    let above = if above.starts_with(['/', ';', '@']) { above } else { "" };
-    [&text[first], &text[line_around(span.end as usize)], above].into_iter().any(|line| {
-        let comment = line.find(['/', ';', '@']).map_or("", |start| &line[start..]);
-        let mut lists = comment.split("allow(").skip(1).filter_map(|rest| rest.split_once(')'));
-        lists.any(|(codes, _)| codes.split(',').any(|allowed| allowed.trim() == code))
     })
 }
 
@@ -68,16 +50,16 @@ impl Parser<'_> {
     pub(super) fn directive(&mut self) -> Parsed<StatementKind> {
         let token = self.bump();
         let (word, operands) = identifier(self.text(token)[1..].trim_start());
-        let malformed = |form| Diagnostic::error("syntax", format!("Malformed '#{word}'")).help(form);
+        let malformed = |form| Diagnostic::new(Code::Syntax, format!("Malformed '#{word}'")).help(form);
         let directive = match word.to_ascii_lowercase().as_str() {
             "include" => include(operands.trim()).ok_or_else(|| malformed("write '#include \"path.h\"'")),
             "define" => define(self.source, operands.trim()).ok_or_else(|| malformed("write '#define NAME VALUE'")),
             _ if self.text(token).starts_with("# ")
                 && !["if", "ifdef", "ifndef", "else", "endif", "undef"].contains(&word) =>
             {
-                Err(Diagnostic::error("syntax", "A '#' starts a directive").help("a comment starts with '//'"))
+                Err(Diagnostic::new(Code::Syntax, "A '#' starts a directive").help("a comment starts with '//'"))
             }
-            _ => Err(Diagnostic::error("unknown-directive", format!("Rotom has no '#{word}'"))
+            _ => Err(Diagnostic::new(Code::UnknownDirective, format!("Rotom has no '#{word}'"))
                 .help("an 'if' on constants is decided while compiling; headers can use every C directive")
                 .suggest(word, ["include", "define", "pragma"])),
         };
@@ -111,7 +93,7 @@ impl Parser<'_> {
             _ => match DataSize::ALL.into_iter().find(|size| size.name() == word) {
                 Some(size) => Pragma::Data { size, values: self.list()? },
                 None => {
-                    let error = Diagnostic::error("unknown-directive", format!("Unknown pragma '{word}'"));
+                    let error = Diagnostic::new(Code::UnknownDirective, format!("Unknown pragma '{word}'"));
                     return Err(self.report(error.at(self.span(token)).help(known).suggest(&word, PRAGMAS)));
                 }
             },

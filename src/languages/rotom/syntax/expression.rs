@@ -3,7 +3,7 @@
 use super::lexer::{Keyword, Kind};
 use super::parser::{Parsed, Parser, Structure};
 use super::{BinaryOp, Call, Expr, ExprKind, NOT_PRECEDENCE, Radix, StatementKind, UNARY_PRECEDENCE, UnaryOp};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Symbol;
 
 /// A parenthesis and what it encloses.
@@ -214,9 +214,9 @@ impl Parser<'_> {
         let error = match i64::from_str_radix(digits, base) {
             Ok(value) => return Ok((value, if base == 10 { Radix::Decimal } else { Radix::Hex(padded) })),
             Err(error) if *error.kind() == std::num::IntErrorKind::PosOverflow => {
-                Diagnostic::error("out-of-range", "This number does not fit in 64 bits").help("use a smaller one")
+                Diagnostic::new(Code::OutOfRange, "This number does not fit in 64 bits").help("use a smaller one")
             }
-            Err(_) => Diagnostic::error("invalid-number", format!("'{text}' is not a number"))
+            Err(_) => Diagnostic::new(Code::InvalidNumber, format!("'{text}' is not a number"))
                 .help("write a whole number such as 26 or 0x1A; a name cannot start with a digit"),
         };
         Err(self.report(error.at(self.span(token))))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{BinaryOp, Statement, StatementKind};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
 
 const MAX_TOKENS: usize = 3_000_000;
@@ -147,7 +147,8 @@ pub(super) fn lex(source: &Source) -> Lexed {
     while lexer.at < source.text.len() && lexer.out.errors.len() < super::parser::MAX_SYNTAX_ERRORS {
         lexer.step();
         if lexer.out.tokens.len() + lexer.out.trivia.len() > MAX_TOKENS {
-            let error = Diagnostic::error("limit", format!("This file has more than the limit of {MAX_TOKENS} tokens"));
+            let error =
+                Diagnostic::new(Code::Limit, format!("This file has more than the limit of {MAX_TOKENS} tokens"));
             lexer.out = Lexed {
                 tokens: vec![],
                 trivia: vec![],
@@ -261,7 +262,7 @@ impl<'a> Lexer<'a> {
         if let Some(inside) = self.rest()[2..].find("*/") {
             return self.comment(inside + 4);
         }
-        let error = Diagnostic::error("unclosed-comment", "This comment is never closed").help("end it with '*/'");
+        let error = Diagnostic::new(Code::UnclosedComment, "This comment is never closed").help("end it with '*/'");
         self.invalid(error, 2, self.rest().len());
     }
 
@@ -311,7 +312,7 @@ impl<'a> Lexer<'a> {
                 let help =
                     if curly { "end it with a straight quote (\"), not a curly one" } else { "end it with '\"'" };
                 self.invalid(
-                    Diagnostic::error("unclosed-string", "This string is never closed").help(help),
+                    Diagnostic::new(Code::UnclosedString, "This string is never closed").help(help),
                     1,
                     line.len(),
                 );
@@ -329,14 +330,14 @@ impl<'a> Lexer<'a> {
             return;
         }
         let error =
-            Diagnostic::error("unexpected-character", format!("Unexpected character '{}'", letter.escape_debug()));
+            Diagnostic::new(Code::UnexpectedCharacter, format!("Unexpected character '{}'", letter.escape_debug()));
         let error = match letter {
             '“' | '”' | '‘' | '’' | '\'' => {
-                Diagnostic::error(error.code, "A string needs straight double quotes").help("write \" at both ends")
+                Diagnostic::new(error.code, "A string needs straight double quotes").help("write \" at both ends")
             }
             ';' | '@' => error.help("start a comment with '//', and give each statement a line of its own"),
             '{' | '}' => error.help("blocks have no braces: write 'if ... then' and close it with 'endif'"),
-            '\u{FFFD}' => Diagnostic::error(error.code, "This is not UTF-8 text").help("save the file as UTF-8"),
+            '\u{FFFD}' => Diagnostic::new(error.code, "This is not UTF-8 text").help("save the file as UTF-8"),
             _ => error.help("remove it"),
         };
         self.invalid(error, letter.len_utf8(), self.line_length());

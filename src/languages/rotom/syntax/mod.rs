@@ -14,7 +14,7 @@ mod structure;
 mod tests;
 mod tree;
 
-pub(crate) use directive::{allows, converted_from};
+pub(crate) use directive::converted_from;
 pub(crate) use lexer::is_name;
 pub(crate) use parser::{MAX_NESTING, parse, parse_expression};
 pub(crate) use print::print;

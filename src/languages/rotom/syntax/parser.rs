@@ -4,7 +4,7 @@ use std::iter::Peekable;
 
 use super::lexer::{Keyword, Kind, Token, is_name, lex};
 use super::{At, Block, Expr, Name, Statement};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{FilePath, Source, Span, Symbol};
 
 /// How deep blocks, parentheses and operators may stand inside one another.
@@ -137,7 +137,7 @@ impl<'a> Parser<'a> {
 
     fn give_up(&mut self, message: String, help: &str) {
         if !std::mem::replace(&mut self.stopped, true) {
-            self.errors.push(Diagnostic::error("limit", message).at(self.span(self.ahead(0))).help(help));
+            self.errors.push(Diagnostic::new(Code::Limit, message).at(self.span(self.ahead(0))).help(help));
         }
         self.next = self.tokens.len() - 1;
     }
@@ -166,7 +166,7 @@ impl<'a> Parser<'a> {
             _ => (format!("'{}'", self.text(token)), self.span(token)),
         };
         let help = if token.kind == Kind::Assign { "compare with '==', and assign with 'SetVar'" } else { help };
-        self.report(Diagnostic::error("syntax", format!("Expected {wanted}, found {found}")).at(span).help(help))
+        self.report(Diagnostic::new(Code::Syntax, format!("Expected {wanted}, found {found}")).at(span).help(help))
     }
 
     pub fn expect(&mut self, kind: Kind, wanted: &str, help: &str) -> Parsed<()> {
@@ -182,7 +182,7 @@ impl<'a> Parser<'a> {
             return Err(self.expected("a name", help));
         }
         if !is_name(word) {
-            let error = Diagnostic::error("reserved-word", format!("'{word}' is a keyword and cannot be a name"));
+            let error = Diagnostic::new(Code::ReservedWord, format!("'{word}' is a keyword and cannot be a name"));
             self.report(error.at(self.span(token)).help("choose another name; keywords ignore letter case"));
         }
         Ok(self.take_name())
@@ -309,7 +309,7 @@ impl<'a> Parser<'a> {
             }
         } else if self.previous().kind != Kind::Invalid {
             let word = self.text(opener);
-            let mut error = Diagnostic::error("unclosed-block", format!("This '{word}' has no '{closer}'"));
+            let mut error = Diagnostic::new(Code::UnclosedBlock, format!("This '{word}' has no '{closer}'"));
             if self.peek() != Kind::EndOfFile {
                 error = error.also(self.span(self.ahead(0)), "still open here");
             }

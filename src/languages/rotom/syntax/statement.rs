@@ -3,7 +3,7 @@
 use super::lexer::{Keyword, Kind, Token};
 use super::parser::{Parsed, Parser, Reported, Structure};
 use super::{Call, Expr, ExprKind, Slots, Statement, StatementKind};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 
 impl Parser<'_> {
     pub(super) fn statement(&mut self, first: Token) -> Parsed<Statement> {
@@ -33,7 +33,7 @@ impl Parser<'_> {
 
     fn stray(&mut self, opener: &str) -> Reported {
         let token = self.ahead(0);
-        let error = Diagnostic::error("syntax", format!("'{}' has no '{opener}' to belong to", self.text(token)));
+        let error = Diagnostic::new(Code::Syntax, format!("'{}' has no '{opener}' to belong to", self.text(token)));
         let help = match opener {
             "if" => "remove it; an 'else if' on one line shares the 'endif' of its 'if'".to_owned(),
             _ => format!("remove it, or add the '{opener}'"),
@@ -91,7 +91,7 @@ impl Parser<'_> {
             self.slots()
         } else {
             let error =
-                Diagnostic::error("missing-slot-number", format!("Script '{}' has no slot number", name.symbol));
+                Diagnostic::new(Code::MissingSlotNumber, format!("Script '{}' has no slot number", name.symbol));
             let help = format!(
                 "write 'script {0} #N:' with a free slot for N, or just '{0}:' for code outside the jump table",
                 name.symbol

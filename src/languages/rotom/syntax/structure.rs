@@ -3,7 +3,7 @@
 use super::lexer::{Keyword, Kind};
 use super::parser::{Parser, Reported, Structure};
 use super::{Branch, Case, Expr, ExprKind, Match, Statement, StatementKind};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 
 impl Parser<'_> {
     /// The expression between an opening keyword and `then`, `do` or `with`.
@@ -58,13 +58,13 @@ impl Parser<'_> {
         let at = self.since(first);
         let mut choice = Match { subject, preface: self.block(Structure::Match), cases: Vec::new(), otherwise: None };
         if let Some(span) = choice.preface.iter().find(|statement| !statement.kind.is_trivia()).and_then(|s| s.at.0) {
-            let error = Diagnostic::error("syntax", "This statement is in no case of the 'match'");
+            let error = Diagnostic::new(Code::Syntax, "This statement is in no case of the 'match'");
             self.report(error.at(span).help("put 'case VALUE:' before it"));
         }
         while self.is_word("case") || self.peek() == Kind::Keyword(Keyword::Else) {
             let word = self.bump();
             if choice.otherwise.is_some() {
-                let error = Diagnostic::error("syntax", "Nothing can follow the 'else' of a 'match'");
+                let error = Diagnostic::new(Code::Syntax, "Nothing can follow the 'else' of a 'match'");
                 self.report(error.at(self.span(word)).help("make 'else:' the last case"));
             }
             let values = (word.kind == Kind::Name).then(|| self.list());

@@ -1,5 +1,5 @@
 use super::*;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
 
 fn source(text: &str) -> Source {
@@ -61,20 +61,9 @@ fn other_spellings_give_the_same_tree() {
 fn deep_nesting_is_refused() {
     for unit in ["(", "-", "not ", "1 + ", "f(", "action(Step ", "(1 + 1 + 1) * "] {
         let errors = read(&format!("Use {}1", unit.repeat(100_000))).1;
-        assert_eq!(errors.iter().map(|error| error.code).collect::<Vec<_>>(), ["limit"], "{unit}");
+        assert_eq!(errors.iter().map(|error| error.code).collect::<Vec<_>>(), [Code::Limit], "{unit}");
     }
     assert_eq!(read(&"if x then\n".repeat(100_000)).1.len(), 1);
-}
-
-#[test]
-fn a_comment_allows_a_code_on_its_line_or_the_next() {
-    let source = source("// allow(a, b-c)\nOne\nTwo ; allow(d)\nThree\n");
-    let allowed = |word: &str, code| {
-        let start = source.text.find(word).unwrap();
-        allows(&source, source.span(start..start + word.len()), code)
-    };
-    assert!(allowed("One", "b-c") && allowed("Two", "d"));
-    assert!(!allowed("One", "b") && !allowed("Two", "a") && !allowed("Three", "d"));
 }
 
 #[test]

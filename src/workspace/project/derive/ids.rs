@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::{is_identifier, list};
-use crate::base::diagnostic::{Diagnostic, parse_json};
+use crate::base::diagnostic::{Code, Diagnostic, parse_json};
 use crate::base::source::Source;
 
 /// A map's objects. One with no id still takes a number.
@@ -28,7 +28,7 @@ pub(super) fn objects(events: &Source) -> Result<Vec<(&str, i64)>, Diagnostic> {
     named
         .map(|(id, index)| match id.trim_matches('"') {
             name if is_identifier(name) => Ok((name, index)),
-            _ => Err(Diagnostic::error("invalid-id", format!("{id} cannot be an object's id"))
+            _ => Err(Diagnostic::new(Code::InvalidId, format!("{id} cannot be an object's id"))
                 .at(events.span_of(id))
                 .help("use letters, digits and '_', like \"LOCALID_BAKER\"")),
         })

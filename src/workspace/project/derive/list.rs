@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::is_identifier;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::Token;
 use crate::base::source::Source;
 
@@ -31,13 +31,13 @@ pub(super) fn counted(list: &Source) -> Result<Vec<(&str, i64)>, Diagnostic> {
         let (name, value) = line.split_once('=').map_or((line, None), |(name, value)| (name, Some(value.trim())));
         let name = name.trim();
         if !is_identifier(name) {
-            let error = Diagnostic::error("invalid-list", format!("'{name}' is not a name")).at(list.span_of(name));
+            let error = Diagnostic::new(Code::InvalidList, format!("'{name}' is not a name")).at(list.span_of(name));
             return Err(error.help("write NAME or NAME = VALUE, one a line, with no comma"));
         }
         if let Some(value) = value {
             let number = || value.parse().ok().or_else(|| Token::parse_number(value));
             next = values.get(value).copied().or_else(number).ok_or_else(|| {
-                Diagnostic::error("undefined-symbol", format!("Undefined symbol: '{value}'"))
+                Diagnostic::new(Code::UndefinedSymbol, format!("Undefined symbol: '{value}'"))
                     .at(list.span_of(value))
                     .help("write a number, or a name from an earlier line")
                     .suggest(value, values.keys().copied())

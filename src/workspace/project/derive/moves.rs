@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashSet;
 
 use super::list;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{Kind, Token};
 use crate::base::source::{FilePath, Files, Source};
 use crate::formats::headers::tokens_of;
@@ -20,7 +20,7 @@ pub(super) fn order(moves: &Source, generator: Option<&Source>, member: &str) ->
         let Some((folder, file)) = call[2].unquoted().zip(call[4].unquoted()) else { continue };
         if file.starts_with(member) {
             let numbers = numbers_of_loop(&tokens[std::mem::replace(&mut searched, at)..at]).ok_or_else(|| {
-                Diagnostic::error("unknown-order", "Cannot tell how often this member is in its archive")
+                Diagnostic::new(Code::UnknownOrder, "Cannot tell how often this member is in its archive")
                     .at(call[4].span)
                     .help("write the loop as 'for (size_t i = 1; i <= 9; i++)', or set the family's 'order' in rotom.toml")
             })?;

@@ -1,7 +1,7 @@
 //! The two jump tables that grow with the game's data.
 
 use super::list;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{self, Kind, Syntax};
 use crate::base::source::Source;
 use crate::formats::headers::tokens_of;
@@ -34,7 +34,7 @@ pub(super) fn hidden_items(table: &Source, flags: Option<&Source>) -> Result<Str
         let value = expr::evaluate(&terms, Syntax::C, |name| flags.get(name.as_str()).copied());
         let index = value.map_err(expr::Fault::diagnostic)?.saturating_sub(flags.get(FIRST_FLAG).copied().unwrap_or(0));
         if !(0..MOST_SLOTS).contains(&index) {
-            let error = Diagnostic::error("value-out-of-range", "This is not a hidden item's flag").at(flag[0].span);
+            let error = Diagnostic::new(Code::ValueOutOfRange, "This is not a hidden item's flag").at(flag[0].span);
             return Err(error.help(format!("use a flag from {FIRST_FLAG} on")));
         }
         slots = slots.max(index as usize + 1);

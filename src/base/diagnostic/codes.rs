@@ -1,0 +1,446 @@
+//! Every diagnostic that rotom-build can give: its name, its default level, and an explanation
+//! that says what goes wrong and what to do about it.
+
+use super::code::codes;
+
+codes! {
+    // Any command.
+    BrokenInput = "broken-input", Error,
+        "A file is made from another that has errors. Mend that one first.";
+    CannotWrite = "cannot-write", Error,
+        "A file could not be written or removed. Check its permissions, and that the disk has room.";
+    ConflictMarker = "conflict-marker", Error,
+        "A merge left both versions of these lines in the file. Keep the lines that you want, and remove the markers.";
+    InvalidEncoding = "invalid-encoding", Error,
+        "The file is not saved as UTF-8, so a character in it cannot be read. Save it as UTF-8.";
+    InvalidJson = "invalid-json", Error,
+        "The file is not valid JSON. A missing or surplus comma is the usual cause.";
+    InvalidXml = "invalid-xml", Error,
+        "The file is not valid XML. Look for a tag that is not closed, or a bare '&' or '<'.";
+    Limit = "limit", Error,
+        "The input is larger, longer or more deeply nested than rotom-build allows. Split it, or look for a macro \
+         that calls itself.";
+    MissingFile = "missing-file", Error,
+        "A file that is needed does not exist. Check its name, and the setting that names it.";
+    UnreadableFile = "unreadable-file", Error,
+        "A file or folder is there and cannot be read. Check its permissions, or where the link leads.";
+
+    // The command line.
+    ExecFailed = "exec-failed", Error,
+        "The command given to --exec failed. Its own output says why.";
+    CannotWatch = "cannot-watch", Error,
+        "The system does not let rotom-build watch for changes. Use --poll.";
+    InvalidInput = "invalid-input", Error,
+        "This command cannot work on the file that it was given. Name a file of the kind that its --help describes.";
+    InvalidOutput = "invalid-output", Error,
+        "The output would replace an input, or a file that looks like a source. Choose another name.";
+    NoSuchFamily = "no-such-family", Error,
+        "The option names a family of scripts that the project lacks. Use one of those listed.";
+    NoSuchFolder = "no-such-folder", Error,
+        "The folder to work in does not exist, or cannot be entered. Check its name.";
+    NoThreads = "no-threads", Error,
+        "The system refused to start threads. Ask for fewer with -j.";
+    UnknownLanguage = "unknown-language", Error,
+        "The file's extension is not that of a script. Name a .s, .rotom, .script or .osb file.";
+    WouldOverwrite = "would-overwrite", Error,
+        "The file holds something else, which may be your work, so it was left alone. Move it away first.";
+
+    // The project.
+    CacheNotSaved = "cache-not-saved", Note,
+        "The folder '.rotom' cannot be written, so each build starts afresh. The outputs are right all the same.";
+    DuplicateSource = "duplicate-source", Error,
+        "Two sources would build the same output. Remove one, or rename it.";
+    FamilySkipped = "family-skipped", Note,
+        "These scripts need a file that only the tree's own build makes. Run that build once.";
+    InvalidConfig = "invalid-config", Error,
+        "A setting in rotom.toml has a value that it cannot take. The message says what it takes.";
+    InvalidId = "invalid-id", Error,
+        "An object's id in an events file is no valid name. Use letters, digits and '_'.";
+    InvalidList = "invalid-list", Error,
+        "A line of a list of constants is no valid name. Use letters, digits and '_'.";
+    InvalidOrder = "invalid-order", Error,
+        "An order file has a repeated or unusable line, which would shift every later member. Remove that line.";
+    MissingGeneratedBanks = "missing-generated-banks", Note,
+        "The text archive needs banks that the tree's own generators make. Run the tree's own build once.";
+    MissingSource = "missing-source", Error,
+        "An order file lists a member that has no source. Add the source, or remove the line.";
+    NoProject = "no-project", Error,
+        "This folder is not in a decomp, and has no rotom.toml. Change to the decomp's folder, or pass it with -C.";
+    NotOurs = "not-ours", Note,
+        "A file in an output's place holds something that rotom-build did not write, so it was not removed.";
+    NothingToBuild = "nothing-to-build", Error,
+        "The project has no script and no text bank. Say where they are in rotom.toml.";
+    OutputChanged = "output-changed", Error,
+        "Another program changed an output while the build ran. Build again.";
+    ShiftedMembers = "shifted-members", Warning,
+        "A new file sorts before others, so their numbers in the archive change. Name it so that it comes last.";
+    SlotHeader = "slot-header", Warning,
+        "The header that names a script's slots disagrees with the script, so an event starts the wrong code. Make \
+         them agree.";
+    UnknownFamily = "unknown-family", Error,
+        "rotom.toml names a family of scripts that the tree lacks. Check its spelling, or give it sources.";
+    UnknownKey = "unknown-key", Warning,
+        "rotom.toml has a key that rotom-build does not know, so it has no effect. Check its spelling.";
+    UnknownOrder = "unknown-order", Error,
+        "The tree's build files do not say where this member goes in its archive. Give the family an order file.";
+    UnlistedBank = "unlisted-bank", Warning,
+        "The bank is not in the list of banks, so it is not built. Add it to the list.";
+    UnlistedScript = "unlisted-script", Warning,
+        "The script is not in the order file, so it is not built. Add it to that file.";
+    UnsupportedTree = "unsupported-tree", Error,
+        "The tree is older than those that rotom-build knows. Merge a newer decomp, or describe the tree in \
+         rotom.toml.";
+
+    // Assembly and headers.
+    DivisionByZero = "division-by-zero", Error,
+        "The expression divides by zero. Check the value of the divisor.";
+    DuplicateDefinition = "duplicate-definition", Error,
+        "One name is defined twice. Rename one of the two.";
+    ErrorDirective = "error-directive", Error,
+        "The source asks for this error, with '#error' or '.error'. Its text says why.";
+    InvalidAlignment = "invalid-alignment", Error,
+        "An alignment has to be a power of two. Movements need 4.";
+    InvalidDeclaration = "invalid-declaration", Error,
+        "The line is neither a command nor a whole C declaration. Check the command's spelling.";
+    InvalidDirective = "invalid-directive", Error,
+        "The directive has operands that it cannot take. The message says what it expects.";
+    InvalidEnum = "invalid-enum", Error,
+        "A member of a C enum is malformed. Write 'NAME' or 'NAME = VALUE', with commas between members.";
+    InvalidExpression = "invalid-expression", Error,
+        "The expression is incomplete, or has a stray piece. Look for a missing operand, comma or parenthesis.";
+    InvalidLabel = "invalid-label", Error,
+        "A label has to be a name or a number. Start it with a letter or '_'.";
+    InvalidNumber = "invalid-number", Error,
+        "The text starts with a digit and is no number. Write it as 12, 0x0C or 0b1100.";
+    MissingArgument = "missing-argument", Error,
+        "A command lacks an argument. The stock build leaves the operand out, so the game misreads all that follows. \
+         Add the argument.";
+    MissingInclude = "missing-include", Error,
+        "The included file is not beside this one, nor on the include path. Check its name.";
+    Redefined = "redefined", Warning,
+        "A '#define' gives a name a second meaning, and the later one counts. Remove one, or '#undef' the name first.";
+    SecondSection = "second-section", Error,
+        "A script is one run of bytes, so it can have one section. Remove the second directive.";
+    TooManyArguments = "too-many-arguments", Error,
+        "A command has more arguments than it takes. Remove the surplus, or look for a stray comma.";
+    UnbalancedConditional = "unbalanced-conditional", Error,
+        "An 'if' has no 'endif', or the reverse. Add the missing line.";
+    UnbalancedMacro = "unbalanced-macro", Error,
+        "A macro or repeat is never closed, or is closed twice. Add or remove its '.endm' or '.endr'.";
+    UnclosedComment = "unclosed-comment", Error,
+        "A comment starts with '/*' and never ends. Add '*/'.";
+    UndefinedSymbol = "undefined-symbol", Error,
+        "Nothing defines this name. Check its spelling, and that its header is included.";
+    UnexpectedToken = "unexpected-token", Error,
+        "A line has to start with a command, a label or a directive. Remove what stands before it.";
+    UnknownCommand = "unknown-command", Error,
+        "The tree has no command of this name. Check its spelling against the macro file.";
+    UnknownDirective = "unknown-directive", Error,
+        "There is no directive of this name. Check its spelling.";
+    UnknownParameter = "unknown-parameter", Error,
+        "The macro has no parameter of this name. Check its spelling against the macro's first line.";
+    ValueOutOfRange = "value-out-of-range", Error,
+        "A number does not fit in its operand. The stock build cuts it down, so the game gets another number. Use a \
+         smaller one.";
+    WarningDirective = "warning-directive", Warning,
+        "The source asks for this warning, with '#warning' or '.warning'. Its text says why.";
+
+    // Commands.
+    AmbiguousCommand = "ambiguous-command", Warning,
+        "The command database has several forms of this command that fit, and the first is used. Give all of the \
+         arguments.";
+    InvalidDatabase = "invalid-database", Error,
+        "The command database is malformed. Use a *_v2.json file of scrcmd-database.";
+    NoCommands = "no-commands", Error,
+        "The project has no script macros and no command database. Name one of them in rotom.toml.";
+    NoResult = "no-result", Error,
+        "The command stands where a value is needed, and has no single result. Call it on a line of its own.";
+    NoVariant = "no-variant", Error,
+        "No form of this command takes these arguments. Check its mode, which is usually the first argument.";
+    UnboundRole = "unbound-role", Error,
+        "Rotom needs a command for this job, and does not know which of the tree's does it. Bind the role in \
+         rotom.toml.";
+
+    // Text.
+    CannotDraw = "cannot-draw", Error,
+        "The messages cannot be drawn as a picture. Choose fewer, or check that there are any.";
+    CannotWriteBack = "cannot-write-back", Error,
+        "Strings cannot be written into this bank's source. Turn 'write_back' off, or put them there by hand.";
+    DuplicateMessageId = "duplicate-message-id", Error,
+        "Two messages of a bank have one id, so the name cannot tell which is meant. Rename one.";
+    InvalidArchive = "invalid-archive", Error,
+        "The archive is damaged, or is no archive. Extract it from the ROM again.";
+    InvalidBank = "invalid-bank", Error,
+        "The text bank lacks a part that it needs, or is damaged. Compare it with another bank.";
+    InvalidCharmap = "invalid-charmap", Error,
+        "A line of the character table is malformed. Write it as 'CODE=character', with the code in hexadecimal.";
+    InvalidControlCode = "invalid-control-code", Error,
+        "A control code in braces is malformed. Write it as '{NAME 1, 2}'.";
+    InvalidFont = "invalid-font", Error,
+        "The font's file is damaged, or is no font. Check 'text.font' in rotom.toml.";
+    InvalidKey = "invalid-key", Error,
+        "A bank's key has to be a number from 0 to 65535. Any such number plays.";
+    InvalidMessageId = "invalid-message-id", Error,
+        "A message's id has to be a valid C name. Use letters, digits and '_'.";
+    InvalidTrainerName = "invalid-trainer-name", Error,
+        "A trainer's name is stored in a packed form that lacks this character. Use another.";
+    MessageTooLong = "message-too-long", Warning,
+        "The message is longer than the game's buffer, so the game shows the last text in its place. Split it in two.";
+    MissingKey = "missing-key", Warning,
+        "The makefile gives this bank no key that can be read, so a fixed one is used. Any key plays; give one in \
+         rotom.toml to get the same bytes.";
+    NoFont = "no-font", Error,
+        "The project has no font to draw with. Set 'text.font' in rotom.toml.";
+    UnclosedQuotation = "unclosed-quotation", Warning,
+        "The escape \\\" always gives an opening quotation mark. Write “ and ” to open and close.";
+    UnknownCharacter = "unknown-character", Error,
+        "The game's font has no such character. Use one that the tree's charmap lists.";
+    UnknownControlCode = "unknown-control-code", Error,
+        "The tree's charmap has no control code of this name. Check its spelling.";
+    UnknownEscape = "unknown-escape", Error,
+        "Text knows the escapes \\n, \\r and \\f. Write any other backslash twice.";
+    WordTooLong = "word-too-long", Error,
+        "One word is wider than the box, so format() cannot wrap it. Split the word.";
+
+    // Rotom.
+    AmbiguousModule = "ambiguous-module", Error,
+        "Two script files have this name. Write more of the name.";
+    AmbiguousSlot = "ambiguous-slot", Error,
+        "The label has several slots, so its number is unclear. Write the number.";
+    AmbiguousSymbol = "ambiguous-symbol", Error,
+        "Two headers define this name. Include the one that you mean.";
+    BareYesNo = "bare-yes-no", Warning,
+        "The yes-or-no menu gives 1 for No, so this test is true for No. Compare it with MENU_YES.";
+    ConstantCondition = "constant-condition", Warning,
+        "The condition has the same value every time. Check that one side is a variable.";
+    DuplicateSlot = "duplicate-slot", Error,
+        "Two scripts have one slot number. Give one of them a free number.";
+    IncludeEmitsBytes = "include-emits-bytes", Error,
+        "A Rotom script can include names, and this file holds assembly. Include only its headers.";
+    InvalidCondition = "invalid-condition", Error,
+        "The game cannot test this. Test a flag, a variable or a command's result.";
+    InvalidInitScript = "invalid-init-script", Error,
+        "An entry of the init script is malformed, or the script is too long for the game. The message says which.";
+    InvalidMenu = "invalid-menu", Error,
+        "The game cannot show this menu. The message says which part to change.";
+    InvalidSlot = "invalid-slot", Error,
+        "A slot is a number from 1 up. Change the number after '#'.";
+    InvalidTarget = "invalid-target", Error,
+        "A jump or a call has to name a label of this file. The message says what stands there.";
+    LabelAsValue = "label-as-value", Error,
+        "A label stands where a number is needed. Use a constant.";
+    MenuMustScroll = "menu-must-scroll", Warning,
+        "This menu needs something that only a scrolling list has, so it is shown as one. Remove \
+         '.scrollable(false)'.";
+    MenuOnTopScreen = "menu-on-top-screen", Warning,
+        "The touch screen cannot show this menu, so it appears on the top screen. Use fewer entries.";
+    MenuPositionIgnored = "menu-position-ignored", Warning,
+        "A touch-screen menu has a fixed place. Remove the position.";
+    MenuTooTall = "menu-too-tall", Warning,
+        "The menu has more rows than fit, so some cannot be seen. Let it scroll, or use fewer entries.";
+    MessageOutOfReach = "message-out-of-reach", Error,
+        "The command takes only low message numbers, and none is free. Remove unused messages from the start of the \
+         bank.";
+    MisplacedAction = "misplaced-action", Error,
+        "An action stands where no movements are taken. Give it to ApplyMovement.";
+    MisplacedMovement = "misplaced-movement", Error,
+        "A movement stands outside an action. Put it in one.";
+    MisplacedString = "misplaced-string", Error,
+        "A string stands where no text is taken. Give it to a command that shows a message.";
+    MissingSlotNumber = "missing-slot-number", Error,
+        "A script's header needs its slot, as in 'script Name #1:'. Add the number.";
+    NeedsProject = "needs-project", Error,
+        "Strings and other files' labels need a project. Compile the file inside its decomp.";
+    NoBank = "no-bank", Error,
+        "No text bank is known for this script. Name the script in a map's header, or in 'maps.banks' of rotom.toml.";
+    NoScripts = "no-scripts", Warning,
+        "The file has code and no 'script' header, so nothing can start it. Add one.";
+    NotAFlag = "not-a-flag", Warning,
+        "A variable stands where the command takes a flag, so another flag is changed. Name a flag.";
+    NotAMovement = "not-a-movement", Error,
+        "An action can hold only movements. Move the command out of it.";
+    NotConstant = "not-constant", Error,
+        "This value is needed while compiling, and is known only in the game. Use a constant.";
+    OutOfRange = "out-of-range", Error,
+        "The number is too large to work with. Use a smaller one.";
+    OutsideLoop = "outside-loop", Error,
+        "'break' and 'continue' need a loop around them. Remove the line, or use a jump.";
+    RepeatedCase = "repeated-case", Warning,
+        "An earlier case has the same value, so this one never runs. Remove one of them.";
+    RepeatedInitEntry = "repeated-init-entry", Warning,
+        "The game runs only the first entry of each type. Remove one of them.";
+    ReservedWord = "reserved-word", Error,
+        "A keyword cannot be a name. Choose another.";
+    SeveralBanks = "several-banks", Error,
+        "The maps that run this script load different banks, so a string has no one place. Choose a bank in \
+         'maps.banks' of rotom.toml.";
+    ShadowedAlias = "shadowed-alias", Warning,
+        "The alias is defined again, and the later meaning counts from there on. Rename one.";
+    SlotGap = "slot-gap", Warning,
+        "A slot number is skipped, so it runs the next script. Number the scripts without gaps.";
+    SlotOutOfRange = "slot-out-of-range", Error,
+        "The shared script's slot is past the range of ids that its file has. Move the script to an earlier slot.";
+    StoresVariableId = "stores-variable-id", Warning,
+        "The command stores the variable's number, and not what it holds. Copy the variable instead.";
+    Syntax = "syntax", Error,
+        "The line is not valid Rotom. The message says what was expected.";
+    UnclosedBlock = "unclosed-block", Error,
+        "An 'if', 'while' or 'match' is never closed. Add its end word.";
+    UnclosedString = "unclosed-string", Error,
+        "A string has no closing quotation mark on its line. Add one.";
+    UnexpectedCharacter = "unexpected-character", Error,
+        "Rotom has no use for this character outside strings and comments. Remove it.";
+    UnknownBank = "unknown-bank", Error,
+        "The bank for this string cannot be told. Give the bank as a constant.";
+    UnknownModule = "unknown-module", Error,
+        "No script file has this name. Check the spelling before '::'.";
+    UnknownScript = "unknown-script", Error,
+        "The label has no slot, so another file cannot start it. Give it a 'script' header.";
+    UnsignedComparison = "unsigned-comparison", Warning,
+        "Variables are never negative, so this compares with a large number. Compare with a number from 0 up.";
+    UnusedAlias = "unused-alias", Warning,
+        "Nothing uses the alias. Remove it.";
+    VariableArithmetic = "variable-arithmetic", Warning,
+        "Arithmetic on a variable's name gives another variable, and not a sum. Add to the variable with a command.";
+
+    // Following a script's paths. Findings at one place are shown in this order.
+    UnreleasedLock = "unreleased-lock", Warning,
+        "The script ends with everyone on the map locked, so nobody moves again. Add 'ReleaseAll'.";
+    OpenMessage = "open-message", Warning,
+        "The script ends with the dialog box open, so the box stays while the player walks. Add 'CloseMessage'.";
+    NoOpenMessage = "no-open-message", Warning,
+        "The dialog box is closed where none is open, which can crash the game. Remove this 'CloseMessage'.";
+    StrandedCaller = "stranded-caller", Warning,
+        "A shared script ends without returning, so its caller waits for ever. Add 'ReturnCommonScript'.";
+    FallsOffEnd = "falls-off-end", Warning,
+        "The script runs on past its end, into whatever follows. Add 'End'.";
+    CodeAsMovement = "code-as-movement", Warning,
+        "ApplyMovement names code, so commands are taken for steps. Name a list of movements.";
+    MovementAsCode = "movement-as-code", Warning,
+        "The script runs into movements, and takes each step for a command. Add 'End', or name a label of code.";
+    MisalignedMovement = "misaligned-movement", Warning,
+        "Movements start at an odd offset, so every step is misread. Put '.balign 4, 0' before their label.";
+    UnterminatedMovement = "unterminated-movement", Warning,
+        "A list of movements has no end, so the object walks on through what follows. Add 'EndMovement'.";
+    MessageOutOfRange = "message-out-of-range", Warning,
+        "The bank has no such message, or the command cuts its number short, so the wrong text shows. Check the id.";
+    WrongBank = "wrong-bank", Warning,
+        "The message's name is from another bank than the command reads, so other text shows. Use a message of the \
+         loaded bank.";
+    LineTooLong = "line-too-long", Warning,
+        "A line is wider than its box, so its end is cut off. Break the line, or let format() wrap it.";
+    TooManyLines = "too-many-lines", Warning,
+        "The text has more lines than its box shows, so the rest is never seen. Add a scroll or a new page.";
+    NotAVariable = "not-a-variable", Warning,
+        "A flag or a number stands where the game reads or writes a variable, so it uses stray memory. Name a \
+         variable.";
+    CallDepth = "call-depth", Warning,
+        "Calls nest deeper than the game remembers, so a 'Return' goes to the wrong place. End each routine with \
+         'Return', or jump to it.";
+    EndlessLoop = "endless-loop", Warning,
+        "A loop never waits and never ends, so the game freezes. Add a wait, or change what it tests.";
+    MissingSlot = "missing-slot", Warning,
+        "An event or a call names a slot that the file lacks, so the game runs stray bytes. Add the script, or \
+         correct the number.";
+    SkippedInitRow = "skipped-init-row", Warning,
+        "The game takes this row for the end of the frame table, so it and later rows never run. Use another \
+         variable.";
+    TooManyPaths = "too-many-paths", Warning,
+        "The file has too many paths to follow, so the rest of it is not checked. Split it.";
+
+    // Playing a script.
+    ComputedMessage = "computed-message", Note,
+        "The game works out this message's number while it runs, so it cannot be shown here.";
+    InvalidBytecode = "invalid-bytecode", Error,
+        "The bytes are no valid script. Check that the commands are those of this game.";
+    InvalidChoice = "invalid-choice", Error,
+        "The menu has no entry like the one given to --choose. Give an entry's number or its text.";
+    InvalidSetting = "invalid-setting", Error,
+        "An argument of --set is malformed. Write it as NAME=VALUE.";
+    MissingScript = "missing-script", Error,
+        "The shared script cannot be found, or does not compile. Check its id, and build the project.";
+    NeverReturned = "never-returned", Error,
+        "A shared script ended while its caller was waiting. Add 'ReturnCommonScript'.";
+    NoChoice = "no-choice", Error,
+        "The script reached a menu, and no answer was given. Add --choose.";
+    NoCode = "no-code", Error,
+        "The file has no script to play. Name a file with a jump table.";
+    StepLimit = "step-limit", Error,
+        "The script is still running after many commands. Give what it waits for with --set, or raise --steps.";
+    UnknownResult = "unknown-result", Error,
+        "The script needs a result that only the game knows. Give it with --set.";
+    UnusedChoice = "unused-choice", Warning,
+        "The script ended before this answer was needed. Remove it, or check the path that was taken.";
+
+    // Converting and decompiling.
+    CannotDecompile = "cannot-decompile", Error,
+        "No source was found that gives these bytes. Check that the file is a script of this game.";
+    ConversionDiffers = "conversion-differs", Error,
+        "The converted script would not give the same bytes, so the original stays. It still builds as it is.";
+    DatabaseNotConfigured = "database-not-configured", Note,
+        "The decompiled sources need the command database to build. Name it in rotom.toml.";
+    InitScript = "init-script", Note,
+        "The file is an init script, which Rotom holds only as data. Decompile it to a .json file instead.";
+    NoMacros = "no-macros", Error,
+        "Assembly is written with the tree's macros, and this project has none. Keep the script in Rotom.";
+    NotAScript = "not-a-script", Error,
+        "The path is no script that can be converted in this direction. Name a field script or its folder.";
+    NotConverted = "not-converted", Note,
+        "The script was left as it is, for the reason given. It still builds.";
+    NotHookedIn = "not-hooked-in", Note,
+        "The tree's own build cannot compile Rotom yet. Run 'rotom-build init'.";
+    OriginalChanged = "original-changed", Warning,
+        "The .s file has changed since it was converted, and only the .rotom file is built. Carry the change over.";
+    Unconvertible = "unconvertible", Error,
+        "The script uses something that the other language cannot say. It still builds as it is.";
+    UndecodedBytes = "undecoded-bytes", Warning,
+        "Some bytes are no known command, so they are kept as data. They build to the same bytes.";
+
+    // Hooking and verifying.
+    CannotHook = "cannot-hook", Error,
+        "The build files are not as 'init' expects, so none was changed. Put the hook in by hand.";
+    Mismatch = "mismatch", Error,
+        "An output differs from the tree's list of checksums. That is expected once you have changed the game.";
+    NeedsHook = "needs-hook", Warning,
+        "Without the hook, the tree's own build cannot build this script. Convert it back with 'convert --to asm'.";
+    NotCompared = "not-compared", Note,
+        "The archive could not be made, so it was not compared. The message says what it lacks.";
+    NotOnPath = "not-on-path", Note,
+        "The hooked build runs 'rotom-build', which is not on the PATH. Install it, or add its folder.";
+    NothingToHook = "nothing-to-hook", Note,
+        "The project has no make or meson files of a decomp. Run rotom-build yourself.";
+    NothingToVerify = "nothing-to-verify", Error,
+        "No list of checksums names an output. Name one in 'verify.lists' of rotom.toml.";
+
+    // DSPRE scripts.
+    CircularScript = "circular-script", Error,
+        "'UseScript' leads back to the script that it stands in. Give one of them code.";
+    DuplicateLabel = "duplicate-label", Error,
+        "Two scripts, functions or actions have one number. Renumber one.";
+    InvalidArgument = "invalid-argument", Error,
+        "The argument is not a number or a name. Check its spelling.";
+    InvalidHeader = "invalid-header", Error,
+        "A header is a word and one number, as in 'Script 1:'. Correct the line.";
+    MissingEnd = "missing-end", Warning,
+        "The block has no 'End', so the game runs on into the next. Add one.";
+    OutsideBlock = "outside-block", Error,
+        "The line is in no script, function or action. Put a header above it.";
+
+    // Open Spiral Bitcode.
+    InvalidEscape = "invalid-escape", Error,
+        "A text in the file ends in a backslash. Remove it.";
+    InvalidName = "invalid-name", Error,
+        "A record holds a name that Rotom cannot spell. Use letters, digits and '_'.";
+    InvalidOsb = "invalid-osb", Error,
+        "The file is damaged, or is no Open Spiral Bitcode. Write it again from its source.";
+    InvalidRecord = "invalid-record", Error,
+        "A record has a form that stands for no Rotom statement. docs/osb.md gives each form.";
+    NotEncodable = "not-encodable", Error,
+        "Open Spiral Bitcode has no record for this. Write it in another way.";
+    UnknownValue = "unknown-value", Error,
+        "A variable of the file has no value while compiling. Give it a constant one.";
+    UnsupportedRecord = "unsupported-record", Error,
+        "The record has no meaning in these games. Remove it.";
+    UnsupportedVersion = "unsupported-version", Error,
+        "The file needs a newer rotom-build. Install one.";
+}
