@@ -46,6 +46,26 @@ pub(crate) struct Program {
     pub labels: Vec<Label>,
     /// In order of offset. Empty unless the assembler was asked to map the source.
     pub fields: Vec<Field>,
+    /// The names written in a `.s` file, in its order. Empty unless the assembler was asked to map the source.
+    pub uses: Vec<NameUse>,
+}
+
+/// A name as it stands in a script's own text. The place that defines a name counts as a use of it too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct NameUse {
+    /// As its definition spells it, which for a macro may be in another case.
+    pub name: Symbol,
+    pub span: Span,
+    /// None for a name that nothing defines.
+    pub definition: Option<(NameKind, Span)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NameKind {
+    /// A define, an enum's member, or a symbol that `.set` gave a value.
+    Constant,
+    Label,
+    Macro,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -103,7 +103,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    /// Fills [`Program::fields`], which costs time that a plain build need not spend.
+    /// Fills [`Program::fields`] and [`Program::uses`], which costs time that a plain build need not spend.
     pub fn map_source(&mut self) {
         self.output.maps_source = true;
     }
@@ -119,7 +119,10 @@ impl<'a> Assembler<'a> {
 
     /// Assembles a whole `.s` file. Problems are kept for [`Assembler::finish`].
     pub fn assemble(&mut self, source: Arc<Source>) {
-        self.read(source);
+        self.read(source.clone());
+        if self.output.maps_source {
+            self.output.program.uses = super::uses::in_source(&source, self);
+        }
     }
 
     /// Includes the macro file and all that it brings in. Cheap when it comes first.

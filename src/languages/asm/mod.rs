@@ -10,6 +10,7 @@ mod environment;
 mod expansion;
 mod reading;
 mod statement;
+mod uses;
 mod values;
 
 pub(crate) use arguments::{bind as bind_arguments, split as split_arguments};
