@@ -160,6 +160,14 @@ codes! {
     UnboundRole = "unbound-role", Error,
         "Rotom needs a command for this job, and does not know which of the tree's does it. Bind the role in \
          rotom.toml.";
+    FlagOutOfRange = "flag-out-of-range", Warning,
+        "The number is past the last flag, so the command changes other data of the game. Use a free flag.";
+    UnreadVariable = "unread-variable", Warning,
+        "The command does not read variables here, and takes the variable's own number. Write the value, or use \
+         the command that takes a variable.";
+    WrongKind = "wrong-kind", Warning,
+        "The constant is of another kind than the command takes, such as a species for an item, so the game uses \
+         whatever has that number. Check the order of the arguments.";
 
     // Text.
     CannotDraw = "cannot-draw", Error,

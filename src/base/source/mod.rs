@@ -4,6 +4,7 @@ mod files;
 #[cfg(any(fuzzing, test))]
 mod memory;
 mod path;
+mod pattern;
 mod symbol;
 mod text;
 
@@ -13,5 +14,6 @@ pub(crate) use files::{
 #[cfg(any(fuzzing, test))]
 pub(crate) use memory::MemoryFiles;
 pub(crate) use path::FilePath;
+pub(crate) use pattern::Pattern;
 pub(crate) use symbol::{Symbol, is_identifier};
 pub(crate) use text::{Source, Span};

@@ -100,7 +100,7 @@ pub(super) fn names(commands: &Commands) -> Names {
         }
     }
     if let Some(command) = bound(Role::PlayerPosition) {
-        let result = Operand { width: Width::U16, kind: Kind::Write, origin: Origin::Argument(0) };
+        let result = Operand::new(Width::U16, Kind::Write, Origin::Argument(0));
         // The engine writes the second coordinate last.
         for (name, other) in [("GetPlayerX", Operand::fixed(SCRATCH.0)), ("GetPlayerY", result)] {
             let body =
@@ -115,7 +115,7 @@ pub(super) fn names(commands: &Commands) -> Names {
 
 pub(super) fn movement(name: Symbol, id: MovementId) -> Callee {
     let default = Some(u8::from(id != MovementId::END).to_string());
-    let count = Operand { width: Width::U16, kind: Kind::Plain, origin: Origin::Argument(0) };
+    let count = Operand::new(Width::U16, Kind::Plain, Origin::Argument(0));
     let body = Body::Numbers { template: vec![Operand::fixed(id.0), count], rewrites: None };
     let parameters = vec![Parameter { name: Symbol::new("count"), default }];
     let shapes = vec![Shape { when: When::Always, parameters, result: None, body }];

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Role;
-use crate::base::game::{MessageId, Opcode};
+use super::{Role, ValueKind};
+use crate::base::game::{MessageId, Opcode, VarId};
 use crate::base::source::Symbol;
 use crate::formats::bytecode::Width;
 
@@ -25,6 +25,14 @@ pub(crate) struct Command {
     pub resets: Option<u32>,
     /// Nothing after it runs.
     pub ends: bool,
+    /// It draws its whole text in one frame, so the player can never turn a page.
+    pub is_instant: bool,
+    /// The variables that its handler writes though no operand names them.
+    pub overwrites: Vec<VarId>,
+    /// The command that does the same with another kind of argument.
+    pub(super) instead: Option<Opcode>,
+    /// What is known of it, as `rotom.toml` would say it.
+    pub(super) facts: &'static str,
     /// Those for one mode come first. Never empty.
     pub layouts: Vec<Layout>,
 }
@@ -42,6 +50,10 @@ impl Command {
             releases: false,
             resets: None,
             ends: false,
+            is_instant: false,
+            overwrites: Vec::new(),
+            instead: None,
+            facts: "",
             layouts,
         }
     }
@@ -58,6 +70,17 @@ impl Command {
 
     pub fn is(&self, role: Role) -> bool {
         self.role == Some(role)
+    }
+
+    /// What to put in `rotom.toml` for a hack whose handler no longer cuts a message's id to a byte.
+    pub fn widening_note(&self) -> String {
+        let words = self.facts.split(' ').filter(|word| !word.starts_with("instead="));
+        let facts = words.collect::<Vec<_>>().join(" ");
+        let facts = facts.replace("textvar", "textflex").replace("entryvar", "entry16").replace("hovervar", "hover16");
+        format!(
+            "if your hack's handler takes wider ids, say so in rotom.toml:\n[commands.custom.{}]\nfacts = \"{facts}\"",
+            self.name
+        )
     }
 
     pub(super) fn shows_dialog(&self) -> bool {
@@ -112,11 +135,33 @@ pub(crate) struct Operand {
     pub width: Width,
     pub kind: Kind,
     pub origin: Origin,
+    /// What the handler takes the value for, or for a result what it writes, where that is known.
+    pub holds: Option<ValueKind>,
 }
 
 impl Operand {
+    pub(super) fn new(width: Width, kind: Kind, origin: Origin) -> Operand {
+        Operand { width, kind, origin, holds: None }
+    }
+
     pub(super) fn fixed(value: u16) -> Operand {
-        Operand { width: Width::U16, kind: Kind::Plain, origin: Origin::Fixed(value.into()) }
+        Operand::new(Width::U16, Kind::Plain, Origin::Fixed(value.into()))
+    }
+
+    /// The kind of constant that belongs here. None where any may.
+    pub fn takes(self) -> Option<ValueKind> {
+        match self.kind {
+            Kind::Flag => Some(ValueKind::Flag),
+            Kind::Script => Some(ValueKind::Script),
+            Kind::Text(_) => Some(ValueKind::Message),
+            kind if kind.needs_variable() => Some(ValueKind::Variable),
+            _ => self.holds,
+        }
+    }
+
+    /// Whether the engine takes a variable's number for that variable.
+    pub fn reads_variable(self) -> bool {
+        self.kind.is_flexible() || self.kind.needs_variable()
     }
 
     pub(super) fn argument(&self) -> Option<usize> {
@@ -199,6 +244,11 @@ pub(crate) struct Text {
 }
 
 impl Text {
+    /// Whether the handler reads 16 bits and keeps only 8.
+    pub fn is_cut(self) -> bool {
+        self.flexible && self.reach <= MessageId(u8::MAX.into())
+    }
+
     /// The message that the engine shows when the operand has this value.
     pub fn id_of(self, value: u16) -> MessageId {
         MessageId(if self.reach <= MessageId(u8::MAX.into()) { value & 0xFF } else { value })

@@ -1,10 +1,10 @@
-//! What `rotom.toml` says about a hack's own commands.
+//! What `rotom.toml` says about a hack's own commands, and about retail ones that it changed.
 
-use super::facts::describe_widths;
+use super::facts::{Fact, describe_widths};
 use super::settings::{Custom, ParameterName};
 use super::{Command, Commands, Kind, Role, Settings, Text, TextBank, TextPlace};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::game::MessageId;
+use crate::base::game::{MessageId, Opcode};
 use crate::base::source::Symbol;
 use crate::formats::bytecode::Width;
 
@@ -26,7 +26,8 @@ impl Commands {
         }
         for (name, custom) in &settings.custom {
             let key = format!("commands.custom.{name}");
-            let described = self.configured(name, &key).and_then(|command| {
+            let replaced = custom.facts.as_ref().map_or(Ok(()), |facts| self.replace_facts(name, facts, &key));
+            let described = replaced.and_then(|()| self.configured(name, &key)).and_then(|command| {
                 let parameters = parameters_of(command.name).unwrap_or_default();
                 custom.describe(command, &parameters, &key)
             });
@@ -47,16 +48,44 @@ impl Commands {
 
     fn give_role(&mut self, role: Role, name: &str, key: &str) -> Result<(), Diagnostic> {
         let fact = self.fact_of(role);
+        let opcode = self.apply(&fact, name, key, "this role needs a command with")?;
+        self.roles.insert(role, opcode);
+        Ok(())
+    }
+
+    fn replace_facts(&mut self, name: &str, facts: &str, key: &str) -> Result<(), Diagnostic> {
+        let command = self.configured(name, key)?;
+        let (opcode, known, key) = (command.opcode, command.facts, &format!("{key}.facts"));
+        let misread = |part: &str| {
+            let example = if known.is_empty() { "(flex:item bool) waits" } else { known };
+            invalid(key, &format!("'{part}' has no meaning here"))
+                .help(format!("write the operands in parentheses and then the traits, as in \"{example}\""))
+        };
+        let fact = Fact::described(opcode, Symbol::new(facts).as_str()).map_err(misread)?;
+        if let Some(word) = fact.unknown_operand() {
+            return Err(misread(word));
+        }
+        if let Some(retail) = fact.role.map(|role| self.fact_of(role)).filter(|retail| !fact.has_operands_like(retail))
+        {
+            return Err(invalid(key, "these operands do not suit the role")
+                .help(format!("leave the role out, or give operands like those of \"{}\"", retail.description())));
+        }
+        self.apply(&fact, name, key, "these facts are of a command with")?;
+        self.roles.retain(|role, bound| *bound != opcode || Some(*role) == fact.role);
+        if let Some(role) = fact.role {
+            self.roles.entry(role).or_insert(opcode);
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, fact: &Fact, name: &str, key: &str, needs: &str) -> Result<Opcode, Diagnostic> {
         let command = self.configured(name, key)?;
         if !fact.fits(&command.layouts) {
             let widths = describe_widths(command.layouts[0].widths());
-            return Err(invalid(key, &format!("'{name}' has {widths}"))
-                .help(format!("this role needs a command with {}", fact.widths())));
+            return Err(invalid(key, &format!("'{name}' has {widths}")).help(format!("{needs} {}", fact.widths())));
         }
         fact.describe(command);
-        let opcode = command.opcode;
-        self.roles.insert(role, opcode);
-        Ok(())
+        Ok(command.opcode)
     }
 }
 

@@ -6,9 +6,12 @@ mod callee;
 mod command;
 mod custom;
 mod database;
+mod engine_source;
 mod expand;
 mod facts;
+mod kinds;
 mod lookup;
+mod mismatch;
 mod piece;
 #[cfg(test)]
 pub(crate) mod real;
@@ -32,11 +35,15 @@ pub(crate) use built_in::numbered;
 pub(crate) use callee::{Callee, Context, Use};
 pub(crate) use command::{Command, Kind, Layout, Operand, Origin, Text, TextBank, TextPlace};
 pub(crate) use expand::Expansion;
+pub(crate) use kinds::ValueKind;
+pub(crate) use mismatch::{WrittenArgument, WrittenCall};
 pub(crate) use piece::Piece;
 pub(crate) use role::Role;
 pub(crate) use settings::Settings;
 
 use database::Database;
+use engine_source::Flags;
+use kinds::KindSources;
 use settings::Prefer;
 
 type Table = BTreeMap<Opcode, Command>;
@@ -46,6 +53,8 @@ type Names = FxHashMap<Symbol, Callee>;
 pub(crate) struct Commands {
     game: Game,
     variables: Variables,
+    flags: Flags,
+    kinds: KindSources,
     prefer: Option<Prefer>,
     /// From the tree's macros, or without any from the database.
     table: Table,
@@ -80,6 +89,7 @@ impl Commands {
             let name = Symbol::new(name);
             assembler.constant(name, nowhere).and_then(Result::ok)
         });
+        let flags = Flags::read(&settings.engine_sources, &assembler, files);
         let probes = tree::probe_all(fresh);
         let (table, movements) = match &file {
             _ if !probes.is_empty() => tree::tables(&probes),
@@ -92,6 +102,8 @@ impl Commands {
         let mut commands = Commands {
             game,
             variables,
+            flags,
+            kinds: settings.kinds.clone(),
             prefer: settings.prefer,
             table,
             movements,
@@ -102,6 +114,7 @@ impl Commands {
             constants: built_in::constants(),
         };
         let renumbering = commands.recognise();
+        commands.notice_widened_handlers(&settings.engine_sources, files);
         commands.customise(settings, |name| match &file {
             Some(file) if probes.is_empty() => file.parameter_names(name),
             _ => assembler.find_macro(name).map(|found| found.parameters.iter().map(|one| one.name).collect()),
@@ -166,6 +179,11 @@ impl Commands {
         for (name, value) in constants {
             self.constants.entry(name).or_insert(value);
         }
+    }
+
+    /// The name of a parameter of one of the tree's macros, by its position from 0.
+    fn parameter_of(&self, call: Symbol, position: usize) -> Option<Symbol> {
+        Some(self.macros.get(&call.folded())?.shapes.last()?.parameters.get(position)?.name)
     }
 
     pub fn is_flag(&self, name: Symbol) -> bool {

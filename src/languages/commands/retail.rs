@@ -30,6 +30,7 @@ impl Commands {
                 Err(_) => (command.is_known, command.waits) = (true, false),
                 Ok(fact) if fact.fits(&command.layouts) => {
                     fact.describe(command);
+                    command.instead = fact.instead.and_then(|other| renumbering.get(&other)).copied();
                     if let Some(role) = fact.role {
                         self.roles.entry(role).or_insert(*here);
                     }

@@ -6,7 +6,8 @@ use std::fmt;
 use serde::Deserialize;
 
 use super::Role;
-use crate::base::source::Span;
+use super::kinds::KindSources;
+use crate::base::source::{FilePath, Span};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -16,6 +17,10 @@ pub(crate) struct Settings {
     /// The name of the command that has each role.
     pub roles: BTreeMap<Role, String>,
     pub custom: BTreeMap<String, Custom>,
+    /// Where the tree defines each kind of constant.
+    pub kinds: KindSources,
+    /// C files with the commands' handlers and the number of flags. Those that exist are read.
+    pub engine_sources: Vec<FilePath>,
     /// By dotted key. Whether a name is wrong shows only once the macros have been read.
     #[serde(skip)]
     pub(super) places: BTreeMap<String, Span>,
@@ -37,10 +42,12 @@ pub(crate) enum Prefer {
     Database,
 }
 
-/// What a hack's own command does with its parameters.
+/// What a hack's own command does, or a retail one whose handler it changed.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Custom {
+    /// All that is known of it, as in a row of the tables of facts. The other keys come after it.
+    pub facts: Option<String>,
     /// The variable that it writes, which makes it usable as a condition.
     pub result: Option<ParameterName>,
     /// The message that it shows, which makes it take a string literal.

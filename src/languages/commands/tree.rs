@@ -255,7 +255,7 @@ fn run(definition: &Macro, values: &[i64], assembler: &mut Assembler) -> Result<
         let fixed = field.value.filter(|value| field.arguments == 0 && field.width.range().contains(value));
         let fixed = fixed.and_then(|value| field.width.read(&value.to_le_bytes())).map(Origin::Fixed);
         let origin = argument_in(field, values).map(Origin::Argument).or(fixed).unwrap_or(Origin::Computed);
-        Operand { width: field.width, kind: if field.relative { Kind::Code } else { Kind::Plain }, origin }
+        Operand::new(field.width, if field.relative { Kind::Code } else { Kind::Plain }, origin)
     };
     Ok(fields.iter().map(operand).collect())
 }

@@ -14,7 +14,6 @@ mod modules;
 mod names;
 mod order;
 mod outputs;
-mod pattern;
 mod scripts;
 pub(crate) mod settings;
 
@@ -26,13 +25,13 @@ use crate::base::source::{Digest, FilePath, Files, ReadError, Shared, Source};
 use crate::languages::asm::{self, Environment};
 use crate::languages::commands::Commands;
 
+pub(crate) use crate::base::source::Pattern;
 pub(crate) use bank_list::{BankEntry, BankSource};
 pub(crate) use compile::{Language, Want, fingerprint};
 pub(crate) use config::{CONFIG_NAME, Overrides};
 pub(crate) use derive::Underived;
 pub(crate) use guidance::shifted_members;
 pub(crate) use maps::{MapTables, SharedRange};
-pub(crate) use pattern::Pattern;
 pub(crate) use scripts::ScriptEntry;
 use settings::{FIELD, Settings};
 

@@ -145,7 +145,7 @@ fn operands(params: &[Param]) -> Vec<Operand> {
             ParamType::Flex => Kind::Flexible,
             _ => Kind::Plain,
         };
-        Operand { width, kind, origin: Origin::Argument(index) }
+        Operand::new(width, kind, Origin::Argument(index))
     };
     params.iter().enumerate().map(operand).collect()
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::{is_identifier, list};
@@ -36,13 +37,17 @@ pub(super) fn objects(events: &Source) -> Result<Vec<(&str, i64)>, Diagnostic> {
 }
 
 /// Each list of the sound archive numbers from 0. A sound is named after its file, and the files
-/// that several share get a count.
-pub(super) fn sounds(archive: &Source) -> Result<Vec<(String, i64)>, Diagnostic> {
+/// that several share get a count. Each comes with its player and bank, which tell its kind.
+pub(super) fn sounds(archive: &Source) -> Result<Vec<(String, String)>, Diagnostic> {
     #[derive(Deserialize)]
     struct Entry {
         name: String,
         #[serde(rename = "fileName")]
         file_name: Option<String>,
+        #[serde(default)]
+        player: Value,
+        #[serde(default)]
+        bank: Value,
     }
     let mut constants = Vec::new();
     for entries in parse_json::<BTreeMap<String, Vec<Entry>>>(archive)?.into_values() {
@@ -51,7 +56,10 @@ pub(super) fn sounds(archive: &Source) -> Result<Vec<(String, i64)>, Diagnostic>
             let file = entry.file_name.unwrap_or(entry.name);
             let name = file.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
             let earlier = repeats.entry(file).or_default();
-            constants.push((if *earlier == 0 { name } else { format!("{name}_{earlier}") }, index));
+            let [player, bank] = [&entry.player, &entry.bank]
+                .map(|word| word.as_str().filter(|word| is_identifier(word)).unwrap_or_default());
+            let value = format!("{index} // {player} {bank}");
+            constants.push((if *earlier == 0 { name } else { format!("{name}_{earlier}") }, value));
             *earlier += 1;
         }
     }

@@ -125,7 +125,7 @@ impl From<Diagnostic> for Underived {
     }
 }
 
-fn defines(constants: Vec<(impl AsRef<str>, i64)>) -> String {
+fn defines(constants: Vec<(impl AsRef<str>, impl std::fmt::Display)>) -> String {
     let mut header = String::from("#pragma once\n");
     for (name, value) in constants {
         let _ = writeln!(header, "#define {} {value}", name.as_ref());

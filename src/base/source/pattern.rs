@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::base::source::{FilePath, Files};
+use super::{FilePath, Files};
 
 /// Text around one `{name}`, or `{NAME}` for the name in upper case. With neither, it stands for
 /// itself and its name is empty.
