@@ -188,7 +188,7 @@ fn argument(expr: &Expr) -> Encoded<Argument> {
         ExprKind::Text(raw) => string(raw),
         ExprKind::Name(name) => Argument::Variable(name.as_str().into()),
         ExprKind::External { module, label } => {
-            Argument::Call(call(PATH, [module, label].map(|name| Argument::Label(name.as_str().into()))))
+            Argument::Call(call(PATH, [module, label].map(|name| Argument::Label(name.symbol.as_str().into()))))
         }
         ExprKind::Call(function) => Argument::Call(written_call(function)?),
         ExprKind::Action(body) => Argument::Call(inline_action(body)?),

@@ -303,7 +303,7 @@ impl<'a> Scope<'a> {
             ExprKind::Bool(value) => Some((*value).into()),
             ExprKind::Name(name) => return self.name(*name, span),
             ExprKind::External { module, label } => {
-                let script = self.host.script_id(Some(*module), *label);
+                let script = self.host.script_id(Some(module.symbol), label.symbol);
                 return Ok(self.check(script, span)?.0.into());
             }
             ExprKind::Call(call) if call.name.symbol != "format" => return self.function(call, span),

@@ -76,7 +76,7 @@ impl Decoder {
             ([Argument::Label(module), Argument::Label(label)], ..)
                 if name == PATH && is_name(&format!("_{module}")) =>
             {
-                ExprKind::External { module: module.as_str().into(), label: self.name(label)?.symbol }
+                ExprKind::External { module: module.as_str().into(), label: self.name(label)? }
             }
             (values, None, None) if name != PATH && !name.starts_with(PREFIX) => {
                 ExprKind::Call(Box::new(syntax::Call { name: self.name(name)?, arguments: self.arguments(values)? }))

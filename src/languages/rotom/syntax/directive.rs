@@ -1,8 +1,8 @@
-//! Lines that start with `#`, and comments that speak to the compiler.
+//! Lines that start with `#`.
 
-use super::lexer::Kind;
+use super::lexer::{Token, TokenKind};
 use super::parser::{Parsed, Parser};
-use super::{DataSize, Name, Pragma, StatementKind, parse};
+use super::{DataSize, Name, NodeKind, Pragma, StatementKind, parse};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{Source, Symbol};
 
@@ -46,59 +46,54 @@ fn define(source: &Source, operands: &str) -> Option<StatementKind> {
     Some(StatementKind::Define { name, parameters, body: body.replace("\\\n", " ").trim().to_owned() })
 }
 
+/// An `#include` or a `#define`, each of which is one token.
+pub(super) fn read_directive(source: &Source, token: Token) -> Result<StatementKind, Diagnostic> {
+    let line = &source.text[token.range()];
+    let (word, operands) = identifier(line[1..].trim_start());
+    let malformed = |form| Diagnostic::new(Code::Syntax, format!("Malformed '#{word}'")).help(form);
+    match word.to_ascii_lowercase().as_str() {
+        "include" => include(operands.trim()).ok_or_else(|| malformed("write '#include \"path.h\"'")),
+        "define" => define(source, operands.trim()).ok_or_else(|| malformed("write '#define NAME VALUE'")),
+        _ if line.starts_with("# ") && !["if", "ifdef", "ifndef", "else", "endif", "undef"].contains(&word) => {
+            Err(Diagnostic::new(Code::Syntax, "A '#' starts a directive").help("a comment starts with '//'"))
+        }
+        _ => Err(Diagnostic::new(Code::UnknownDirective, format!("Rotom has no '#{word}'"))
+            .help("an 'if' on constants is decided while compiling; headers can use every C directive")
+            .suggest(word, ["include", "define", "pragma"])),
+    }
+}
+
 impl Parser<'_> {
-    pub(super) fn directive(&mut self) -> Parsed<StatementKind> {
+    pub(super) fn directive(&mut self) -> Parsed<NodeKind> {
         let token = self.bump();
-        let (word, operands) = identifier(self.text(token)[1..].trim_start());
-        let malformed = |form| Diagnostic::new(Code::Syntax, format!("Malformed '#{word}'")).help(form);
-        let directive = match word.to_ascii_lowercase().as_str() {
-            "include" => include(operands.trim()).ok_or_else(|| malformed("write '#include \"path.h\"'")),
-            "define" => define(self.source, operands.trim()).ok_or_else(|| malformed("write '#define NAME VALUE'")),
-            _ if self.text(token).starts_with("# ")
-                && !["if", "ifdef", "ifndef", "else", "endif", "undef"].contains(&word) =>
-            {
-                Err(Diagnostic::new(Code::Syntax, "A '#' starts a directive").help("a comment starts with '//'"))
-            }
-            _ => Err(Diagnostic::new(Code::UnknownDirective, format!("Rotom has no '#{word}'"))
-                .help("an 'if' on constants is decided while compiling; headers can use every C directive")
-                .suggest(word, ["include", "define", "pragma"])),
-        };
-        let directive = directive.map_err(|error| self.report(error.at(self.span(token))))?;
+        read_directive(self.source(), token).map_err(|error| self.report(error.at(self.span(token))))?;
         self.finish_statement("move the comment to the end of the line")?;
-        Ok(directive)
+        Ok(NodeKind::Directive)
     }
 
-    pub(super) fn pragma(&mut self) -> Parsed<StatementKind> {
+    pub(super) fn pragma(&mut self) -> Parsed<NodeKind> {
         self.bump();
         let token = self.ahead(0);
         let known = format!("the pragmas are {}", PRAGMAS.join(", "));
-        self.expect(Kind::Name, "the name of a pragma", &known)?;
-        let word = self.text(token).to_ascii_lowercase();
-        let pragma = match word.as_str() {
-            "align" => Pragma::Align(self.expression()?),
-            "unaligned" => Pragma::Unaligned,
-            "no_final_padding" => Pragma::NoFinalPadding,
-            "table" => Pragma::Table(self.quoted("write '#pragma table \"path\"'")?),
-            "table_markers" => match self.text(self.ahead(0)).parse() {
-                Ok(count) => {
-                    self.bump();
-                    Pragma::TableMarkers(count)
-                }
-                Err(_) => return Err(self.expected("a count up to 255", "write '#pragma table_markers 0'")),
-            },
+        self.expect(TokenKind::Name, "the name of a pragma", &known)?;
+        match self.text(token).to_ascii_lowercase().as_str() {
+            "align" => self.expression()?,
+            "unaligned" | "no_final_padding" => {}
+            "table" => self.expect(TokenKind::Text, "a string", "write '#pragma table \"path\"'")?,
+            "table_markers" if self.text(self.ahead(0)).parse::<u8>().is_ok() => _ = self.bump(),
+            "table_markers" => return Err(self.expected("a count up to 255", "write '#pragma table_markers 0'")),
             "converted_from" => {
                 const FORM: &str = "write '#pragma converted_from \"file\" \"hash\"'";
-                Pragma::ConvertedFrom { file: self.quoted(FORM)?, hash: self.quoted(FORM)? }
+                self.expect(TokenKind::Text, "a string", FORM)?;
+                self.expect(TokenKind::Text, "a string", FORM)?;
             }
-            _ => match DataSize::ALL.into_iter().find(|size| size.name() == word) {
-                Some(size) => Pragma::Data { size, values: self.list()? },
-                None => {
-                    let error = Diagnostic::new(Code::UnknownDirective, format!("Unknown pragma '{word}'"));
-                    return Err(self.report(error.at(self.span(token)).help(known).suggest(&word, PRAGMAS)));
-                }
-            },
-        };
+            word if DataSize::ALL.into_iter().any(|size| size.name() == word) => self.list()?,
+            word => {
+                let error = Diagnostic::new(Code::UnknownDirective, format!("Unknown pragma '{word}'"));
+                return Err(self.report(error.at(self.span(token)).help(known).suggest(word, PRAGMAS)));
+            }
+        }
         self.finish_statement("give the pragma a line of its own")?;
-        Ok(StatementKind::Pragma(pragma))
+        Ok(NodeKind::Pragma)
     }
 }

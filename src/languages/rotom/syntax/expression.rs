@@ -1,10 +1,9 @@
 //! Expressions, by precedence climbing.
 
-use super::lexer::{Keyword, Kind};
+use super::lexer::{Keyword, TokenKind};
 use super::parser::{Parsed, Parser, Structure};
-use super::{BinaryOp, Call, Expr, ExprKind, NOT_PRECEDENCE, Radix, StatementKind, UNARY_PRECEDENCE, UnaryOp};
+use super::{BinaryOp, NOT_PRECEDENCE, NodeKind, Radix, UNARY_PRECEDENCE};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::Symbol;
 
 /// A parenthesis and what it encloses.
 pub(super) struct Group {
@@ -13,22 +12,20 @@ pub(super) struct Group {
     pub has_comma: bool,
 }
 
-fn height(expr: &Expr) -> usize {
-    let tallest = |call: &Call| call.arguments.iter().map(height).max().unwrap_or(0);
-    match &expr.kind {
-        ExprKind::Unary(_, operand) => 1 + height(operand),
-        ExprKind::Binary(_, left, right) => 1 + height(left).max(height(right)),
-        ExprKind::Call(call) => 1 + tallest(call),
-        ExprKind::Action(body) => {
-            let heights = body.iter().map(|statement| match &statement.kind {
-                StatementKind::Command(call) => tallest(call),
-                other if other.is_trivia() => 0,
-                // No operator can apply to it anyway, and it is not worth measuring.
-                _ => super::MAX_NESTING,
-            });
-            1 + heights.max().unwrap_or(0)
+pub(super) fn read_number(text: &str) -> Result<(i64, Radix), Diagnostic> {
+    let (digits, base) = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
+        [b'0', b'b' | b'B', ..] => (&text[2..], 2),
+        _ => (text, 10),
+    };
+    let padded = if digits.len() > 1 && digits.starts_with('0') { digits.len().min(16) as u8 } else { 0 };
+    match i64::from_str_radix(digits, base) {
+        Ok(value) => Ok((value, if base == 10 { Radix::Decimal } else { Radix::Hex(padded) })),
+        Err(error) if *error.kind() == std::num::IntErrorKind::PosOverflow => {
+            Err(Diagnostic::new(Code::OutOfRange, "This number does not fit in 64 bits").help("use a smaller one"))
         }
-        _ => 0,
+        Err(_) => Err(Diagnostic::new(Code::InvalidNumber, format!("'{text}' is not a number"))
+            .help("write a whole number such as 26 or 0x1A; a name cannot start with a digit")),
     }
 }
 
@@ -36,189 +33,163 @@ impl Parser<'_> {
     /// The group that the next token opens, if it does and the group is closed.
     pub(super) fn group(&self) -> Option<Group> {
         const LONGEST_SEARCH: usize = 1 << 14;
-        if self.peek() != Kind::Open {
+        if self.peek() != TokenKind::Open {
             return None;
         }
         let (mut open, mut has_comma) = (0, false);
         let close = self.upcoming().take(LONGEST_SEARCH).position(|kind| {
-            open += i32::from(kind == Kind::Open) - i32::from(kind == Kind::Close);
-            has_comma |= open == 1 && kind == Kind::Comma;
+            open += i32::from(kind == TokenKind::Open) - i32::from(kind == TokenKind::Close);
+            has_comma |= open == 1 && kind == TokenKind::Comma;
             open == 0
         });
         close.map(|close| Group { length: close + 1, has_comma })
     }
 
     pub(super) fn open_parenthesis(&mut self, help: &str) -> Parsed<()> {
-        self.expect(Kind::Open, "'('", help)?;
+        self.expect(TokenKind::Open, "'('", help)?;
         self.parentheses += 1;
-        self.eat(Kind::Newline);
+        self.eat(TokenKind::Newline);
         Ok(())
     }
 
     pub(super) fn close_parenthesis(&mut self, wanted: &str, help: &str) -> Parsed<()> {
-        if self.ahead(1).kind == Kind::Close {
-            self.eat(Kind::Newline);
+        if self.ahead(1).kind == TokenKind::Close {
+            self.eat(TokenKind::Newline);
         }
-        self.expect(Kind::Close, wanted, help)?;
+        self.expect(TokenKind::Close, wanted, help)?;
         self.parentheses -= 1;
         Ok(())
     }
 
     /// `(item, item)`, over any number of lines, with an optional last comma.
-    pub(super) fn enclosed<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    pub(super) fn enclosed(&mut self, item: fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
         self.open_parenthesis("put the arguments in parentheses")?;
-        let mut items = Vec::new();
-        while self.peek() != Kind::Close {
-            items.push(item(self)?);
-            if !self.eat(Kind::Comma) {
+        while self.peek() != TokenKind::Close {
+            item(self)?;
+            if !self.eat(TokenKind::Comma) {
                 break;
             }
-            self.eat(Kind::Newline);
+            self.eat(TokenKind::Newline);
         }
-        self.close_parenthesis("',' or ')'", "separate the items with commas, and close the parenthesis")?;
-        Ok(items)
+        self.close_parenthesis("',' or ')'", "separate the items with commas, and close the parenthesis")
     }
 
-    pub(super) fn arguments(&mut self) -> Parsed<Vec<Expr>> {
+    pub(super) fn arguments(&mut self) -> Parsed<()> {
         self.enclosed(Self::expression)
     }
 
     /// One expression or more, with commas between.
-    pub(super) fn list(&mut self) -> Parsed<Vec<Expr>> {
-        let mut list = Vec::with_capacity(3);
+    pub(super) fn list(&mut self) -> Parsed<()> {
         loop {
-            list.push(self.expression()?);
-            if !self.eat(Kind::Comma) {
-                return Ok(list);
+            self.expression()?;
+            if !self.eat(TokenKind::Comma) {
+                return Ok(());
             }
         }
     }
 
-    pub(super) fn expression(&mut self) -> Parsed<Expr> {
+    pub(super) fn expression(&mut self) -> Parsed<()> {
         self.binding(0)
     }
 
     /// An expression whose operators bind at least as tightly as `least`.
-    fn binding(&mut self, least: u8) -> Parsed<Expr> {
+    fn binding(&mut self, least: u8) -> Parsed<()> {
         self.check_depth(1)?;
         self.depth += 1;
-        let expr = self.chain(least);
+        let outcome = self.chain(least);
         self.depth -= 1;
-        expr
+        outcome
     }
 
-    fn chain(&mut self, least: u8) -> Parsed<Expr> {
-        let first = self.ahead(0);
-        let mut left = Expr { kind: self.operand()?, at: self.since(first) };
-        let mut left_height = None;
+    fn chain(&mut self, least: u8) -> Parsed<()> {
+        let left = self.checkpoint();
+        self.operand()?;
+        // A chain nests to the left without recursion, so its depth has to be measured.
+        let mut height = None;
         while let Some(operator) = self.operator(least) {
-            let right = self.binding(operator.precedence() + 1)?;
-            let tallest = left_height.unwrap_or_else(|| height(&left)).max(height(&right));
-            self.check_depth(*left_height.insert(tallest + 1))?;
-            left = Expr { at: self.since(first), ..Expr::binary(operator, left, right) };
+            let right = self.checkpoint();
+            self.binding(operator.precedence() + 1)?;
+            let tallest = height.unwrap_or_else(|| self.height(left)).max(self.height(right));
+            self.check_depth(*height.insert(tallest + 1))?;
+            self.wrap(left, NodeKind::Binary);
         }
-        Ok(left)
+        Ok(())
     }
 
     /// A line may break on either side of `and` and `or`, and of any operator in parentheses.
     fn operator(&mut self, least: u8) -> Option<BinaryOp> {
-        let broken = self.peek() == Kind::Newline;
-        let Kind::Operator(operator) = self.ahead(usize::from(broken)).kind else { return None };
+        let broken = self.peek() == TokenKind::Newline;
+        let TokenKind::Operator(operator) = self.ahead(usize::from(broken)).kind else { return None };
         let may_break = self.parentheses > 0 || matches!(operator, BinaryOp::And | BinaryOp::Or);
         if operator.precedence() < least || broken && !may_break {
             return None;
         }
-        self.eat(Kind::Newline);
+        self.eat(TokenKind::Newline);
         self.bump();
         if may_break {
-            self.eat(Kind::Newline);
+            self.eat(TokenKind::Newline);
         }
         Some(operator)
     }
 
-    fn operand(&mut self) -> Parsed<ExprKind> {
-        let token = self.ahead(0);
-        let (operator, binds) = match token.kind {
-            Kind::Keyword(Keyword::Not) => (UnaryOp::Not, NOT_PRECEDENCE),
-            Kind::Bang => (UnaryOp::Not, UNARY_PRECEDENCE),
-            Kind::Tilde => (UnaryOp::Complement, UNARY_PRECEDENCE),
-            Kind::Operator(BinaryOp::Subtract) => (UnaryOp::Negate, UNARY_PRECEDENCE),
+    fn operand(&mut self) -> Parsed<()> {
+        let binds = match self.peek() {
+            TokenKind::Keyword(Keyword::Not) => NOT_PRECEDENCE,
+            TokenKind::Bang | TokenKind::Tilde | TokenKind::Operator(BinaryOp::Subtract) => UNARY_PRECEDENCE,
             _ => return self.primary(),
         };
-        self.bump();
-        Ok(ExprKind::Unary(operator, Box::new(self.binding(binds)?)))
-    }
-
-    fn primary(&mut self) -> Parsed<ExprKind> {
-        Ok(match (self.peek(), self.ahead(1).kind) {
-            (Kind::Name | Kind::Number, Kind::PathSeparator) => {
-                let module = self.take_name().symbol;
-                self.bump();
-                ExprKind::External { module, label: self.name("write 'Module::Label'")?.symbol }
-            }
-            (Kind::Name, Kind::Open) => {
-                ExprKind::Call(Box::new(Call { name: self.take_name(), arguments: self.arguments()? }))
-            }
-            (Kind::Name, _) | (Kind::Dot, Kind::Name) => {
-                self.eat(Kind::Dot);
-                let token = self.bump();
-                ExprKind::Name(Symbol::new(self.text(token)))
-            }
-            (Kind::Number, _) => {
-                let (value, radix) = self.number()?;
-                ExprKind::Number(value, radix)
-            }
-            (Kind::Keyword(Keyword::True | Keyword::False), _) => {
-                ExprKind::Bool(self.bump().kind == Kind::Keyword(Keyword::True))
-            }
-            (Kind::Text, _) => ExprKind::Text(self.quoted("")?),
-            (Kind::Keyword(Keyword::Action), Kind::Open) => self.inline_action()?,
-            (Kind::Open, _) => {
-                self.open_parenthesis("")?;
-                let inner = self.expression()?;
-                self.close_parenthesis("')'", "close the parenthesis")?;
-                inner.kind
-            }
-            (Kind::Keyword(_), _) => return Err(self.expected("a value", "this is a keyword, in any letter case")),
-            _ => return Err(self.expected("a value", "write a number, a name or a string here")),
+        self.node(NodeKind::Unary, |parser| {
+            parser.bump();
+            parser.binding(binds)
         })
     }
 
-    /// What stands between the quotes of the next token.
-    pub(super) fn quoted(&mut self, help: &str) -> Parsed<String> {
-        let text = self.text(self.ahead(0));
-        self.expect(Kind::Text, "a string", help)?;
-        Ok(text[1..text.len() - 1].to_owned())
+    fn primary(&mut self) -> Parsed<()> {
+        match (self.peek(), self.ahead(1).kind) {
+            (TokenKind::Name | TokenKind::Number, TokenKind::PathSeparator) => {
+                self.node(NodeKind::External, |parser| {
+                    parser.leaf(NodeKind::Name);
+                    parser.bump();
+                    parser.name("write 'Module::Label'")
+                })?;
+            }
+            (TokenKind::Name, TokenKind::Open) => self.node(NodeKind::Call, |parser| {
+                parser.leaf(NodeKind::Name);
+                parser.arguments()
+            })?,
+            (TokenKind::Name, _) | (TokenKind::Dot, TokenKind::Name) => self.node(NodeKind::Name, |parser| {
+                parser.eat(TokenKind::Dot);
+                parser.bump();
+            }),
+            (TokenKind::Number, _) => self.number()?,
+            (TokenKind::Keyword(Keyword::True | Keyword::False), _) => _ = self.leaf(NodeKind::Bool),
+            (TokenKind::Text, _) => _ = self.leaf(NodeKind::Text),
+            (TokenKind::Keyword(Keyword::Action), TokenKind::Open) => {
+                self.node(NodeKind::InlineAction, Self::inline_action)?;
+            }
+            (TokenKind::Open, _) => self.node(NodeKind::Parenthesized, |parser| {
+                parser.open_parenthesis("")?;
+                parser.expression()?;
+                parser.close_parenthesis("')'", "close the parenthesis")
+            })?,
+            (TokenKind::Keyword(_), _) => return Err(self.expected("a value", "this is a keyword, in any letter case")),
+            _ => return Err(self.expected("a value", "write a number, a name or a string here")),
+        }
+        Ok(())
     }
 
-    fn inline_action(&mut self) -> Parsed<ExprKind> {
+    fn inline_action(&mut self) -> Parsed<()> {
         self.bump();
         self.open_parenthesis("")?;
-        let body = self.block(Structure::InlineAction);
+        self.block(Structure::InlineAction);
         if self.is_word("endmovement") {
             self.bump();
         }
-        self.close_parenthesis("')'", "close the inline action after its last movement")?;
-        Ok(ExprKind::Action(body))
+        self.close_parenthesis("')'", "close the inline action after its last movement")
     }
 
-    pub(super) fn number(&mut self) -> Parsed<(i64, Radix)> {
-        let token = self.bump();
-        let text = self.text(token);
-        let (digits, base) = match text.as_bytes() {
-            [b'0', b'x' | b'X', ..] => (&text[2..], 16),
-            [b'0', b'b' | b'B', ..] => (&text[2..], 2),
-            _ => (text, 10),
-        };
-        let padded = if digits.len() > 1 && digits.starts_with('0') { digits.len().min(16) as u8 } else { 0 };
-        let error = match i64::from_str_radix(digits, base) {
-            Ok(value) => return Ok((value, if base == 10 { Radix::Decimal } else { Radix::Hex(padded) })),
-            Err(error) if *error.kind() == std::num::IntErrorKind::PosOverflow => {
-                Diagnostic::new(Code::OutOfRange, "This number does not fit in 64 bits").help("use a smaller one")
-            }
-            Err(_) => Diagnostic::new(Code::InvalidNumber, format!("'{text}' is not a number"))
-                .help("write a whole number such as 26 or 0x1A; a name cannot start with a digit"),
-        };
-        Err(self.report(error.at(self.span(token))))
+    pub(super) fn number(&mut self) -> Parsed<()> {
+        let token = self.leaf(NodeKind::Number);
+        read_number(self.text(token)).map(drop).map_err(|error| self.report(error.at(self.span(token))))
     }
 }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::{BinaryOp, Statement, StatementKind};
+use super::BinaryOp;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
 
 const MAX_TOKENS: usize = 3_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     Name,
     Number,
     Text,
@@ -61,7 +61,7 @@ pub(super) enum Keyword {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub start: u32,
     pub end: u32,
 }
@@ -72,17 +72,40 @@ impl Token {
     }
 }
 
+/// What stands between tokens, other than spaces.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Trivia {
+    pub kind: TriviaKind,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum TriviaKind {
+    /// It is trailing when something else stands before it on its line.
+    Comment {
+        trailing: bool,
+    },
+    BlankLine,
+}
+
+impl Trivia {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
 /// Reserved, but lexed as names because each can also be a command.
 const RESERVED_COMMANDS: [&str; 5] = ["end", "return", "endmovement", "jump", "case"];
 
-fn classify(word: &str) -> Kind {
+fn classify(word: &str) -> TokenKind {
     let mut folded = [0; 8];
-    let Some(folded) = folded.get_mut(..word.len()) else { return Kind::Name };
+    let Some(folded) = folded.get_mut(..word.len()) else { return TokenKind::Name };
     folded.copy_from_slice(word.as_bytes());
     folded.make_ascii_lowercase();
-    Kind::Keyword(match &*folded {
-        b"and" => return Kind::Operator(BinaryOp::And),
-        b"or" => return Kind::Operator(BinaryOp::Or),
+    TokenKind::Keyword(match &*folded {
+        b"and" => return TokenKind::Operator(BinaryOp::And),
+        b"or" => return TokenKind::Operator(BinaryOp::Or),
         b"script" => Keyword::Script,
         b"action" => Keyword::Action,
         b"alias" => Keyword::Alias,
@@ -100,7 +123,7 @@ fn classify(word: &str) -> Kind {
         b"not" => Keyword::Not,
         b"true" => Keyword::True,
         b"false" => Keyword::False,
-        _ => return Kind::Name,
+        _ => return TokenKind::Name,
     })
 }
 
@@ -130,14 +153,14 @@ fn word_length(text: &str) -> usize {
 pub(crate) fn is_name(word: &str) -> bool {
     word.starts_with(starts_name)
         && word_length(word) == word.len()
-        && classify(word) == Kind::Name
+        && classify(word) == TokenKind::Name
         && !RESERVED_COMMANDS.iter().any(|reserved| word.eq_ignore_ascii_case(reserved))
 }
 
 pub(super) struct Lexed {
     /// Ends with `EndOfFile`.
     pub tokens: Vec<Token>,
-    pub trivia: Vec<Statement>,
+    pub trivia: Vec<Trivia>,
     pub errors: Vec<Diagnostic>,
 }
 
@@ -154,10 +177,15 @@ pub(super) fn lex(source: &Source) -> Lexed {
                 trivia: vec![],
                 errors: vec![error.at(source.span(lexer.at..lexer.at)).help("split it")],
             };
+            lexer.at = 0;
             break;
         }
     }
-    lexer.push(Kind::EndOfFile, 0);
+    // What a limit left unread still belongs to the tree.
+    if lexer.at < source.text.len() {
+        lexer.push(TokenKind::Invalid, source.text.len() - lexer.at);
+    }
+    lexer.push(TokenKind::EndOfFile, 0);
     lexer.out
 }
 
@@ -177,18 +205,18 @@ impl<'a> Lexer<'a> {
         self.rest().find('\n').unwrap_or(self.rest().len())
     }
 
-    fn push(&mut self, kind: Kind, length: usize) {
+    fn push(&mut self, kind: TokenKind, length: usize) {
         self.out.tokens.push(Token { kind, start: self.at as u32, end: (self.at + length) as u32 });
         self.at += length;
         self.line_used = true;
     }
 
     fn at_line_start(&self) -> bool {
-        self.out.tokens.last().is_none_or(|last| last.kind == Kind::Newline)
+        self.out.tokens.last().is_none_or(|last| last.kind == TokenKind::Newline)
     }
 
-    fn trivia(&mut self, kind: StatementKind, length: usize) {
-        self.out.trivia.push(Statement { kind, at: self.source.span(self.at..self.at + length).into() });
+    fn trivia(&mut self, kind: TriviaKind, length: usize) {
+        self.out.trivia.push(Trivia { kind, start: self.at as u32, end: (self.at + length) as u32 });
     }
 
     fn step(&mut self) {
@@ -201,33 +229,33 @@ impl<'a> Lexer<'a> {
             }
             [b'\n', ..] => return self.newline(),
             [b'A'..=b'Z' | b'a'..=b'z' | b'_', ..] => return self.word(),
-            [b'0'..=b'9', ..] => (Kind::Number, word_length(rest)),
-            [b',', ..] => (Kind::Comma, 1),
+            [b'0'..=b'9', ..] => (TokenKind::Number, word_length(rest)),
+            [b',', ..] => (TokenKind::Comma, 1),
             [b'/', b'/', ..] => return self.comment(self.line_length()),
             [b'/', b'*', ..] => return self.block_comment(),
             [b'"', ..] => return self.text(),
             [b'#', ..] => self.hash(),
-            [b':', b':', ..] => (Kind::PathSeparator, 2),
-            [b':', ..] => (Kind::Colon, 1),
-            [b'(', ..] => (Kind::Open, 1),
-            [b')', ..] => (Kind::Close, 1),
-            [b'[', ..] => (Kind::OpenBracket, 1),
-            [b']', ..] => (Kind::CloseBracket, 1),
-            [b'.', ..] => (Kind::Dot, 1),
-            [b'~', ..] => (Kind::Tilde, 1),
-            [b'-', b'>', ..] => (Kind::Arrow, 2),
-            [b'=', b'=', ..] => (Kind::Operator(Equal), 2),
-            [b'!', b'=', ..] => (Kind::Operator(NotEqual), 2),
-            [b'<', b'=', ..] => (Kind::Operator(LessEqual), 2),
-            [b'>', b'=', ..] => (Kind::Operator(GreaterEqual), 2),
-            [b'<', b'<', ..] => (Kind::Operator(ShiftLeft), 2),
-            [b'>', b'>', ..] => (Kind::Operator(ShiftRight), 2),
-            [b'&', b'&', ..] => (Kind::Operator(And), 2),
-            [b'|', b'|', ..] => (Kind::Operator(Or), 2),
-            [b'=', ..] => (Kind::Assign, 1),
-            [b'!', ..] => (Kind::Bang, 1),
+            [b':', b':', ..] => (TokenKind::PathSeparator, 2),
+            [b':', ..] => (TokenKind::Colon, 1),
+            [b'(', ..] => (TokenKind::Open, 1),
+            [b')', ..] => (TokenKind::Close, 1),
+            [b'[', ..] => (TokenKind::OpenBracket, 1),
+            [b']', ..] => (TokenKind::CloseBracket, 1),
+            [b'.', ..] => (TokenKind::Dot, 1),
+            [b'~', ..] => (TokenKind::Tilde, 1),
+            [b'-', b'>', ..] => (TokenKind::Arrow, 2),
+            [b'=', b'=', ..] => (TokenKind::Operator(Equal), 2),
+            [b'!', b'=', ..] => (TokenKind::Operator(NotEqual), 2),
+            [b'<', b'=', ..] => (TokenKind::Operator(LessEqual), 2),
+            [b'>', b'=', ..] => (TokenKind::Operator(GreaterEqual), 2),
+            [b'<', b'<', ..] => (TokenKind::Operator(ShiftLeft), 2),
+            [b'>', b'>', ..] => (TokenKind::Operator(ShiftRight), 2),
+            [b'&', b'&', ..] => (TokenKind::Operator(And), 2),
+            [b'|', b'|', ..] => (TokenKind::Operator(Or), 2),
+            [b'=', ..] => (TokenKind::Assign, 1),
+            [b'!', ..] => (TokenKind::Bang, 1),
             _ => match BinaryOp::ALL.iter().find(|(_, symbol, _)| rest.starts_with(symbol)) {
-                Some(&(operator, ..)) => (Kind::Operator(operator), 1),
+                Some(&(operator, ..)) => (TokenKind::Operator(operator), 1),
                 None => return self.unusual(),
             },
         };
@@ -241,19 +269,18 @@ impl<'a> Lexer<'a> {
 
     fn newline(&mut self) {
         if !self.line_used {
-            self.trivia(StatementKind::Blank, 0);
+            self.trivia(TriviaKind::BlankLine, 0);
         }
         if self.at_line_start() {
             self.at += 1;
         } else {
-            self.push(Kind::Newline, 1);
+            self.push(TokenKind::Newline, 1);
         }
         self.line_used = false;
     }
 
     fn comment(&mut self, length: usize) {
-        let text = self.rest()[..length].trim_end().to_owned();
-        self.trivia(StatementKind::Comment { text, trailing: self.line_used }, length);
+        self.trivia(TriviaKind::Comment { trailing: self.line_used }, length);
         self.at += length;
         self.line_used = true;
     }
@@ -266,15 +293,15 @@ impl<'a> Lexer<'a> {
         self.invalid(error, 2, self.rest().len());
     }
 
-    fn hash(&self) -> (Kind, usize) {
+    fn hash(&self) -> (TokenKind, usize) {
         let rest = self.rest();
         let after = rest[1..].trim_start_matches([' ', '\t']);
         if !self.at_line_start() || !after.starts_with(starts_name) {
-            return (Kind::Hash, 1);
+            return (TokenKind::Hash, 1);
         }
         let word = &after[..word_length(after)];
         if word.eq_ignore_ascii_case("pragma") {
-            return (Kind::Pragma, rest.len() - after.len() + word.len());
+            return (TokenKind::Pragma, rest.len() - after.len() + word.len());
         }
         let (bytes, mut length, mut quoted) = (rest.as_bytes(), 0, false);
         loop {
@@ -288,7 +315,7 @@ impl<'a> Lexer<'a> {
                 }
             };
         }
-        (Kind::Directive, rest[..length].trim_end().len())
+        (TokenKind::Directive, rest[..length].trim_end().len())
     }
 
     fn text(&mut self) {
@@ -305,7 +332,7 @@ impl<'a> Lexer<'a> {
                 && rest[length..].starts_with(|next: char| next.is_alphanumeric() || next == '{')
         };
         match close.map(|inside| inside + 2) {
-            Some(length) if !opens_another(length) => self.push(Kind::Text, length),
+            Some(length) if !opens_another(length) => self.push(TokenKind::Text, length),
             _ => {
                 let line = &rest[..self.line_length()];
                 let curly = line.trim_end().ends_with('”');
@@ -345,6 +372,6 @@ impl<'a> Lexer<'a> {
 
     fn invalid(&mut self, error: Diagnostic, marked: usize, skipped: usize) {
         self.out.errors.push(error.at(self.source.span(self.at..self.at + marked)));
-        self.push(Kind::Invalid, skipped);
+        self.push(TokenKind::Invalid, skipped);
     }
 }

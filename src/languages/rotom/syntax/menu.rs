@@ -1,62 +1,69 @@
 //! Menu builders.
 
-use super::lexer::Kind;
+use super::NodeKind;
+use super::lexer::TokenKind;
 use super::parser::{Parsed, Parser};
-use super::{Call, Menu, MenuEntry, Modifier, Statement, StatementKind};
 
 const ENTRY_FORM: &str = "write an entry as '\"Text\" -> Label' or '(\"Text\", \"Help\") -> Label'";
 
 impl Parser<'_> {
     /// `Menu` with no parenthesis is the old name of a command.
     pub(super) fn at_menu(&self) -> bool {
-        self.ahead(1).kind == Kind::Open && (self.is_word("menu") || self.is_word("menuglobal"))
+        self.ahead(1).kind == TokenKind::Open && (self.is_word("menu") || self.is_word("menuglobal"))
     }
 
     /// Whether `.name(` comes next, on this line or the one after.
     pub(super) fn at_modifier(&self) -> bool {
-        let skipped = usize::from(self.peek() == Kind::Newline);
-        self.upcoming().skip(skipped).take(3).eq([Kind::Dot, Kind::Name, Kind::Open])
+        let skipped = usize::from(self.peek() == TokenKind::Newline);
+        self.upcoming().skip(skipped).take(3).eq([TokenKind::Dot, TokenKind::Name, TokenKind::Open])
     }
 
-    pub(super) fn menu(&mut self) -> Parsed<Statement> {
-        let global = self.is_word("menuglobal");
-        let first = self.bump();
-        let mut menu = Menu { global, entries: self.enclosed(Self::entry)?, modifiers: Vec::new() };
+    pub(super) fn menu(&mut self) -> Parsed<NodeKind> {
+        self.bump();
+        self.enclosed(Self::entry)?;
         while self.at_modifier() {
-            self.eat(Kind::Newline);
-            self.bump();
-            let cancel = self.is_word("cancel");
-            let name = self.take_name();
-            let length = self.group().map_or(0, |group| group.length);
-            if cancel && self.upcoming().take(length).any(|kind| kind == Kind::Arrow) {
-                let entries = self.enclosed(Self::entry)?;
-                menu.modifiers.extend(entries.into_iter().map(Modifier::CancelEntry));
-            } else {
-                menu.modifiers.push(Modifier::Plain(Call { name, arguments: self.arguments()? }));
-            }
+            self.eat(TokenKind::Newline);
+            self.node(NodeKind::Modifier, Self::modifier)?;
         }
         self.finish_statement("only modifiers such as '.cancel(Label)' can follow a menu")?;
-        Ok(Statement { kind: StatementKind::Menu(Box::new(menu)), at: self.span(first).into() })
+        Ok(NodeKind::Menu)
     }
 
-    fn entry(&mut self) -> Parsed<MenuEntry> {
-        let (text, hover);
-        if self.group().is_some_and(|group| group.has_comma) {
-            self.open_parenthesis(ENTRY_FORM)?;
-            text = self.expression()?;
-            self.expect(Kind::Comma, "','", ENTRY_FORM)?;
-            self.eat(Kind::Newline);
-            hover = Some(self.expression()?);
-            self.eat(Kind::Comma);
-            self.close_parenthesis("')'", ENTRY_FORM)?;
+    fn modifier(&mut self) -> Parsed<()> {
+        self.bump();
+        let is_cancel = self.is_word("cancel");
+        self.leaf(NodeKind::Name);
+        let length = self.group().map_or(0, |group| group.length);
+        if is_cancel && self.upcoming().take(length).any(|kind| kind == TokenKind::Arrow) {
+            self.enclosed(Self::entry)
         } else {
-            (text, hover) = (self.expression()?, None);
+            self.arguments()
         }
-        if self.ahead(1).kind == Kind::Arrow {
-            self.eat(Kind::Newline);
-        }
-        self.expect(Kind::Arrow, "'->'", ENTRY_FORM)?;
-        self.eat(Kind::Newline);
-        Ok(MenuEntry { text, hover, target: self.name(ENTRY_FORM)? })
+    }
+
+    fn entry(&mut self) -> Parsed<()> {
+        self.node(NodeKind::MenuEntry, |parser| {
+            if parser.group().is_some_and(|group| group.has_comma) {
+                parser.text_with_help()?;
+            } else {
+                parser.expression()?;
+            }
+            if parser.ahead(1).kind == TokenKind::Arrow {
+                parser.eat(TokenKind::Newline);
+            }
+            parser.expect(TokenKind::Arrow, "'->'", ENTRY_FORM)?;
+            parser.eat(TokenKind::Newline);
+            parser.name(ENTRY_FORM)
+        })
+    }
+
+    fn text_with_help(&mut self) -> Parsed<()> {
+        self.open_parenthesis(ENTRY_FORM)?;
+        self.expression()?;
+        self.expect(TokenKind::Comma, "','", ENTRY_FORM)?;
+        self.eat(TokenKind::Newline);
+        self.expression()?;
+        self.eat(TokenKind::Comma);
+        self.close_parenthesis("')'", ENTRY_FORM)
     }
 }

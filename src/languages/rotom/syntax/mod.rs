@@ -1,8 +1,13 @@
-//! Rotom source text and its tree, in both directions.
+//! Rotom source text and its trees.
+//!
+//! The parser builds a [`SyntaxTree`], which holds every byte. The simpler tree of [`Statement`]s is derived
+//! from it. That one is what the compiler reads, what other formats are turned into, and what [`print`] prints.
 
+mod derive;
 mod directive;
 mod expression;
 mod lexer;
+mod lossless;
 mod menu;
 mod parser;
 mod print;
@@ -16,6 +21,7 @@ mod tree;
 
 pub(crate) use directive::converted_from;
 pub(crate) use lexer::is_name;
-pub(crate) use parser::{MAX_NESTING, parse, parse_expression};
+pub(crate) use lossless::{Node, NodeKind, SyntaxTree};
+pub(crate) use parser::{MAX_NESTING, parse, parse_expression, parse_lossless};
 pub(crate) use print::print;
 pub(crate) use tree::*;

@@ -262,7 +262,7 @@ impl Printer {
             ExprKind::Bool(value) => self.put(value),
             ExprKind::Text(text) => self.put(format_args!("\"{text}\"")),
             ExprKind::Name(name) => self.put(name),
-            ExprKind::External { module, label } => self.put(format_args!("{module}::{label}")),
+            ExprKind::External { module, label } => self.put(format_args!("{}::{}", module.symbol, label.symbol)),
             ExprKind::Call(call) => self.call(call),
             ExprKind::Action(body) => {
                 self.put("action(");

@@ -41,7 +41,7 @@ impl Random {
             1 => Expr::number(self.0.i64(0..0x1000), Radix::Hex(self.pick(&[0, 4]))),
             2 => ExprKind::Bool(self.0.bool()).into(),
             3 => ExprKind::Text(self.pick(&["", "Ahoy // there", "a \\\"b\\n", "one\n    two"]).into()).into(),
-            4 => ExprKind::External { module: self.pick(&["Shared", "0211"]).into(), label: self.name().symbol }.into(),
+            4 => ExprKind::External { module: self.pick(&["Shared", "0211"]).into(), label: self.name() }.into(),
             5 | 6 => Expr::name(self.name().symbol),
             7 => ExprKind::Call(Box::new(self.call(depth - 1))).into(),
             8 => ExprKind::Action(self.movements()).into(),

@@ -1,34 +1,34 @@
 //! Statements: which kind a line is, and commands, labels, aliases and headers.
 
-use super::lexer::{Keyword, Kind, Token};
+use super::lexer::{Keyword, TokenKind};
 use super::parser::{Parsed, Parser, Reported, Structure};
-use super::{Call, Expr, ExprKind, Slots, Statement, StatementKind};
+use super::{BinaryOp, NodeKind};
 use crate::base::diagnostic::{Code, Diagnostic};
 
 impl Parser<'_> {
-    pub(super) fn statement(&mut self, first: Token) -> Parsed<Statement> {
-        let kind = match first.kind {
-            Kind::Directive => self.directive()?,
-            Kind::Pragma => self.pragma()?,
-            Kind::Keyword(Keyword::Else) => return Err(self.stray("if")),
-            Kind::Name | Kind::Keyword(_) if self.ahead(1).kind == Kind::Colon => self.label()?,
-            Kind::Dot if self.ahead(2).kind == Kind::Colon => self.label()?,
-            Kind::Name if self.at_menu() => return self.menu(),
-            Kind::Name if self.is_word("case") && self.line_has(Kind::Colon) => return Err(self.stray("match")),
-            Kind::Name => self.command()?,
-            Kind::Keyword(Keyword::Script) => self.script()?,
-            Kind::Keyword(Keyword::Alias) => self.alias()?,
-            Kind::Keyword(Keyword::Action) => return self.action(),
-            Kind::Keyword(Keyword::If) => return Ok(self.conditional()),
-            Kind::Keyword(Keyword::While) => return Ok(self.repetition()),
-            Kind::Keyword(Keyword::Match) => return Ok(self.choice()),
-            Kind::Keyword(Keyword::EndIf) => return Err(self.stray("if")),
-            Kind::Keyword(Keyword::EndWhile) => return Err(self.stray("while")),
-            Kind::Keyword(Keyword::EndMatch) => return Err(self.stray("match")),
-            Kind::Dot => return Err(self.expected("a statement", "assembler directives are not Rotom: see '#pragma'")),
-            _ => return Err(self.expected("a statement", "a line starts with a command, a keyword or a label")),
-        };
-        Ok(Statement { kind, at: self.since(first) })
+    /// Reads one statement, and tells which kind of node it makes.
+    pub(super) fn statement(&mut self) -> Parsed<NodeKind> {
+        match self.peek() {
+            TokenKind::Directive => self.directive(),
+            TokenKind::Pragma => self.pragma(),
+            TokenKind::Keyword(Keyword::Else) => Err(self.stray("if")),
+            TokenKind::Name | TokenKind::Keyword(_) if self.ahead(1).kind == TokenKind::Colon => self.label(),
+            TokenKind::Dot if self.ahead(2).kind == TokenKind::Colon => self.label(),
+            TokenKind::Name if self.at_menu() => self.menu(),
+            TokenKind::Name if self.is_word("case") && self.line_has(TokenKind::Colon) => Err(self.stray("match")),
+            TokenKind::Name => self.command(),
+            TokenKind::Keyword(Keyword::Script) => self.script(),
+            TokenKind::Keyword(Keyword::Alias) => self.alias(),
+            TokenKind::Keyword(Keyword::Action) => self.action(),
+            TokenKind::Keyword(Keyword::If) => Ok(self.conditional()),
+            TokenKind::Keyword(Keyword::While) => Ok(self.repetition()),
+            TokenKind::Keyword(Keyword::Match) => Ok(self.choice()),
+            TokenKind::Keyword(Keyword::EndIf) => Err(self.stray("if")),
+            TokenKind::Keyword(Keyword::EndWhile) => Err(self.stray("while")),
+            TokenKind::Keyword(Keyword::EndMatch) => Err(self.stray("match")),
+            TokenKind::Dot => Err(self.expected("a statement", "assembler directives are not Rotom: see '#pragma'")),
+            _ => Err(self.expected("a statement", "a line starts with a command, a keyword or a label")),
+        }
     }
 
     fn stray(&mut self, opener: &str) -> Reported {
@@ -41,111 +41,102 @@ impl Parser<'_> {
         self.report(error.at(self.span(token)).help(help))
     }
 
-    fn label(&mut self) -> Parsed<StatementKind> {
-        let name = self.name("a label is a name and a colon")?;
+    fn label(&mut self) -> Parsed<NodeKind> {
+        self.name("a label is a name and a colon")?;
         self.bump();
-        Ok(StatementKind::Label(name))
+        Ok(NodeKind::Label)
     }
 
-    fn command(&mut self) -> Parsed<StatementKind> {
-        let name = self.take_name();
-        let mut arguments = Vec::new();
-        if Self::ends_statement(self.peek()) {
-            match name.symbol.as_str() {
-                word if word.eq_ignore_ascii_case("break") => return Ok(StatementKind::Break),
-                word if word.eq_ignore_ascii_case("continue") => return Ok(StatementKind::Continue),
-                _ => {}
+    fn command(&mut self) -> Parsed<NodeKind> {
+        for (word, kind) in [("break", NodeKind::Break), ("continue", NodeKind::Continue)] {
+            if self.is_word(word) && Self::ends_statement(self.ahead(1).kind) {
+                self.bump();
+                return Ok(kind);
             }
-        } else if self.group().is_some_and(|group| Self::ends_statement(self.ahead(group.length).kind)) {
-            arguments = self.arguments()?;
-        } else {
-            arguments = self.list()?;
         }
-        if name.symbol == "function" && self.line_has(Kind::Hash) {
+        let name = self.leaf(NodeKind::Name);
+        if self.group().is_some_and(|group| Self::ends_statement(self.ahead(group.length).kind)) {
+            self.arguments()?;
+        } else if !Self::ends_statement(self.peek()) {
+            self.list()?;
+        }
+        if self.text(name) == "function" && self.line_has(TokenKind::Hash) {
             return Err(self.expected("the end of the line", "an entry point is written 'script Name #1:'"));
         }
-        self.finish_statement(match (self.peek(), arguments.last()) {
-            (Kind::Keyword(Keyword::Then), _) => "only 'if' and 'else if', in two words, take 'then'",
-            (Kind::Name | Kind::Text, Some(Expr { kind: ExprKind::Text(_), .. })) => {
+        self.finish_statement(match (self.previous().kind, self.peek()) {
+            (_, TokenKind::Keyword(Keyword::Then)) => "only 'if' and 'else if', in two words, take 'then'",
+            (TokenKind::Text, TokenKind::Name | TokenKind::Text) => {
                 "inside a string, open a quotation with \\\" and close it with ”; between arguments, put a comma"
             }
             _ => "separate arguments with commas, and give each command a line of its own",
         })?;
-        Ok(StatementKind::Command(Call { name, arguments }))
+        Ok(NodeKind::Command)
     }
 
-    fn alias(&mut self) -> Parsed<StatementKind> {
+    fn alias(&mut self) -> Parsed<NodeKind> {
         const FORM: &str = "write 'alias VALUE as NAME'";
         self.bump();
-        let value = self.expression()?;
-        self.expect(Kind::Keyword(Keyword::As), "'as'", FORM)?;
-        let name = self.name(FORM)?;
+        self.expression()?;
+        self.expect(TokenKind::Keyword(Keyword::As), "'as'", FORM)?;
+        self.name(FORM)?;
         self.finish_statement(FORM)?;
-        Ok(StatementKind::Alias { value, name })
+        Ok(NodeKind::Alias)
     }
 
-    fn script(&mut self) -> Parsed<StatementKind> {
+    fn script(&mut self) -> Parsed<NodeKind> {
         self.bump();
-        let name = self.name("write 'script Name #1:'")?;
-        let slots = if self.eat(Kind::Hash) {
-            self.slots()
-        } else {
-            let error =
-                Diagnostic::new(Code::MissingSlotNumber, format!("Script '{}' has no slot number", name.symbol));
-            let help = format!(
-                "write 'script {0} #N:' with a free slot for N, or just '{0}:' for code outside the jump table",
-                name.symbol
-            );
-            Err(self.report(error.at(self.span(self.previous())).help(help)))
-        };
-        let Ok(slots) = slots else {
-            self.recover();
-            return Ok(StatementKind::Label(name));
-        };
+        self.name("write 'script Name #1:'")?;
+        if self.recovering(Self::slots).is_err() {
+            // As a label, it still serves the jumps to it.
+            return Ok(NodeKind::Label);
+        }
         self.header_colon();
-        Ok(StatementKind::Script { name, slots })
+        Ok(NodeKind::Script)
     }
 
     pub(super) fn header_colon(&mut self) {
-        if self.expect(Kind::Colon, "':'", "end the header with a colon").is_err() {
+        if self.expect(TokenKind::Colon, "':'", "end the header with a colon").is_err() {
             self.recover();
         }
     }
 
-    fn slots(&mut self) -> Parsed<Vec<Slots>> {
-        let listed = self.eat(Kind::OpenBracket);
-        let mut slots = Vec::new();
+    fn slots(&mut self) -> Parsed<()> {
+        if !self.eat(TokenKind::Hash) {
+            let (name, span) = (self.text(self.previous()), self.span(self.previous()));
+            let error = Diagnostic::new(Code::MissingSlotNumber, format!("Script '{name}' has no slot number"));
+            let help = format!(
+                "write 'script {name} #N:' with a free slot for N, or just '{name}:' for code outside the jump table"
+            );
+            return Err(self.report(error.at(span).help(help)));
+        }
+        let listed = self.eat(TokenKind::OpenBracket);
         loop {
-            let start = self.ahead(0);
-            let first = self.slot()?;
-            let ranged = listed && self.eat(Kind::Operator(super::BinaryOp::Subtract));
-            let last = if ranged { self.slot()? } else { first };
-            slots.push(Slots { first, last, at: self.since(start) });
+            self.node(NodeKind::Slots, |parser| {
+                parser.slot()?;
+                if listed && parser.eat(TokenKind::Operator(BinaryOp::Subtract)) { parser.slot() } else { Ok(()) }
+            })?;
             if !listed {
-                return Ok(slots);
+                return Ok(());
             }
-            if !self.eat(Kind::Comma) || self.peek() == Kind::CloseBracket {
-                self.expect(Kind::CloseBracket, "',' or ']'", "write a list of slots as '#[1, 4-6]'")?;
-                return Ok(slots);
+            if !self.eat(TokenKind::Comma) || self.peek() == TokenKind::CloseBracket {
+                return self.expect(TokenKind::CloseBracket, "',' or ']'", "write a list of slots as '#[1, 4-6]'");
             }
         }
     }
 
-    fn slot(&mut self) -> Parsed<u32> {
-        if self.peek() != Kind::Number {
+    fn slot(&mut self) -> Parsed<()> {
+        if self.peek() != TokenKind::Number {
             return Err(self.expected("a slot number", "write '#1', or '#[1, 4-6]' for several slots"));
         }
-        Ok(u32::try_from(self.number()?.0).unwrap_or(u32::MAX))
+        self.number()
     }
 
-    fn action(&mut self) -> Parsed<Statement> {
+    fn action(&mut self) -> Parsed<NodeKind> {
         let first = self.bump();
-        let name = self.name("write 'action Name:'; an inline 'action(...)' is an argument of a command")?;
+        self.name("write 'action Name:'; an inline 'action(...)' is an argument of a command")?;
         self.header_colon();
-        let at = self.since(first);
-        let body = self.block(Structure::Action);
-        let closed = self.is_word("endmovement");
-        self.close(closed, first, "EndMovement");
-        Ok(Statement { kind: StatementKind::Action { name, body }, at })
+        self.block(Structure::Action);
+        self.close(self.is_word("endmovement"), first, "EndMovement");
+        Ok(NodeKind::Action)
     }
 }

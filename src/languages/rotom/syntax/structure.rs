@@ -1,84 +1,93 @@
 //! `if`, `while` and `match`.
 
-use super::lexer::{Keyword, Kind};
-use super::parser::{Parser, Reported, Structure};
-use super::{Branch, Case, Expr, ExprKind, Match, Statement, StatementKind};
+use super::NodeKind;
+use super::lexer::{Keyword, TokenKind};
+use super::parser::{Parser, Structure};
 use crate::base::diagnostic::{Code, Diagnostic};
+
+/// What other languages write for `else if`.
+const ELSE_IF_HABITS: [&str; 3] = ["elif", "elsif", "elseif"];
 
 impl Parser<'_> {
     /// The expression between an opening keyword and `then`, `do` or `with`.
-    fn head(&mut self, keyword: Keyword, word: &str) -> Expr {
-        let Ok(head) = self.expression() else {
-            self.recover();
-            return ExprKind::Bool(true).into();
-        };
-        if self.ahead(1).kind == Kind::Keyword(keyword) {
-            self.eat(Kind::Newline);
+    fn head(&mut self, keyword: Keyword, word: &str) {
+        if self.recovering(Self::expression).is_err() {
+            return;
         }
-        if !self.eat(Kind::Keyword(keyword)) {
+        if self.ahead(1).kind == TokenKind::Keyword(keyword) {
+            self.eat(TokenKind::Newline);
+        }
+        if !self.eat(TokenKind::Keyword(keyword)) {
             self.expected(&format!("'{word}'"), &format!("end the line with '{word}'"));
             self.recover();
         }
-        head
     }
 
-    pub(super) fn conditional(&mut self) -> Statement {
+    /// Whether the line is an `else if` in another language's spelling. No command is followed by `then`.
+    pub(super) fn at_foreign_else_if(&self) -> bool {
+        ELSE_IF_HABITS.iter().any(|word| self.is_word(word)) && self.line_has(TokenKind::Keyword(Keyword::Then))
+    }
+
+    pub(super) fn conditional(&mut self) -> NodeKind {
         let first = self.bump();
-        let (mut branches, mut otherwise, mut at) = (Vec::new(), None, None);
         loop {
-            let condition = self.head(Keyword::Then, "then");
-            at.get_or_insert(self.since(first));
-            branches.push(Branch { condition, body: self.block(Structure::If) });
-            let belongs_to_match = self.ahead(1).kind == Kind::Colon && self.is_inside(Structure::Match);
-            if belongs_to_match || !self.eat(Kind::Keyword(Keyword::Else)) {
+            self.head(Keyword::Then, "then");
+            self.block(Structure::If);
+            if self.at_foreign_else_if() {
+                let word = self.bump();
+                let (span, text) = (self.span(word), self.text(word));
+                let error = Diagnostic::new(Code::Syntax, format!("Rotom has no '{text}'")).at(span);
+                self.report(error.help("write 'else if', in two words").fix("Write 'else if'", span, "else if"));
+                continue;
+            }
+            let belongs_to_match = self.ahead(1).kind == TokenKind::Colon && self.is_inside(Structure::Match);
+            if belongs_to_match || !self.eat(TokenKind::Keyword(Keyword::Else)) {
                 break;
             }
-            if !self.eat(Kind::Keyword(Keyword::If)) {
-                self.eat(Kind::Colon);
-                otherwise = Some(self.block(Structure::If));
+            if !self.eat(TokenKind::Keyword(Keyword::If)) {
+                self.eat(TokenKind::Colon);
+                self.block(Structure::If);
                 break;
             }
         }
-        self.close(self.peek() == Kind::Keyword(Keyword::EndIf), first, "endif");
-        Statement { kind: StatementKind::If { branches, otherwise }, at: at.unwrap_or_default() }
+        self.close(self.peek() == TokenKind::Keyword(Keyword::EndIf), first, "endif");
+        NodeKind::If
     }
 
-    pub(super) fn repetition(&mut self) -> Statement {
+    pub(super) fn repetition(&mut self) -> NodeKind {
         let first = self.bump();
-        let condition = self.head(Keyword::Do, "do");
-        let at = self.since(first);
-        let body = self.block(Structure::While);
-        self.close(self.peek() == Kind::Keyword(Keyword::EndWhile), first, "endwhile");
-        Statement { kind: StatementKind::While(Branch { condition, body }), at }
+        self.head(Keyword::Do, "do");
+        self.block(Structure::While);
+        self.close(self.peek() == TokenKind::Keyword(Keyword::EndWhile), first, "endwhile");
+        NodeKind::While
     }
 
-    pub(super) fn choice(&mut self) -> Statement {
+    pub(super) fn choice(&mut self) -> NodeKind {
         let first = self.bump();
-        let subject = self.head(Keyword::With, "with");
-        let at = self.since(first);
-        let mut choice = Match { subject, preface: self.block(Structure::Match), cases: Vec::new(), otherwise: None };
-        if let Some(span) = choice.preface.iter().find(|statement| !statement.kind.is_trivia()).and_then(|s| s.at.0) {
+        self.head(Keyword::With, "with");
+        let preface = self.checkpoint();
+        self.block(Structure::Match);
+        if let Some(stray) = self.first_statement(preface) {
             let error = Diagnostic::new(Code::Syntax, "This statement is in no case of the 'match'");
-            self.report(error.at(span).help("put 'case VALUE:' before it"));
+            self.report(error.at(self.span(stray)).help("put 'case VALUE:' before it"));
         }
-        while self.is_word("case") || self.peek() == Kind::Keyword(Keyword::Else) {
-            let word = self.bump();
-            if choice.otherwise.is_some() {
+        let mut has_default = false;
+        while self.is_word("case") || self.peek() == TokenKind::Keyword(Keyword::Else) {
+            if has_default {
                 let error = Diagnostic::new(Code::Syntax, "Nothing can follow the 'else' of a 'match'");
-                self.report(error.at(self.span(word)).help("make 'else:' the last case"));
+                self.report(error.at(self.span(self.ahead(0))).help("make 'else:' the last case"));
             }
-            let values = (word.kind == Kind::Name).then(|| self.list());
-            match values {
-                Some(Err(Reported)) => self.recover(),
-                _ => self.header_colon(),
-            }
-            let body = self.block(Structure::Match);
-            match values {
-                Some(values) => choice.cases.push(Case { values: values.unwrap_or_default(), body }),
-                None => choice.otherwise = Some(body),
-            }
+            let is_default = self.peek() != TokenKind::Name;
+            has_default |= is_default;
+            self.node(if is_default { NodeKind::DefaultCase } else { NodeKind::Case }, |parser| {
+                parser.bump();
+                if is_default || parser.recovering(Self::list).is_ok() {
+                    parser.header_colon();
+                }
+                parser.block(Structure::Match);
+            });
         }
-        self.close(self.peek() == Kind::Keyword(Keyword::EndMatch), first, "endmatch");
-        Statement { kind: StatementKind::Match(Box::new(choice)), at }
+        self.close(self.peek() == TokenKind::Keyword(Keyword::EndMatch), first, "endmatch");
+        NodeKind::Match
     }
 }

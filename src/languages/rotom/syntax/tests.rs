@@ -1,3 +1,4 @@
+use super::lexer::Token;
 use super::*;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
@@ -21,21 +22,90 @@ fn a_printed_tree_parses_to_itself() {
     }
 }
 
+/// Prints a tree from its tokens, in the order in which its nodes hold them.
+struct Reprinter<'t> {
+    tree: &'t SyntaxTree<'t>,
+    text: String,
+    comments_printed: usize,
+}
+
+impl Reprinter<'_> {
+    fn node(&mut self, node: Node) {
+        let mut tokens = node.tokens();
+        for child in node.children() {
+            let before = tokens.partition_point(|token| token.start < child.first_token().start);
+            tokens[..before].iter().for_each(|token| self.token(*token));
+            self.node(child);
+            tokens = &tokens[before + child.tokens().len()..];
+        }
+        tokens.iter().for_each(|token| self.token(*token));
+    }
+
+    fn token(&mut self, token: Token) {
+        while let Some(trivia) = self.tree.trivia.get(self.comments_printed).filter(|it| it.start < token.start) {
+            self.put(trivia.range());
+            self.comments_printed += 1;
+        }
+        self.put(token.range());
+    }
+
+    /// Only white space can come from outside the tokens and the comments.
+    fn put(&mut self, range: std::ops::Range<usize>) {
+        let source = &self.tree.source.text;
+        self.text.extend(source[self.text.len()..range.start].chars().filter(|letter| letter.is_whitespace()));
+        self.text.push_str(&source[range]);
+    }
+}
+
+#[track_caller]
+fn assert_lossless(text: &str) {
+    let source = source(text);
+    let tree = parse_lossless(&source);
+    let mut printer = Reprinter { tree: &tree, text: String::new(), comments_printed: 0 };
+    printer.node(tree.root());
+    let [end] = tree.root().following_tokens() else { panic!("the root leaves tokens out of:\n{text}") };
+    printer.token(*end);
+    assert_eq!(printer.text, source.text);
+    tree.statements();
+    for error in &tree.errors {
+        assert!(source.text.get(error.span().unwrap().range()).is_some(), "{text}");
+    }
+}
+
 #[test]
-fn damaged_text_is_read_to_the_end_with_errors_inside_it() {
+fn the_lossless_tree_prints_back_any_text() {
     let mut rng = fastrand::Rng::with_seed(7);
+    let slips: Vec<_> =
+        "( ) \" # : :: , . \n \\ / * /* // é \u{A0} 0 - -> 0b101 if elif else case action( script endif ;"
+            .split(' ')
+            .collect();
     for seed in 0..1000 {
         let mut letters: Vec<char> = print(&random::file(seed)).chars().chain(['\n']).collect();
+        assert_lossless(&String::from_iter(&letters));
         for _ in 0..4 {
             let at = rng.usize(..letters.len());
-            letters[at] = rng.choice("()\"#:,.\n\\/*é0-".chars().collect::<Vec<_>>()).unwrap();
+            letters.splice(at..at + rng.usize(..2), rng.choice(&slips).unwrap().chars());
         }
-        letters.truncate(rng.usize(..=letters.len()));
-        let source = source(&letters.into_iter().collect::<String>());
-        for error in parse(&source).1 {
-            assert!(source.text.get(error.span().unwrap().range()).is_some(), "seed {seed}");
-        }
+        assert_lossless(&String::from_iter(&letters));
+        assert_lossless(&String::from_iter(&letters[..rng.usize(..=letters.len())]));
+        let soup = (0..40).map(|_| format!("{}{}", rng.choice(&slips).unwrap(), rng.choice(["", " ", " x "]).unwrap()));
+        assert_lossless(&soup.collect::<String>());
     }
+    for past_a_limit in ["$\n", "1\n", "if x then\n", "Use (("] {
+        assert_lossless(&past_a_limit.repeat(300));
+    }
+}
+
+#[test]
+fn a_structure_spans_its_body_and_a_broken_line_is_an_error_node() {
+    let source = source("if (a) then // why\n  Give 1,, B::C\nendif\nEnd");
+    let tree = parse_lossless(&source);
+    let structure = tree.root().children().next().unwrap();
+    assert_eq!(source.slice(structure.span()), "if (a) then // why\n  Give 1,, B::C\nendif");
+    let line = structure.children().last().unwrap().children().next().unwrap();
+    assert_eq!((line.kind(), source.slice(line.span())), (NodeKind::Error, "Give 1,, B::C"));
+    let names: Vec<_> = tree.names_in_errors().into_iter().map(|span| source.slice(span)).collect();
+    assert_eq!(names, ["Give", "B", "C"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The syntax tree. Two trees are equal when they differ only in where their parts were written.
+//! The tree of statements. Two trees are equal when they differ only in where their parts were written.
 
 use crate::base::game::Condition;
 use crate::base::source::{Span, Symbol};
@@ -32,7 +32,7 @@ pub(crate) type Block = Vec<Statement>;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Statement {
     pub kind: StatementKind,
-    /// For a structure, its first line.
+    /// For a structure, its first line. Its [`Node`](super::Node) has the whole span.
     pub at: At,
 }
 
@@ -246,8 +246,8 @@ pub(crate) enum ExprKind {
     Name(Symbol),
     /// `Module::Label`
     External {
-        module: Symbol,
-        label: Symbol,
+        module: Name,
+        label: Name,
     },
     /// `format(...)`, a header's function-like macro, or a command used as a condition.
     Call(Box<Call>),
