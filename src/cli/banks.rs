@@ -43,7 +43,7 @@ impl<'a> Banks<'a> {
             Shelf::Local(file) => own(file),
             Shelf::GlobalMenu => match &project.settings.text.menu_bank {
                 Some(name) => Ok(Symbol::new(name)),
-                None => numbered(project.commands(self.disk).map_err(first)?.game().menu_bank()),
+                None => numbered(project.commands(self.disk).map_err(first)?.engine().menu_bank),
             },
             Shelf::Bank(id) => numbered(id),
         }

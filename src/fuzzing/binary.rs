@@ -11,7 +11,7 @@ use crate::analysis::decompile::{self, Form, Names};
 use crate::analysis::lint::{FileId, MapLinks, SharedScripts, TextBank, World};
 use crate::analysis::simulate::{self, Choice, Event, Machine, Menu, Place, Question, ScriptFile};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::game::{BankId, FlagId, Game, ScriptId, Slot, VarId};
+use crate::base::game::{BankId, Engine, FlagId, Game, ScriptId, Slot, VarId};
 use crate::base::source::{FilePath, MemoryFiles, Source, Symbol};
 use crate::formats::bytecode::Program;
 use crate::formats::narc;
@@ -84,7 +84,11 @@ fn rom(file: &[u8]) {
     let files = MemoryFiles::default().with("header.bin", header).with("arm9.bin", rest);
     let files = files.with("data/fielddata/maptable/mapname.bin", &rest[rest.len() / 2..]);
     for game in [Game::Platinum, Game::HeartGold] {
-        dspre::map_table(game, &BTreeMap::from([("CPUE".into(), 4)]), &files);
+        dspre::map_table(
+            &Engine::new(game, &Default::default(), |_| None),
+            &BTreeMap::from([("CPUE".into(), 4)]),
+            &files,
+        );
     }
 }
 

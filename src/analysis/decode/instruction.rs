@@ -1,7 +1,9 @@
 //! One command and its operands.
 
 use super::{Fault, Problem, destination, read, read_u16};
-use crate::base::game::Opcode;
+use crate::base::effect::{self, Effect};
+use crate::base::flow;
+use crate::base::game::{Opcode, VarId};
 use crate::formats::bytecode::Offset;
 use crate::languages::commands::{Command, Commands, Kind, Layout, Operand, Role};
 
@@ -14,32 +16,34 @@ pub(crate) struct Instruction<'a> {
     pub layout: &'a Layout,
     /// In binary order. A distance is given as the offset that it leads to.
     pub values: Vec<u32>,
+    pub effects: Vec<Effect<Stored>>,
+    flow: Flow,
 }
 
 /// Where execution goes from an instruction.
+pub(crate) type Flow = flow::Flow<Offset>;
+
+/// An operand as the bytes have it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Flow {
-    Next,
-    End,
-    Return,
-    Jump(Offset),
-    /// There, or on to the next instruction.
-    Branch(Offset),
-    Call(Offset),
-    CallIf(Offset),
+pub(crate) struct Stored {
+    pub offset: Offset,
+    /// A distance is given as the offset that it leads to.
+    pub value: u32,
 }
 
-impl Flow {
-    pub fn target(self) -> Option<Offset> {
-        match self {
-            Flow::Jump(target) | Flow::Branch(target) | Flow::Call(target) | Flow::CallIf(target) => Some(target),
-            Flow::Next | Flow::End | Flow::Return => None,
-        }
+impl Stored {
+    pub fn word(self) -> u16 {
+        self.value as u16
     }
 
-    /// Whether the next instruction can run, perhaps after a call.
-    pub fn continues(self) -> bool {
-        !matches!(self, Flow::End | Flow::Return | Flow::Jump(_))
+    pub fn variable(self) -> VarId {
+        VarId(self.word())
+    }
+}
+
+impl effect::Operand for Stored {
+    fn number(self) -> Option<u32> {
+        Some(self.value)
     }
 }
 
@@ -53,13 +57,17 @@ impl<'a> Instruction<'a> {
         let first = command.layouts[0].operands.first().map(|first| read(bytes, at, first.width).ok_or(cut_off));
         let first = first.transpose()?;
         let layout = command.layout(first).ok_or(fault(Problem::UnknownMode(command.name, first.unwrap_or(0))))?;
-        let mut values = Vec::with_capacity(layout.operands.len());
+        let mut stored = Vec::with_capacity(layout.operands.len());
         for operand in &layout.operands {
             let value = read(bytes, at, operand.width).ok_or(cut_off)?;
+            let offset = Offset::new(at);
             at += operand.width.bytes();
-            values.push(if operand.kind.is_relative() { destination(at, value).0 } else { value });
+            let value = if operand.kind.is_relative() { destination(at, value).0 } else { value };
+            stored.push(Stored { offset, value });
         }
-        Ok(Instruction { offset, end: Offset::new(at), command, layout, values })
+        let (effects, flow) = (command.effects(&stored), command.flow(&stored).map(|target| Offset(target.value)));
+        let values = stored.iter().map(|operand| operand.value).collect();
+        Ok(Instruction { offset, end: Offset::new(at), command, layout, values, effects, flow })
     }
 
     pub fn role(&self) -> Option<Role> {
@@ -90,14 +98,6 @@ impl<'a> Instruction<'a> {
     }
 
     pub fn flow(&self) -> Flow {
-        match (self.role(), self.value_of(Kind::Code).map(Offset)) {
-            (Some(Role::Return), _) => Flow::Return,
-            (Some(Role::Call), Some(target)) => Flow::Call(target),
-            (Some(Role::CallIf), Some(target)) => Flow::CallIf(target),
-            (_, Some(target)) if self.command.ends => Flow::Jump(target),
-            (_, Some(target)) => Flow::Branch(target),
-            (_, None) if self.command.ends => Flow::End,
-            (_, None) => Flow::Next,
-        }
+        self.flow
     }
 }

@@ -10,7 +10,7 @@ mod tests;
 
 pub(crate) use action::{Action, Step};
 pub(crate) use fault::{Fault, Problem};
-pub(crate) use instruction::{Flow, Instruction};
+pub(crate) use instruction::{Flow, Instruction, Stored};
 pub(crate) use script::Script;
 pub(crate) use table::Table;
 

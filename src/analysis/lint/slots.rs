@@ -4,7 +4,7 @@ use super::findings::{Finding, Findings};
 use super::input::Site;
 use super::{FileId, MapLinks, World, operands};
 use crate::base::diagnostic::{Code, Diagnostic, counted};
-use crate::base::game::{Game, ScriptId, Slot};
+use crate::base::game::{ScriptId, Slot};
 use crate::formats::bytecode::{InitScript, Offset, Trigger};
 use crate::languages::commands::Kind;
 
@@ -42,12 +42,12 @@ pub(super) fn check_init(world: &World<'_>, map: &MapLinks, findings: &mut Findi
             operands::check_variable(world, Kind::Flexible, number.into(), site, findings, |warning| warning);
         }
     }
-    if world.commands.game() == Game::Platinum {
+    if world.commands.engine().frame_table_ends_at_zero_byte {
         check_skipped_rows(world, file, init, findings);
     }
 }
 
-/// Platinum looks for the table's end in a row's first byte.
+/// Diamond and Platinum look for the table's end in a row's first byte.
 fn check_skipped_rows(world: &World<'_>, file: FileId, init: &InitScript, findings: &mut Findings<'_>) {
     let Some(first) = init.rows.iter().position(|row| row.variable.0.to_le_bytes()[0] == 0) else { return };
     let (row, after) = (init.rows[first], init.rows.len() - first - 1);

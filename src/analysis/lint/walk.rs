@@ -266,7 +266,7 @@ impl<'w, 'f> Walk<'w, 'f> {
             slots::report_missing(world, id, (file, slot), cursor.site.at(instruction.offset_of(0)), self.findings);
             return None;
         };
-        let most = world.commands.game().shared_depth();
+        let most = usize::from(world.commands.engine().shared_depth);
         if self.stacks.shared_depth(cursor.callers) >= most {
             self.findings.report(Code::CallDepth, cursor.site, "Shared scripts nest too deeply here", |warning| {
                 let warning = warning.note(format!("the game can run {most} inside the script that it started"));

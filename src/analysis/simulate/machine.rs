@@ -102,7 +102,7 @@ impl<'a> Machine<'a> {
 
     fn call_shared(&mut self, instruction: &Instruction, caller: &Thread) -> Result<(), Halt> {
         let halt = |stop| Halt { place: caller.place, stop };
-        if caller.depth >= self.commands.game().shared_depth() {
+        if caller.depth >= self.commands.engine().shared_depth.into() {
             return Err(halt(Stop::SharedTooDeep));
         }
         let id = ScriptId(instruction.values[0] as u16);

@@ -52,6 +52,11 @@ impl VarId {
     pub const RESULT: VarId = VarId(0x800C);
 }
 
+impl FlagId {
+    /// Stands for "no flag": the engine neither sets it nor finds it set.
+    pub const NONE: FlagId = FlagId(0);
+}
+
 impl MovementId {
     pub const END: MovementId = MovementId(0xFE);
 }

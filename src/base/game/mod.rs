@@ -1,6 +1,7 @@
 //! Plain facts about the games and their script engine.
 
 mod condition;
+mod engine;
 mod ids;
 mod variables;
 
@@ -10,6 +11,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use condition::Condition;
+pub(crate) use engine::{Engine, EngineSettings};
 pub(crate) use ids::{BankId, FlagId, MessageId, MovementId, Opcode, ScriptId, Slot, TrainerId, VarId};
 pub(crate) use variables::Variables;
 
@@ -19,6 +21,8 @@ pub(crate) const CALL_DEPTH: usize = 19;
 pub(crate) const MENU_ENTRIES: usize = 28;
 /// The result of a menu that was left with B.
 pub(crate) const MENU_CANCELLED: u16 = 0xFFFE;
+/// The value that makes a list entry a heading, which cannot be chosen.
+pub(crate) const LIST_HEADING: u16 = 0xFA;
 /// The hover text of a list entry that has none.
 pub(crate) const NO_HOVER: MessageId = MessageId(255);
 /// Signposts of the types below this have a map or an arrow beside the text.
@@ -41,20 +45,6 @@ impl Game {
             Game::DiamondPearl => "Diamond/Pearl",
             Game::Platinum => "Platinum",
             Game::HeartGold => "HeartGold/SoulSilver",
-        }
-    }
-
-    /// How many shared scripts can run inside one another.
-    pub fn shared_depth(self) -> usize {
-        if self == Game::HeartGold { 2 } else { 1 }
-    }
-
-    /// The bank that global menus take their entries from, in the retail game.
-    pub fn menu_bank(self) -> BankId {
-        match self {
-            Game::DiamondPearl => BankId(321),
-            Game::Platinum => BankId(361),
-            Game::HeartGold => BankId(191),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::{Game, VarId};
+use super::{Engine, VarId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Variables {
@@ -14,26 +14,18 @@ pub(crate) struct Variables {
 }
 
 impl Variables {
-    pub fn retail(game: Game) -> Variables {
-        let last_saved = if game == Game::HeartGold { 0x416F } else { 0x411F };
-        Variables { saved: VarId::FIRST.0..=last_saved, local: 0x8000..=0x800D }
-    }
-
-    /// The ranges that a tree's headers give, and the retail ones where they are silent.
-    pub fn read(game: Game, constant: impl Fn(&str) -> Option<i64>) -> Variables {
-        let retail = Variables::retail(game);
+    /// The ranges that a tree's headers give, and the engine's where they are silent.
+    pub fn read(engine: &Engine, constant: impl Fn(&str) -> Option<i64>) -> Variables {
         let bound = |name: &str| u16::try_from(constant(name)?).ok();
         let counted =
             |first: &str, count: &str| Some(bound(first)?..=bound(first)?.checked_add(bound(count)?.checked_sub(1)?)?);
-        let (saved, local) = match game {
-            Game::HeartGold => (counted("VAR_BASE", "NUM_VARS"), counted("SPECIAL_VAR_BASE", "NUM_SPECIAL_VARS")),
-            // `VARS_END` is one past the last, but `SCRIPT_LOCAL_VARS_END` is the last.
-            Game::Platinum | Game::DiamondPearl => (
-                bound("VARS_START").zip(bound("VARS_END")).map(|(first, end)| first..=end.saturating_sub(1)),
-                bound("SCRIPT_LOCAL_VARS_START").zip(bound("SCRIPT_LOCAL_VARS_END")).map(|(first, last)| first..=last),
-            ),
-        };
-        Variables { saved: saved.unwrap_or(retail.saved), local: local.unwrap_or(retail.local) }
+        // `VARS_END` is one past the last, but `SCRIPT_LOCAL_VARS_END` is the last.
+        let saved = || Some(bound("VARS_START")?..=bound("VARS_END")?.saturating_sub(1));
+        let local = || Some(bound("SCRIPT_LOCAL_VARS_START")?..=bound("SCRIPT_LOCAL_VARS_END")?);
+        Variables {
+            saved: saved().or(counted("VAR_BASE", "NUM_VARS")).unwrap_or(VarId::FIRST.0..=engine.last_saved_variable.0),
+            local: local().or(counted("SPECIAL_VAR_BASE", "NUM_SPECIAL_VARS")).unwrap_or(0x8000..=0x800D),
+        }
     }
 
     /// The variable with this number, if there is one.

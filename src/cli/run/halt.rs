@@ -59,7 +59,7 @@ pub(super) fn explain(stop: Stop, steps: u64, library: &Library, names: &Names) 
         ),
         Stop::SharedTooDeep => error(
             Code::CallDepth,
-            &format!("Shared scripts nest deeper than the game's {}", commands.game().shared_depth()),
+            &format!("Shared scripts nest deeper than the game's {}", commands.engine().shared_depth),
             "within one file, use 'Call'",
         ),
         Stop::NeverReturned => {

@@ -56,7 +56,7 @@ pub(super) fn gather<'a>(
     });
     let menu_bank = match &project.settings.text.menu_bank {
         Some(name) => bank_ids.get(&Symbol::new(name)).copied(),
-        None => Some(commands.game().menu_bank()),
+        None => Some(commands.engine().menu_bank),
     };
 
     let events: Vec<_> = tables.maps.par_iter().map(|map| map.events.map(|path| events::read(disk, path))).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Role, ValueKind};
+use super::{Role, TextPlace, ValueKind};
 use crate::base::game::{MessageId, Opcode, VarId};
 use crate::base::source::Symbol;
 use crate::formats::bytecode::Width;
@@ -263,12 +263,4 @@ pub(crate) enum TextBank {
     Operand,
     /// The one that the menu was opened with.
     Menu,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TextPlace {
-    Dialog,
-    Sign,
-    Entry,
-    Hover,
 }

@@ -8,7 +8,6 @@ use super::settings::Prefer;
 use super::tree::Probe;
 use super::{Callee, Command, Commands, Context, Origin, built_in};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::game::Game;
 use crate::base::source::Symbol;
 use crate::languages::asm::{Assembler, Macro};
 
@@ -67,7 +66,7 @@ impl Commands {
         let placeholder = || name.strip_prefix("ScrCmd_").or_else(|| name.strip_prefix("Dummy"));
         let (digits, radix) = match name.strip_prefix(built_in::NUMBERED) {
             Some(digits) => (digits, 10),
-            None => (placeholder()?, if self.game == Game::HeartGold { 10 } else { 16 }),
+            None => (placeholder()?, if self.engine.decimal_placeholders { 10 } else { 16 }),
         };
         u16::from_str_radix(digits, radix).ok()
     }

@@ -6,6 +6,7 @@ mod callee;
 mod command;
 mod custom;
 mod database;
+mod effects;
 mod engine_source;
 mod expand;
 mod facts;
@@ -27,13 +28,14 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::game::{Game, MovementId, Opcode, Variables};
+use crate::base::game::{Engine, Game, MovementId, Opcode, Variables};
 use crate::base::source::{FilePath, Files, Span, Symbol};
 use crate::languages::asm::{Assembler, Environment};
 
+pub(crate) use crate::base::effect::TextPlace;
 pub(crate) use built_in::numbered;
 pub(crate) use callee::{Callee, Context, Use};
-pub(crate) use command::{Command, Kind, Layout, Operand, Origin, Text, TextBank, TextPlace};
+pub(crate) use command::{Command, Kind, Layout, Operand, Origin, Text, TextBank};
 pub(crate) use expand::Expansion;
 pub(crate) use kinds::ValueKind;
 pub(crate) use mismatch::{WrittenArgument, WrittenCall};
@@ -52,6 +54,7 @@ type Names = FxHashMap<Symbol, Callee>;
 #[derive(Debug)]
 pub(crate) struct Commands {
     game: Game,
+    engine: Engine,
     variables: Variables,
     flags: Flags,
     kinds: KindSources,
@@ -85,10 +88,9 @@ impl Commands {
         };
         let assembler = fresh();
         let nowhere = Span::new(FilePath::root(), 0..0);
-        let variables = Variables::read(game, |name| {
-            let name = Symbol::new(name);
-            assembler.constant(name, nowhere).and_then(Result::ok)
-        });
+        let constant = |name: &str| assembler.constant(Symbol::new(name), nowhere).and_then(Result::ok);
+        let engine = Engine::new(game, &settings.engine, constant);
+        let variables = Variables::read(&engine, constant);
         let flags = Flags::read(&settings.engine_sources, &assembler, files);
         let probes = tree::probe_all(fresh);
         let (table, movements) = match &file {
@@ -101,6 +103,7 @@ impl Commands {
         };
         let mut commands = Commands {
             game,
+            engine,
             variables,
             flags,
             kinds: settings.kinds.clone(),
@@ -129,6 +132,10 @@ impl Commands {
 
     pub fn game(&self) -> Game {
         self.game
+    }
+
+    pub fn engine(&self) -> &Engine {
+        &self.engine
     }
 
     pub fn variables(&self) -> &Variables {

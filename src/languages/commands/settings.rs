@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::Role;
 use super::kinds::KindSources;
+use crate::base::game::EngineSettings;
 use crate::base::source::{FilePath, Span};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -21,6 +22,8 @@ pub(crate) struct Settings {
     pub kinds: KindSources,
     /// C files with the commands' handlers and the number of flags. Those that exist are read.
     pub engine_sources: Vec<FilePath>,
+    /// Where the engine differs from the retail one.
+    pub engine: EngineSettings,
     /// By dotted key. Whether a name is wrong shows only once the macros have been read.
     #[serde(skip)]
     pub(super) places: BTreeMap<String, Span>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::base::game::Game;
+use crate::base::game::Engine;
 use crate::base::source::{FilePath, Files};
 
 const MAP_HEADER_BYTES: usize = 24;
@@ -13,14 +13,18 @@ const MAX_MEMBERS: u16 = 10_000;
 
 /// For each map, the numbers of its script, its level script and its bank. None where the table
 /// cannot be found. `offsets` gives its place in the ARM9 binary for each game code.
-pub(crate) fn map_table(game: Game, offsets: &BTreeMap<String, usize>, files: &dyn Files) -> Option<Vec<[u16; 3]>> {
+pub(crate) fn map_table(
+    engine: &Engine,
+    offsets: &BTreeMap<String, usize>,
+    files: &dyn Files,
+) -> Option<Vec<[u16; 3]>> {
     let headers = added_headers(files).or_else(|| {
         let names = first_of(["data/fielddata/maptable/mapname.bin", "files/fielddata/maptable/mapname.bin"], files)?;
         let code = first_of(["arm9.bin", "arm9/arm9.bin"], files)?;
         let table = code.get(*offsets.get(&game_code(files)?)?..)?;
         Some(table.get(..names.len() / MAP_NAME_BYTES * MAP_HEADER_BYTES)?.to_vec())
     })?;
-    let first = if game == Game::HeartGold { 6 } else { 4 };
+    let first = usize::from(engine.map_header_scripts).min(MAP_HEADER_BYTES - 6);
     let numbers = |header: &[u8]| {
         let numbers = [first, first + 2, first + 4].map(|at| u16::from_le_bytes([header[at], header[at + 1]]));
         numbers.iter().all(|number| *number < MAX_MEMBERS).then_some(numbers)

@@ -6,7 +6,7 @@ use super::order::numbered;
 use super::{Pattern, Project};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{self, Kind, Syntax, Token};
-use crate::base::game::ScriptId;
+use crate::base::game::{Engine, ScriptId};
 use crate::base::source::{FilePath, Files, Span, Symbol};
 use crate::formats::headers::{Event, OpenFile, Preprocessor, tokens_of};
 use crate::languages::dspre;
@@ -123,7 +123,8 @@ impl Project {
     fn maps_in_rom(&self, files: &dyn Files) -> Vec<Map> {
         let offsets = &self.settings.maps.rom_offsets;
         let game = self.settings.workspace.game_family.filter(|_| !offsets.is_empty());
-        let rows = game.and_then(|game| dspre::map_table(game, offsets, files)).unwrap_or_default();
+        let engine = game.map(|game| Engine::new(game, &self.settings.commands.engine, |_| None));
+        let rows = engine.and_then(|engine| dspre::map_table(&engine, offsets, files)).unwrap_or_default();
         let map = |[script, init, bank]: [Symbol; 3]| Map { script, init: Some(init), bank, events: None, span: None };
         rows.into_iter().map(|row| map(row.map(numbered))).collect()
     }
