@@ -34,7 +34,10 @@ fn bank(format: BankFormat, file: &[u8]) {
     bank.header("a.h".into());
     show_in(&bank.overflows(0, &text_box), &source);
     let encoded = match bank.encode(text_box.charmap, 1) {
-        Ok(encoded) => encoded,
+        Ok((encoded, findings)) => {
+            show_in(&findings, &source);
+            encoded
+        }
         Err(errors) => return show_in(&errors, &source),
     };
     assert_eq!(EncodedBank::from_bytes(source.path, &encoded.to_bytes()).as_ref(), Ok(&encoded));
@@ -53,7 +56,12 @@ fn write_back(format: BankFormat, file: &[u8], requests: &[Request]) -> Option<V
         (Charmap::retail(), |file: &[u8]| Bank::parse(&Arc::new(source("a", file)), format).unwrap());
     let numbered = parse(file).with_literals(charmap, 1, requests, |_, _| false).ok()?;
     let written = numbered.write_back(file, charmap, &BTreeMap::new()).ok()??;
-    assert_eq!(parse(&written).encode(charmap, 1), Ok(numbered.bank), "{}", String::from_utf8_lossy(&written));
+    assert_eq!(
+        parse(&written).encode(charmap, 1).map(|(bank, _)| bank),
+        Ok(numbered.bank),
+        "{}",
+        String::from_utf8_lossy(&written)
+    );
     Some(written)
 }
 

@@ -174,23 +174,21 @@ codes! {
         "The messages cannot be drawn as a picture. Choose fewer, or check that there are any.";
     CannotWriteBack = "cannot-write-back", Error,
         "Strings cannot be written into this bank's source. Turn 'write_back' off, or put them there by hand.";
-    DuplicateMessageId = "duplicate-message-id", Error,
-        "Two messages of a bank have one id, so the name cannot tell which is meant. Rename one.";
+    DuplicateMessageId = "duplicate-message-id", Warning,
+        "Two messages of a bank have one id, so a script that uses it may show the wrong one. Rename one.";
     InvalidArchive = "invalid-archive", Error,
         "The archive is damaged, or is no archive. Extract it from the ROM again.";
-    InvalidBank = "invalid-bank", Error,
+    InvalidBank = "invalid-bank", AllowableError,
         "The text bank lacks a part that it needs, or is damaged. Compare it with another bank.";
     InvalidCharmap = "invalid-charmap", Error,
         "A line of the character table is malformed. Write it as 'CODE=character', with the code in hexadecimal.";
-    InvalidControlCode = "invalid-control-code", Error,
+    InvalidControlCode = "invalid-control-code", AllowableError,
         "A control code in braces is malformed. Write it as '{NAME 1, 2}'.";
     InvalidFont = "invalid-font", Error,
         "The font's file is damaged, or is no font. Check 'text.font' in rotom.toml.";
-    InvalidKey = "invalid-key", Error,
-        "A bank's key has to be a number from 0 to 65535. Any such number plays.";
-    InvalidMessageId = "invalid-message-id", Error,
+    InvalidMessageId = "invalid-message-id", Warning,
         "A message's id has to be a valid C name. Use letters, digits and '_'.";
-    InvalidTrainerName = "invalid-trainer-name", Error,
+    InvalidTrainerName = "invalid-trainer-name", AllowableError,
         "A trainer's name is stored in a packed form that lacks this character. Use another.";
     MessageTooLong = "message-too-long", Warning,
         "The message is longer than the game's buffer, so the game shows the last text in its place. Split it in two.";
@@ -203,7 +201,7 @@ codes! {
         "The escape \\\" always gives an opening quotation mark. Write “ and ” to open and close.";
     UnknownCharacter = "unknown-character", Error,
         "The game's font has no such character. Use one that the tree's charmap lists.";
-    UnknownControlCode = "unknown-control-code", Error,
+    UnknownControlCode = "unknown-control-code", AllowableError,
         "The tree's charmap has no control code of this name. Check its spelling.";
     UnknownEscape = "unknown-escape", Error,
         "Text knows the escapes \\n, \\r and \\f. Write any other backslash twice.";

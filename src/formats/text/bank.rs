@@ -3,14 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::binary::EncodedBank;
 use super::charmap::Charmap;
 use super::codes::Text;
-use super::markup::{Dialect, Fault, MOST_FAULTS, Reader};
-use super::{gmm, json, xml};
+use super::findings::{Findings, allowable};
+use super::markup::{Dialect, Fault, Reader};
+use super::{gmm, json, msgenc, xml};
 use crate::base::diagnostic::{Code, Diagnostic, Level};
 use crate::base::source::{FilePath, Source, Span, is_identifier};
 
@@ -54,6 +55,10 @@ pub(crate) struct Message {
     pub(super) entry_span: Span,
     /// What says whether it is filler: the key of the text in JSON, the window context in GMM.
     pub(super) kind_span: Option<Span>,
+    /// The entry holds more than the game needs, such as a translation or a remark.
+    pub(super) has_extras: bool,
+    /// The length of the filler, and its place, in an entry that has a text too.
+    pub(super) rival_filler: Option<(usize, Span)>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,11 +68,12 @@ pub(crate) struct Bank {
     /// The key that the source states, if it does.
     pub key: Option<u16>,
     pub messages: Vec<Message>,
-    pub warnings: Vec<Diagnostic>,
+    /// Strings are written back to it, so an id can mark an entry as one of those.
+    pub has_written_literals: bool,
     /// None for a derived bank, whose spans are in a file of another kind.
     source: Option<Arc<Source>>,
-    /// Errors that leave the messages numbered, so they wait for [`Bank::encode`] to join the others.
-    faults: Vec<Diagnostic>,
+    /// Those that leave the messages numbered, so they wait for [`Bank::encode`] to join the others.
+    findings: Findings,
 }
 
 /// What a format's parser finds in a file.
@@ -75,15 +81,19 @@ pub(crate) struct Bank {
 pub(super) struct Parsed {
     pub key: Option<u16>,
     pub messages: Vec<Message>,
-    pub faults: Vec<Diagnostic>,
+    pub findings: Findings,
     /// The offset of what closes the list of messages.
     pub list_end: usize,
 }
 
 impl Parsed {
-    pub fn fault(&mut self, error: Diagnostic) {
-        if self.faults.len() < MOST_FAULTS {
-            self.faults.push(error);
+    /// Any key plays, since the bank stores it. The decomps' encoder keeps the low 16 bits.
+    pub fn set_key(&mut self, key: Option<i32>, place: Span) {
+        self.key = Some(key.unwrap_or_default() as u16);
+        if key.is_none_or(|key| u16::try_from(key).is_err()) {
+            let error = Diagnostic::new(Code::InvalidBank, "The key is not a number from 0 to 65535");
+            let level = if key.is_some() { Level::Warning } else { Level::Error };
+            self.findings.push(error.with_level(level).at(place).help("any number in that range will do"));
         }
     }
 
@@ -95,15 +105,15 @@ impl Parsed {
 impl Bank {
     /// Fails only when the messages cannot be told apart; [`Bank::encode`] reports the rest.
     pub fn parse(source: &Arc<Source>, format: BankFormat) -> Result<Bank, Diagnostic> {
-        let Parsed { key, messages, faults, .. } = Parsed::of(source, format)?;
+        let Parsed { key, messages, findings, .. } = Parsed::of(source, format)?;
         Ok(Bank {
             path: source.path,
             format,
             key,
             messages,
-            warnings: Vec::new(),
+            has_written_literals: true,
             source: Some(source.clone()),
-            faults,
+            findings,
         })
     }
 
@@ -118,6 +128,8 @@ impl Bank {
             text_span: span,
             entry_span: span,
             kind_span: None,
+            has_extras: false,
+            rival_filler: None,
         };
         let messages = messages.into_iter().map(message).collect();
         Bank {
@@ -125,72 +137,78 @@ impl Bank {
             format: BankFormat::Gmm,
             key: None,
             messages,
-            warnings: Vec::new(),
+            has_written_literals: false,
             source: None,
-            faults: Vec::new(),
+            findings: Findings::default(),
         }
     }
 
-    /// Turns a repeated id into a warning. The last message keeps it, as the last `#define` does.
-    pub fn allow_repeated_ids(&mut self) {
-        let repeats = self.id_errors().filter(|error| error.code == Code::DuplicateMessageId).take(MOST_FAULTS);
-        self.warnings =
-            repeats.map(|error| error.with_level(Level::Warning).note("the id names the later message")).collect();
-        let mut seen = FxHashSet::default();
-        for (number, message) in self.messages.iter_mut().enumerate().rev().filter(|_| !self.warnings.is_empty()) {
-            if !seen.insert(message.id.clone()) {
-                message.id = format!("{}_{number:05}", message.id);
-            }
+    /// Where an entry has both a text and filler, takes the filler, as older encoders do.
+    pub fn prefer_filler(&mut self) {
+        for message in &mut self.messages {
+            let Some((spaces, place)) = message.rival_filler else { continue };
+            message.text = " ".repeat(spaces);
+            let warning = Diagnostic::new(Code::InvalidBank, "This message is filler, so its text is never shown");
+            self.findings.push(warning.with_level(Level::Warning).at(place).help("remove \"garbage\""));
         }
     }
 
-    /// `default_key` serves when the source states none.
-    pub fn encode(&self, charmap: &Charmap, default_key: u16) -> Result<EncodedBank, Vec<Diagnostic>> {
+    /// The bank, with its warnings and the errors that can be allowed. `default_key` serves when the
+    /// source states none.
+    pub fn encode(
+        &self,
+        charmap: &Charmap,
+        default_key: u16,
+    ) -> Result<(EncodedBank, Vec<Diagnostic>), Vec<Diagnostic>> {
         if self.messages.len() > MOST_MESSAGES {
             return Err(too_many_messages().at(self.messages[MOST_MESSAGES].id_span).into());
         }
-        let mut errors = self.faults.clone();
+        let mut findings = self.findings.clone();
         if self.format != BankFormat::Chatot {
-            errors.extend(self.id_errors().take(MOST_FAULTS));
+            self.id_warnings().for_each(|warning| findings.push(warning));
         }
-        let mut reader = Reader::new(charmap, self.format.dialect());
+        let dialect = self.format.dialect();
+        let mut reader = Reader::new(charmap, dialect);
         let mut messages = Vec::with_capacity(self.messages.len());
         for message in &self.messages {
             reader.read(&message.text);
-            messages.push(Text(std::mem::take(&mut reader.units)));
+            let mut units = std::mem::take(&mut reader.units);
             if !reader.faults.is_empty() {
-                errors.extend(self.placed(message, std::mem::take(&mut reader.faults)));
+                let faults = std::mem::take(&mut reader.faults);
+                let can_pass = dialect.is_msgenc() && faults.iter().all(|(_, error)| error.code.can_be_allowed());
+                let stock = can_pass.then(|| msgenc::encode(&message.text, charmap)).flatten();
+                for error in self.placed(message, faults) {
+                    findings.push(if stock.is_some() { allowable(error) } else { error });
+                }
+                units = stock.unwrap_or(units);
             }
-            if errors.len() >= MOST_FAULTS {
+            messages.push(Text(units));
+            if findings.is_full() {
                 break;
             }
         }
-        if errors.is_empty() {
-            return Ok(EncodedBank { key: self.key.unwrap_or(default_key), messages });
+        match findings.is_fatal() {
+            true => Err(findings.finish(self.path)),
+            false => Ok((EncodedBank { key: self.key.unwrap_or(default_key), messages }, findings.finish(self.path))),
         }
-        errors.sort_by_key(Diagnostic::span);
-        if errors.len() >= MOST_FAULTS {
-            errors.truncate(MOST_FAULTS);
-            let message = format!("Stopped reading at the limit of {MOST_FAULTS} errors in one bank");
-            errors.push(Diagnostic::new(Code::Limit, message).in_file(self.path));
-        }
-        Err(errors)
     }
 
-    fn id_errors(&self) -> impl Iterator<Item = Diagnostic> {
+    /// An id is not in the bank's bytes, so it can do harm only where it is used.
+    fn id_warnings(&self) -> impl Iterator<Item = Diagnostic> {
         let mut seen = FxHashMap::with_capacity_and_hasher(self.messages.len(), Default::default());
         self.messages.iter().filter_map(move |Message { id, id_span, .. }| {
+            let id = id.trim_ascii();
             if !is_identifier(id) {
-                let error = Diagnostic::new(Code::InvalidMessageId, format!("'{}' cannot be an id", id.escape_debug()));
-                return Some(
-                    error.at(*id_span).help("use letters, digits and '_', and no digit first: it is a C name"),
-                );
+                let message = format!("'{}' cannot be an id, so nothing can name this message", id.escape_debug());
+                let warning = Diagnostic::new(Code::InvalidMessageId, message).at(*id_span);
+                return Some(warning.help("use letters, digits and '_', and no digit first: it is a C name"));
             }
-            let first = *seen.entry(id.as_str()).or_insert(*id_span);
+            let first = *seen.entry(id).or_insert(*id_span);
             (first != *id_span).then(|| {
                 Diagnostic::new(Code::DuplicateMessageId, format!("Two messages have the id '{id}'"))
                     .at(*id_span)
                     .also(first, "first used here")
+                    .note("the id names the later message")
                     .help("rename one of them")
             })
         })

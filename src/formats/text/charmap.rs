@@ -6,6 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::markup::MOST_FAULTS;
+use super::msgenc::leading_number;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
 
@@ -25,20 +26,17 @@ impl Charmap {
     /// Reads the `HEX=text` lines of a decomp's `charmap.txt`.
     pub fn parse(source: &Source) -> Result<Charmap, Vec<Diagnostic>> {
         let mut charmap = Charmap::empty();
-        let mut errors = Vec::new();
+        let (mut errors, mut textless) = (Vec::new(), None);
         for line in source.text.lines() {
             let line = line.split_once("//").map_or(line, |(entry, _)| entry).trim_start_matches([' ', '\t']);
             if line.is_empty() {
                 continue;
             }
-            let entry = line.split_once('=').and_then(|(code, text)| Some((hex_unit(code.trim_end())?, text)));
+            let entry = line.split_once('=').and_then(|(code, text)| Some((leading_number(code, 16)? as u16, text)));
             let error = |message: &str| Diagnostic::new(Code::InvalidCharmap, message).at(source.span_of(line));
             match entry.map(|(code, text)| (code, without_stray_blanks(text))) {
                 None => errors.push(error("Expected a code, '=' and its text").help("write it like 0121=0")),
-                Some((_, "")) => errors.push(
-                    error("This code has no text")
-                        .help("if it is the space, put the blank back after '=': an editor may have trimmed it"),
-                ),
+                Some((_, "")) => _ = textless.get_or_insert_with(|| error("This code has no text")),
                 Some((_, text)) if text.len() > LONGEST_ENTRY => {
                     let message = format!("This entry is longer than the limit of {LONGEST_ENTRY} bytes");
                     errors.push(Diagnostic::new(Code::Limit, message).at(source.span_of(text)));
@@ -48,6 +46,10 @@ impl Charmap {
             if errors.len() == MOST_FAULTS {
                 break;
             }
+        }
+        // Such a line does no harm unless it was the space's.
+        if let Some(error) = textless.filter(|_| charmap.code(' ').is_none()) {
+            errors.push(error.help("if it is the space, put the blank back after '=': an editor may have trimmed it"));
         }
         if errors.is_empty() { Ok(charmap) } else { Err(errors) }
     }

@@ -27,8 +27,10 @@ pub(crate) enum Break {
 }
 
 impl Break {
+    pub(super) const ALL: [Break; 3] = [Break::Line, Break::Clear, Break::Scroll];
+
     pub(super) fn of(unit: u16) -> Option<Break> {
-        [Break::Line, Break::Clear, Break::Scroll].into_iter().find(|kind| *kind as u16 == unit)
+        Break::ALL.into_iter().find(|kind| *kind as u16 == unit)
     }
 
     pub fn escape(self) -> &'static str {
@@ -73,21 +75,34 @@ pub(super) fn pieces(units: &[u16]) -> impl Iterator<Item = (std::ops::Range<usi
     })
 }
 
+/// Packs a trainer's name, one character at a time.
+#[derive(Default)]
+pub(super) struct NamePacker {
+    pending: u32,
+    bits: u32,
+}
+
+impl NamePacker {
+    /// Gives the unit that this character fills, if it fills one.
+    pub fn push(&mut self, code: u16) -> Option<u16> {
+        self.pending |= u32::from(code & PACKED_END) << self.bits;
+        self.bits += PACKED_BITS;
+        self.bits = self.bits.checked_sub(BITS_PER_UNIT)?;
+        let unit = self.pending as u16 & 0x7FFF;
+        self.pending >>= BITS_PER_UNIT;
+        Some(unit)
+    }
+
+    /// The unit that is partly filled, padded with ones.
+    pub fn rest(self) -> Option<u16> {
+        (self.bits > 0).then_some((self.pending | 0xFFFF << self.bits) as u16 & 0x7FFF)
+    }
+}
+
 pub(super) fn pack_name(codes: &[u16]) -> Vec<u16> {
-    let (mut packed, mut pending, mut bits) = (Vec::new(), 0u32, 0);
-    for &code in codes {
-        pending |= u32::from(code & PACKED_END) << bits;
-        bits += PACKED_BITS;
-        if bits >= BITS_PER_UNIT {
-            packed.push(pending as u16 & 0x7FFF);
-            pending >>= BITS_PER_UNIT;
-            bits -= BITS_PER_UNIT;
-        }
-    }
-    if bits > 0 {
-        packed.push((pending | 0xFFFF << bits) as u16 & 0x7FFF);
-    }
-    packed
+    let mut packer = NamePacker::default();
+    let full: Vec<u16> = codes.iter().filter_map(|code| packer.push(*code)).collect();
+    full.into_iter().chain(packer.rest()).collect()
 }
 
 pub(super) fn unpack_name(packed: &[u16]) -> Vec<u16> {

@@ -4,7 +4,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::bank::{BankFormat, MOST_FILLER, MOST_MESSAGES, Message, Parsed, too_many_messages};
-use crate::base::diagnostic::{Code, Diagnostic, parse_json};
+use super::findings::Findings;
+use crate::base::diagnostic::{Code, Diagnostic, Level, parse_json};
 use crate::base::source::{Source, Span};
 
 pub(super) const LANGUAGE: &str = "\"en_US\"";
@@ -51,31 +52,28 @@ pub(super) fn parse(source: &Source, format: BankFormat) -> Result<Parsed, Diagn
     if let Some(surplus) = file.messages.get(MOST_MESSAGES) {
         return Err(too_many_messages().at(source.span_of(surplus.get())));
     }
-    let mut parser = Parser { source, format, filler_left: MOST_FILLER, faults: Vec::new() };
-    let key = file.key.map(RawValue::get).and_then(|key| {
-        let number = key.parse().ok();
-        if number.is_none() {
-            parser.fault(key, "The key is not a number from 0 to 65535", "any number in that range will do");
-        }
-        number
-    });
+    let mut parser = Parser { source, format, filler_left: MOST_FILLER, findings: Findings::default() };
     let messages = file.messages.iter().map(|entry| parser.message(entry.get())).collect();
     let list = || Members::of(&source.text)?.get("\"messages\"").map(|(_, list)| source.span_of(list).range().end - 1);
     let after_last = file.messages.last().map(|last| source.span_of(last.get()).range().end);
     let list_end = after_last.and_then(|end| Some(end + source.text[end..].find(']')?)).or_else(list);
-    Ok(Parsed { key, messages, faults: parser.faults, list_end: list_end.unwrap_or_default() })
+    let mut parsed = Parsed { key: None, messages, findings: parser.findings, list_end: list_end.unwrap_or_default() };
+    if let Some(key) = file.key.map(RawValue::get) {
+        parsed.set_key(key.parse().ok(), source.span_of(key));
+    }
+    Ok(parsed)
 }
 
 struct Parser<'a> {
     source: &'a Source,
     format: BankFormat,
     filler_left: usize,
-    faults: Vec<Diagnostic>,
+    findings: Findings,
 }
 
 impl Parser<'_> {
     fn fault(&mut self, part: &str, message: &str, help: &str) {
-        self.faults.push(Diagnostic::new(Code::InvalidBank, message).at(self.source.span_of(part)).help(help));
+        self.findings.push(Diagnostic::new(Code::InvalidBank, message).at(self.source.span_of(part)).help(help));
     }
 
     fn message(&mut self, entry: &str) -> Message {
@@ -89,6 +87,8 @@ impl Parser<'_> {
             text_span: entry_span,
             entry_span,
             kind_span: None,
+            has_extras: false,
+            rival_filler: None,
         };
         let members = Members::of(entry).unwrap_or(Members(Vec::new()));
         match members.get("\"id\"") {
@@ -112,7 +112,16 @@ impl Parser<'_> {
             return message;
         };
         if let Some((again, _)) = members.0.iter().filter(|(other, _)| *other == key).nth(1) {
-            self.fault(again, "This message has two texts", "remove one, or give it a message of its own");
+            let warning = Diagnostic::new(Code::InvalidBank, "This message has two texts, and only the first is used");
+            let warning = warning.with_level(Level::Warning).at(self.source.span_of(again));
+            self.findings.push(warning.help("remove one, or give it a message of its own"));
+        }
+        message.has_extras = members.0.len() > 2;
+        if let Some((rival, spaces)) = filler().filter(|_| key != FILLER)
+            && let Some(spaces) = spaces.parse().ok().filter(|spaces| *spaces <= self.filler_left)
+        {
+            self.filler_left -= spaces;
+            message.rival_filler = Some((spaces, self.source.span_of(rival)));
         }
         message.kind_span = Some(self.source.span_of(key));
         message.text_span = self.source.span_of(value);
@@ -138,7 +147,7 @@ impl Parser<'_> {
             }
             Ok(_) => {
                 let message = format!("The bank's filler is past the limit of {MOST_FILLER} characters");
-                self.faults.push(Diagnostic::new(Code::Limit, message).at(span));
+                self.findings.push(Diagnostic::new(Code::Limit, message).at(span));
             }
             Err(_) => self.fault(value, "\"garbage\" takes a number of spaces", "for text, use \"en_US\""),
         }

@@ -127,7 +127,7 @@ impl<'a> Reader<'a> {
     }
 
     fn control(&self, rest: &str) -> Option<(u16, usize)> {
-        let kind = [Break::Line, Break::Clear, Break::Scroll].into_iter().find(|kind| rest.starts_with(kind.control()));
+        let kind = Break::ALL.into_iter().find(|kind| rest.starts_with(kind.control()));
         let kind = kind.filter(|_| self.dialect == Dialect::Json)?;
         Some((self.charmap.prefix(kind.escape())?.0, 1))
     }
@@ -197,6 +197,8 @@ impl<'a> Reader<'a> {
         for argument in list.split(',').map(str::trim).filter(|_| !list.trim().is_empty()) {
             let number = match argument.strip_prefix("0x") {
                 Some(_) if !msgenc => hex_unit(argument),
+                // The decomps' encoder stops at the 'x', which does no harm to a zero.
+                Some(_) => hex_unit(argument).filter(|number| *number == 0),
                 _ => argument.parse().ok().or_else(|| argument.parse().ok().map(i16::cast_unsigned)),
             };
             let number = number.ok_or_else(|| (argument, mistakes::bad_argument(argument)))?;

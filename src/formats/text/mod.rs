@@ -4,6 +4,7 @@ mod bank;
 mod binary;
 mod charmap;
 mod codes;
+mod findings;
 mod font;
 mod glyphs;
 mod gmm;
@@ -13,6 +14,7 @@ mod layout;
 mod literal;
 mod markup;
 mod mistakes;
+mod msgenc;
 mod numbering;
 mod overflow;
 mod ownership;
@@ -27,8 +29,10 @@ pub(crate) use charmap::Charmap;
 pub(crate) use codes::{Break, Text};
 pub(crate) use font::Font;
 pub(crate) use glyphs::Glyphs;
+pub(crate) use header::ambiguous_ids;
 pub(crate) use layout::{Line, Metrics, TextBox};
 pub(crate) use literal::Literal;
+pub(crate) use msgenc::leading_number;
 pub(crate) use numbering::{Numbered, Reach, Request};
 
 #[cfg(test)]

@@ -50,6 +50,9 @@ pub(crate) struct Numbered {
     pub bank: EncodedBank,
     /// The numbers that hold a literal and not one of the author's messages, in order.
     pub added: Vec<u16>,
+    /// The bank's warnings, and the errors that can be allowed.
+    pub findings: Vec<Diagnostic>,
+    pub(super) has_written_literals: bool,
     pub(super) path: FilePath,
     pub(super) format: BankFormat,
 }
@@ -68,13 +71,20 @@ impl Bank {
         mut is_referenced: impl FnMut(u16, &str) -> bool,
     ) -> Result<Numbered, Vec<Diagnostic>> {
         let own = self.without_literals();
-        let mut bank = own.encode(charmap, default_key)?;
-        let (path, format) = (self.path, self.format);
+        let (mut bank, findings) = own.encode(charmap, default_key)?;
+        let Bank { path, format, has_written_literals, .. } = *self;
         if requests.is_empty() {
-            return Ok(Numbered { ids: Vec::new(), bank, added: Vec::new(), path, format });
+            return Ok(Numbered {
+                ids: Vec::new(),
+                bank,
+                added: Vec::new(),
+                findings,
+                has_written_literals,
+                path,
+                format,
+            });
         }
-        let is_vacant =
-            |number: usize| own.messages.get(number).is_none_or(|entry| Owner::of(&entry.id) == Owner::Added);
+        let is_vacant = |number: usize| own.messages.get(number).is_none_or(|entry| own.owner(entry) == Owner::Added);
         let reusable =
             (0..own.messages.len()).rev().filter(|number| !is_vacant(*number) && !own.messages[*number].filler);
         let existing: FxHashMap<&Text, usize> = reusable.map(|number| (&bank.messages[number], number)).collect();
@@ -119,7 +129,8 @@ impl Bank {
             bank.messages.resize(bank.messages.len().max(number + 1), Text::default());
             bank.messages[number] = text.clone();
         }
-        Ok(Numbered { ids, bank, added: added.into_keys().map(|number| number as u16).collect(), path, format })
+        let added = added.into_keys().map(|number| number as u16).collect();
+        Ok(Numbered { ids, bank, added, findings, has_written_literals, path, format })
     }
 }
 

@@ -89,7 +89,7 @@ fn what_is_written_back_reads_the_same_and_can_be_taken_out_again() {
                 let write_back = |file: &[u8]| numbered.write_back(file, charmap, &BTreeMap::new()).unwrap();
                 file = write_back(&file).unwrap_or(file);
                 let shown = String::from_utf8_lossy(&file);
-                assert_eq!(parse(&file, format).encode(charmap, 0).unwrap(), numbered.bank, "{shown}");
+                assert_eq!(parse(&file, format).encode(charmap, 0).unwrap().0, numbered.bank, "{shown}");
                 assert_eq!(write_back(&file), None, "{shown}");
                 assert_eq!(shown.matches('\n').count(), shown.matches(line_end).count(), "{shown}");
             }
@@ -131,9 +131,9 @@ fn a_damaged_source_is_an_error_and_no_panic() {
         match bank.map_err(Vec::from).and_then(|bank| bank.with_literals(charmap, 0, &request, |_, _| false)) {
             Ok(numbered) => {
                 let file = numbered.write_back(text.as_bytes(), charmap, &BTreeMap::new()).unwrap().unwrap();
-                assert_eq!(parse(&file, format).encode(charmap, 0).unwrap(), numbered.bank, "{text}");
+                assert_eq!(parse(&file, format).encode(charmap, 0).unwrap().0, numbered.bank, "{text}");
             }
-            Err(errors) => refused += usize::from(errors.iter().all(|error| error.is_error())),
+            Err(errors) => refused += usize::from(errors.iter().any(|error| error.is_error())),
         }
     }
     assert!(refused > 1000, "only {refused} were refused");

@@ -33,7 +33,7 @@ impl Numbered {
         let whole = str::from_utf8(raw).map_err(|_| refusal("it is not UTF-8").help("save it as UTF-8"))?;
         // Not `Source::new`, which would change the line ends.
         let source = Source { path: self.path, text: whole.trim_start_matches(BYTE_ORDER_MARK).to_owned() };
-        let parsed = Parsed::of(&source, self.format).ok().filter(|parsed| parsed.faults.is_empty());
+        let parsed = Parsed::of(&source, self.format).ok().filter(|parsed| !parsed.findings.is_fatal());
         let parsed = parsed.ok_or_else(changed)?;
         let style = Style::of(&source.text, &parsed, self.format);
         let mut editor = Editor { text: &source.text, format: self.format, charmap, style, edits: Vec::new() };
@@ -42,7 +42,9 @@ impl Numbered {
         let name = |number: usize| names.get(&(number as u16)).filter(|_| holds_literal(number)).cloned();
         for (number, old) in parsed.messages.iter().enumerate() {
             let written_id = source.text.get(old.id_span.range()).filter(|id| !id.starts_with('<')).unwrap_or(&old.id);
-            let id = match (Owner::of(written_id), self.bank.messages.get(number)) {
+            let can_be_ours = old.can_be_ours(self.has_written_literals);
+            let owner = if can_be_ours { Owner::marked_by(written_id) } else { Owner::Author };
+            let id = match (owner, self.bank.messages.get(number)) {
                 (Owner::Added, None) => {
                     editor.remove(old);
                     continue;

@@ -106,9 +106,9 @@ impl<'a> Namer<'a> {
             let raw = disk.bytes(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
             let Some(new) = numbered.write_back(&raw, &charmap, &names)? else { continue };
             let reread = Bank::parse(&Arc::new(Source::new(path, &new)), disk.project.bank_format(path));
-            if !reread
-                .is_ok_and(|bank| bank.encode(&charmap, 0).is_ok_and(|bank| bank.messages == numbered.bank.messages))
-            {
+            if !reread.is_ok_and(|bank| {
+                bank.encode(&charmap, 0).is_ok_and(|(bank, _)| bank.messages == numbered.bank.messages)
+            }) {
                 let error = Diagnostic::new(
                     Code::ConversionDiffers,
                     "With the strings written in, this bank would have other bytes",

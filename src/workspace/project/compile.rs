@@ -58,9 +58,13 @@ pub(crate) struct Want<'a> {
 
 impl Project {
     pub fn compile(&self, family: &Family, script: &ScriptEntry, want: &Want<'_>, files: &dyn Files) -> Compiled {
-        let compiled = self.try_compile(family, script, want, files);
+        let mut compiled = Ok(Compiled::default());
+        let reads = files.record(&mut |files| compiled = self.try_compile(family, script, want, files));
+        files.adopt(&reads);
         let mut compiled = compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() });
         compiled.diagnostics.extend(script.kept.and_then(|kept| drift_of_original(script.source, kept, files)));
+        let text = || want.text.clone().or_else(|| files.text(script.source).ok());
+        compiled.diagnostics.extend(self.uses_of_repeated_ids(text, &reads, files));
         self.settings.lints.apply(&mut compiled.diagnostics, files);
         if family.is_field() && !has_errors(&compiled.diagnostics) {
             compiled.diagnostics.extend(self.check_slot_header(script, &compiled.program, files).unwrap_or_default());

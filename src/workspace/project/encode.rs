@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 
+use super::banks::Key;
 use super::{BankSource, Language, Project};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{FilePath, Files, Symbol};
@@ -13,22 +14,32 @@ use crate::formats::text::{Bank, Numbered, Request};
 const MAX_FOLDER_DEPTH: usize = 8;
 
 impl Project {
+    /// `findings` gets the warnings, and the errors that can be allowed.
     pub fn encode_bank(
         &self,
         name: Symbol,
         source: BankSource,
         requests: &[Request],
         files: &dyn Files,
-        warnings: &mut Vec<Diagnostic>,
+        findings: &mut Vec<Diagnostic>,
     ) -> Result<Numbered, Vec<Diagnostic>> {
         let (bank, charmap) = (self.bank(source, files)?, self.charmap(files)?);
-        warnings.extend_from_slice(&bank.warnings);
-        let key = if bank.key.is_some() { bank.key } else { self.bank_key(name, files)? };
-        if let (None, Some(makefile)) = (key, self.settings.text.keys) {
-            warnings.push(self.missing_key(name, source.path(), makefile, files));
-        }
+        let key = match bank.key.map_or_else(|| self.bank_key(name, files), |key| Ok(Some(Key::Known(key))))? {
+            Some(Key::Known(key)) => key,
+            Some(Key::Unknown(place)) => {
+                findings.push(unknown_key(name).at(place));
+                0
+            }
+            None => {
+                let makefile = self.settings.text.keys;
+                findings.extend(makefile.map(|makefile| self.missing_key(name, source.path(), makefile, files)));
+                0
+            }
+        };
         let mentioned = LazyCell::new(|| self.mentioned_filler(&bank, files));
-        bank.with_literals(&charmap, key.unwrap_or(0), requests, |_, id| mentioned.contains(id))
+        let mut numbered = bank.with_literals(&charmap, key, requests, |_, id| mentioned.contains(id))?;
+        findings.append(&mut numbered.findings);
+        Ok(numbered)
     }
 
     /// The line to add is the makefile's last with a key, under the new name.
@@ -61,6 +72,14 @@ impl Project {
         }
         mentioned
     }
+}
+
+fn unknown_key(bank: Symbol) -> Diagnostic {
+    Diagnostic::new(Code::MissingKey, format!("The key of '{bank}' is not a plain number, so the bank gets key 0"))
+        .note("a bank stores its key, so the game plays the same with any")
+        .help(format!(
+            "for the stock build's bytes, give its key under [text.bank_keys] in rotom.toml: {bank} = 0x1234"
+        ))
 }
 
 fn collect_code(folder: FilePath, depth: usize, files: &dyn Files, found: &mut Vec<FilePath>) {

@@ -158,6 +158,8 @@ pub(crate) struct Text {
     pub symbol: Option<Pattern>,
     /// A makefile with a `-k` flag for each bank.
     pub keys: Option<FilePath>,
+    /// From a bank to its key, in place of the makefile's.
+    pub bank_keys: BTreeMap<String, u16>,
     pub charmap: Option<FilePath>,
     pub font: Option<FilePath>,
     #[serde(rename = "box")]
@@ -165,8 +167,10 @@ pub(crate) struct Text {
     pub menu_bank: Option<String>,
     /// Folders of code that names messages. A literal never takes the place of filler named there.
     pub used_in: Vec<FilePath>,
-    /// Two messages with one id are only a warning. It names the later.
+    /// A script may use an id that two messages have. It names the later.
     pub repeated_ids: bool,
+    /// An entry with both a text and filler is filler.
+    pub filler_wins: bool,
     pub write_back: bool,
     pub output: Option<Pattern>,
     pub header: Option<Pattern>,

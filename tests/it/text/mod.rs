@@ -4,6 +4,7 @@ mod banks;
 mod literals;
 mod mistakes;
 mod real;
+mod stock;
 mod write_back;
 
 use crate::support::Tree;

@@ -101,3 +101,31 @@ fn nothing_is_written_back_after_an_error_or_by_a_command_that_only_looks() {
     tree.ok(&["compile", &format!("{}.rotom", LIGHTHOUSE.script), "-o", "out.bin"]);
     assert_eq!(tree.text(LIGHTHOUSE.bank), source);
 }
+
+#[test]
+fn a_translation_stays_with_its_message() {
+    let json = ("\"en_US\": \"Two\"", "\"en_US\": \"Two\", \"fr_FR\": \"Deux\"");
+    let gmm = (">Two</language>", ">Two</language><language name=\"French\">Deux</language>");
+    for (map, (plain, translated)) in [(LIGHTHOUSE, json), (VILLAGE, gmm)] {
+        let tree = map.tree();
+        set_write_back(map.say(&tree, &["One", "Two", "Three"]), true).ok(&[]);
+        tree.replace(map.bank, plain, translated);
+        for strings in [&["Two", "Three"][..], &["Three"], &[]] {
+            map.say(&tree, strings).ok(&[]);
+            assert!(tree.text(map.bank).contains(translated), "{}", tree.text(map.bank));
+            let bank = messages(&tree, map.built_bank);
+            assert_eq!(Vec::from_iter(map.shown(&tree).iter().map(|id| &bank[usize::from(*id)])), strings);
+        }
+    }
+}
+
+#[test]
+fn an_id_marks_an_entry_only_where_strings_are_written_back() {
+    let tree = with_json(&["One", "Two"]);
+    tree.replace(JSON, "Text_1", "hidden_items_00001__literal").ok(&[]);
+    assert_eq!(messages(&tree, JSON_BUILT), ["One", "Two"]);
+    // Not even there, when the id is not one that a build gives.
+    let source = tree.replace(JSON, "hidden_items_00001__literal", "Too__literal").text(JSON);
+    set_write_back(&tree, true).ok(&[]);
+    assert_eq!((messages(&tree, JSON_BUILT).len(), tree.text(JSON)), (2, source));
+}

@@ -77,7 +77,7 @@ impl Project {
     }
 
     /// Scripts find a bank's header in the tree even when the outputs go elsewhere.
-    fn bank_of_header(&self, path: FilePath) -> Option<&'static str> {
+    pub(super) fn bank_of_header(&self, path: FilePath) -> Option<&'static str> {
         let header: &Pattern = self.settings.text.header.as_ref()?;
         header.name_in(path.as_str()).or_else(|| self.header_in_tree.as_ref()?.name_in(path.as_str()))
     }

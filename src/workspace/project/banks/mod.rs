@@ -1,16 +1,20 @@
 //! Reading a text bank, and what encoding it needs: its key, the charmap and the font.
 
+mod keys;
+mod repeated_ids;
+
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{BankSource, Project};
 use crate::base::diagnostic::{Code, Diagnostic, parse_json};
-use crate::base::expr::Token;
 use crate::base::source::{FilePath, Files, Shared, SharedByPath, Source, Symbol};
 use crate::formats::text::{Bank, BankFormat, Charmap, Font};
+use keys::Keys;
+
+pub(super) use keys::Key;
 
 type Parsed = Result<Arc<Bank>, Diagnostic>;
 
@@ -20,7 +24,7 @@ pub(super) struct Banks {
     parsed: SharedByPath<Parsed>,
     charmap: Shared<Result<Arc<Charmap>, Vec<Diagnostic>>>,
     font: Shared<Result<Arc<Font>, Diagnostic>>,
-    keys: Shared<Result<FxHashMap<String, u16>, Diagnostic>>,
+    keys: Shared<Result<Keys, Diagnostic>>,
 }
 
 impl Project {
@@ -41,8 +45,9 @@ impl Project {
                 (BankSource::TrainerNames(_), Some(names)) => trainer_names(&names.bank, &text),
                 _ => Bank::parse(&text, self.bank_format(path)),
             }?;
-            if self.settings.text.repeated_ids {
-                bank.allow_repeated_ids();
+            bank.has_written_literals &= self.settings.text.write_back;
+            if self.settings.text.filler_wins {
+                bank.prefer_filler();
             }
             Ok(Arc::new(bank))
         });
@@ -73,31 +78,20 @@ impl Project {
         (*font).clone()
     }
 
-    /// The key that the makefile gives a bank, if it gives one.
-    pub fn bank_key(&self, name: Symbol, files: &dyn Files) -> Result<Option<u16>, Diagnostic> {
+    /// The key that `rotom.toml` or the makefile gives a bank, if either gives one.
+    pub(super) fn bank_key(&self, name: Symbol, files: &dyn Files) -> Result<Option<Key>, Diagnostic> {
+        if let Some(key) = self.settings.text.bank_keys.get(name.as_str()) {
+            return Ok(Some(Key::Known(*key)));
+        }
         let Some(path) = self.settings.text.keys else { return Ok(None) };
-        let keys = self.banks.keys.get(files, |files| read_keys(path, files));
-        keys.as_ref().as_ref().map(|keys| keys.get(name.as_str()).copied()).map_err(Clone::clone)
+        let keys = self.banks.keys.get(files, |files| {
+            files.text(path).map(|source| Keys::read(&source)).map_err(|error| {
+                Diagnostic::unreadable(path, &error)
+                    .help("set 'text.keys' in rotom.toml to the makefile with the banks' keys")
+            })
+        });
+        keys.as_ref().as_ref().map(|keys| keys.of(name.as_str())).map_err(Clone::clone)
     }
-}
-
-/// Lines like `folder/bank.bin: FLAGS += -k 0x1234`.
-fn read_keys(path: FilePath, files: &dyn Files) -> Result<FxHashMap<String, u16>, Diagnostic> {
-    let source = files.text(path).map_err(|error| {
-        Diagnostic::unreadable(path, &error).help("set 'text.keys' in rotom.toml to the makefile with the banks' keys")
-    })?;
-    let mut keys = FxHashMap::default();
-    for line in source.text.lines().filter_map(|line| line.split('#').next()) {
-        let Some((targets, flags)) = line.split_once(':') else { continue };
-        let mut words = flags.split([' ', '\t', '=']).filter(|word| !word.is_empty());
-        let Some(written) = words.find(|word| *word == "-k").and(words.next()) else { continue };
-        let key = Token::parse_number(written).and_then(|key| u16::try_from(key).ok()).ok_or_else(|| {
-            let error = Diagnostic::new(Code::InvalidKey, format!("Invalid key: '{written}'"));
-            error.at(source.span_of(written)).help("write a number from 0 to 0xFFFF")
-        })?;
-        keys.extend(targets.split_whitespace().map(|target| (FilePath::new(target).stem().to_owned(), key)));
-    }
-    Ok(keys)
 }
 
 fn trainer_names(bank: &str, source: &Source) -> Result<Bank, Diagnostic> {
