@@ -4,49 +4,81 @@ use serde_json::json;
 
 use super::build::{Arguments, Pass};
 use super::{Context, Stop};
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::jobs::watch::{Interest, Watcher};
+use crate::base::diagnostic::{Code, Diagnostic, Report};
+use crate::base::source::Input;
+use crate::jobs::watch::{Stopped, Watcher};
 use crate::workspace::project::Project;
 
-pub(super) fn run(arguments: &Arguments, mut project: Project, context: &Context) -> Result<(), Stop> {
-    let console = &context.console;
-    let mut watcher = Watcher::new(arguments.poll).map_err(|error| context.fail(&project, error))?;
+pub(super) fn run(arguments: &Arguments, project: Project, context: &Context) -> Result<(), Stop> {
+    let watcher = Watcher::new(arguments.poll);
     ctrlc::set_handler(watcher.stopper()).map_err(|error| {
         context.fail(&project, Diagnostic::new(Code::CannotWatch, format!("Cannot listen for Ctrl-C: {error}")))
     })?;
-    let (mut interest, mut shown) = (Interest::default(), None);
-    let (mut is_asked_for, mut has_announced) = (true, false);
-    loop {
-        let mut pass = Pass::run(arguments, &project, arguments.force && shown.is_none(), context);
-        // A build that only makes sure, or that an editor's backup file set off, has nothing to say.
-        if is_asked_for || console.is_verbose || pass.has_changed() || shown.as_ref() != Some(&pass.outcome.reports) {
-            console.forget();
-            pass.finish(arguments, &project, context);
-        }
-        shown = Some(std::mem::take(&mut pass.outcome.reports));
-        interest.update(&project, std::mem::take(&mut pass.outcome.inputs));
-        is_asked_for = false;
-        if watcher.follow(&interest).map_err(|error| context.fail(&project, error))? {
-            continue;
-        }
-        if !std::mem::replace(&mut has_announced, true) {
-            console.status("Watching for changes; Ctrl-C to stop", &json!({"type": "watching"}));
-        }
+    let mut session = Session { arguments, context, project, watcher, shown: None, is_forced: arguments.force };
+    let Err(Stopped) = session.run();
+    context.console.forget();
+    Ok(())
+}
+
+struct Session<'a> {
+    arguments: &'a Arguments,
+    context: &'a Context,
+    project: Project,
+    watcher: Watcher,
+    /// The problems of the last build that was shown.
+    shown: Option<Vec<Report>>,
+    is_forced: bool,
+}
+
+impl Session<'_> {
+    fn run(&mut self) -> Result<std::convert::Infallible, Stopped> {
+        let (console, mut is_asked_for, mut has_announced) = (&self.context.console, true, false);
         loop {
-            let Some(changed) = watcher.wait(&interest, &project) else {
-                console.forget();
-                return Ok(());
-            };
-            is_asked_for =
-                changed.iter().any(|path| !pass.outcome.written.contains(path) && !project.is_generated(*path));
-            // Settings that are wrong have been reported, and the next save may mend them.
-            let Ok(current) = arguments.project(context) else { continue };
-            // The project that stays keeps its prelude.
-            match (current.digest, &current.root) == (project.digest, &project.root) {
-                true => (project.warnings, project.config_file) = (current.warnings, current.config_file),
-                false => project = current,
+            let written = if self.read_settings() { self.build(&mut is_asked_for) } else { Vec::new() };
+            if let Some(note) = self.watcher.take_fallback() {
+                console.report(&self.project.root, &[Report::unplaced(&note)]);
             }
-            break;
+            if !has_announced && !self.watcher.is_behind(&self.project) {
+                console.status("Watching for changes; Ctrl-C to stop", &json!({"type": "watching"}));
+                has_announced = true;
+            }
+            is_asked_for |= self.watcher.wait(&self.project)?.into_iter().any(|input| {
+                matches!(input, Input::Content(path) if !written.contains(&input) && !self.project.is_generated(path))
+            });
         }
+    }
+
+    /// False when they are wrong. That has been reported, and the next save may mend them.
+    fn read_settings(&mut self) -> bool {
+        self.watcher.observe_settings(&self.project);
+        let Ok(current) = self.arguments.project(self.context) else {
+            let summary = json!({"type": "summary", "success": false, "written": 0, "removed": 0});
+            self.context.console.status("Failed: the settings cannot be used", &summary);
+            self.shown = None;
+            return false;
+        };
+        // The project that stays keeps its prelude.
+        match (current.digest, &current.root) == (self.project.digest, &self.project.root) {
+            true => (self.project.warnings, self.project.config_file) = (current.warnings, current.config_file),
+            false => self.project = current,
+        }
+        true
+    }
+
+    /// Gives the files that it wrote.
+    fn build(&mut self, is_asked_for: &mut bool) -> Vec<Input> {
+        let Session { arguments, context, project, watcher, .. } = self;
+        let mut pass = Pass::run(arguments, project, std::mem::take(&mut self.is_forced), context);
+        watcher.follow(project, std::mem::take(&mut pass.outcome.observed));
+        // The errors of a tree that changed under the build, as in a branch switch, are of no use.
+        let is_outdated = pass.outcome.failed && watcher.is_behind(project);
+        // A build that only makes sure, or that an editor's backup file set off, has nothing to say.
+        let has_news = pass.has_changed() || self.shown.as_ref() != Some(&pass.outcome.reports);
+        if !is_outdated && (std::mem::take(is_asked_for) || has_news || context.console.is_verbose) {
+            context.console.forget();
+            pass.finish(arguments, project, context);
+            self.shown = Some(pass.outcome.reports);
+        }
+        pass.outcome.written.into_iter().map(Input::Content).collect()
     }
 }

@@ -6,6 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_rotom-build");
+/// See [`Tree::drop_privileges`].
+const OWN_BINARY: &str = ".rotom-build";
+#[cfg(unix)]
+const NOBODY: u32 = 65534;
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -88,6 +92,8 @@ impl Tree {
         for entry in fs::read_dir(self.root()).unwrap().map(Result::unwrap) {
             fs::rename(entry.path(), new.root().join(entry.file_name())).unwrap();
         }
+        #[cfg(unix)]
+        std::os::unix::fs::chown(new.root(), Some(self.owner()), None).unwrap();
         *self = new;
     }
 
@@ -134,13 +140,46 @@ impl Tree {
         self
     }
 
+    /// Makes `path` a symbolic link, in one step if there is a file already.
+    #[cfg(unix)]
+    pub fn link(&self, path: &str, target: impl AsRef<Path>) -> &Tree {
+        std::os::unix::fs::symlink(target, self.path(".linking")).unwrap();
+        fs::rename(self.path(".linking"), self.path(path)).unwrap();
+        self
+    }
+
+    #[cfg(unix)]
+    pub fn set_mode(&self, path: &str, mode: u32) {
+        fs::set_permissions(self.path(path), std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+    }
+
+    /// Permissions do not bind root. So in its tests the tree goes to another user, who runs the commands.
+    pub fn drop_privileges(&self) -> &Tree {
+        #[cfg(unix)]
+        if self.owner() == 0 {
+            // That user may have no way to the build folder.
+            let copy = self.path(OWN_BINARY);
+            fs::hard_link(BINARY, &copy).or_else(|_| fs::copy(BINARY, &copy).map(drop)).unwrap();
+            let entries = walkdir::WalkDir::new(self.root()).into_iter().flatten();
+            for folder in entries.filter(|entry| entry.file_type().is_dir()) {
+                std::os::unix::fs::chown(folder.path(), Some(NOBODY), None).unwrap();
+            }
+        }
+        self
+    }
+
+    #[cfg(unix)]
+    fn owner(&self) -> u32 {
+        std::os::unix::fs::MetadataExt::uid(&self.root().metadata().unwrap())
+    }
+
     /// Every file but the cache, by its path.
     pub fn contents(&self) -> BTreeMap<String, Vec<u8>> {
         let entries = walkdir::WalkDir::new(self.root()).into_iter().map(Result::unwrap);
         entries
             .filter(|entry| entry.file_type().is_file())
             .map(|entry| entry.path().strip_prefix(self.root()).unwrap().to_string_lossy().replace('\\', "/"))
-            .filter(|path| !path.starts_with(".rotom/"))
+            .filter(|path| !path.starts_with(".rotom/") && path != OWN_BINARY)
             .map(|path| (path.clone(), self.bytes(&path)))
             .collect()
     }
@@ -148,6 +187,11 @@ impl Tree {
     /// The binary, in this tree, with an empty `PATH`.
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(BINARY);
+        #[cfg(unix)]
+        if self.exists(OWN_BINARY) {
+            command = Command::new(self.path(OWN_BINARY));
+            std::os::unix::process::CommandExt::uid(&mut command, NOBODY);
+        }
         command.args(args).current_dir(self.root()).env("PATH", "");
         for inherited in ["MAKEFLAGS", "MFLAGS", "CARGO_MAKEFLAGS", "CLICOLOR_FORCE"] {
             command.env_remove(inherited);

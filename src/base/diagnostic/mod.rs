@@ -116,10 +116,17 @@ impl Diagnostic {
                 Diagnostic::new(Code::Limit, format!("'{path}' is larger than the limit of {limit} MiB"))
             }
             ReadError::Io(cause) => Diagnostic::new(Code::UnreadableFile, format!("Cannot read '{path}': {cause}")),
+            ReadError::Conflict(_, marker) => Diagnostic::conflict(*marker),
             ReadError::BrokenOrigin => {
                 Diagnostic::new(Code::BrokenInput, format!("'{path}' is derived from a file that has errors"))
             }
         }
+    }
+
+    pub fn conflict(marker: Span) -> Diagnostic {
+        let error =
+            Diagnostic::new(Code::ConflictMarker, format!("A merge conflict is left in '{}'", marker.file.name()));
+        error.at(marker).help("keep the lines that you want, and remove the markers")
     }
 
     pub fn at(mut self, span: Span) -> Diagnostic {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::slips::slip_in;
 use super::{Code, Diagnostic, Edit, Fix, Level, Place, TextRange};
-use crate::base::source::{FilePath, Files, Source, Span};
+use crate::base::source::{FilePath, Files, ReadError, Source, Span};
 
 /// Longer lines are cut to this many bytes on each side of the place.
 const CONTEXT: usize = 400;
@@ -44,7 +44,7 @@ pub(crate) struct Excerpt {
 
 impl Report {
     pub fn new(diagnostic: &Diagnostic, files: &dyn Files) -> Report {
-        Report::located(diagnostic, |file| files.text(file).ok())
+        Report::located(diagnostic, |file| files.text(file).map_or_else(ReadError::into_text, Some))
     }
 
     /// For a diagnostic that is all in one text, which need not be a file of the project.

@@ -14,7 +14,8 @@ pub(super) fn slip_in(code: Code, line: &str, underlined: &str) -> Option<String
     if underlined.contains(char::REPLACEMENT_CHARACTER) {
         return Some("this file is not valid UTF-8 here (Windows-1252, perhaps): save it as UTF-8".into());
     }
-    if CONFLICT_MARKERS.iter().any(|marker| line.trim_start().starts_with(marker)) {
+    // An indented marker is not git's own, so it is met as a mistake of syntax.
+    if code != Code::ConflictMarker && CONFLICT_MARKERS.iter().any(|marker| line.trim_start().starts_with(marker)) {
         return Some("this line is left from a merge conflict: keep one side, and remove the markers".into());
     }
     // In a message's text, the charmap decides what a character is.

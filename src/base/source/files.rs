@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{FilePath, Source};
+use super::{FilePath, Source, Span};
 
 pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
 /// Parsing takes many times a text's size in memory. The largest that a real tree needs has 1 MiB.
@@ -18,7 +18,8 @@ pub(crate) trait Files {
 
     fn text(&self, path: FilePath) -> Result<Arc<Source>, ReadError>;
 
-    /// The files and folders directly inside `folder`, sorted. None when it is missing.
+    /// The files and folders directly inside `folder`, sorted. Empty when it is missing. One that
+    /// cannot be read is empty too, and fails the work that asked.
     fn list(&self, folder: FilePath) -> Arc<[FilePath]>;
 
     /// Whether there is a file or folder here. Its content is not an input.
@@ -38,8 +39,17 @@ pub(crate) enum ReadError {
         limit: u64,
     },
     Io(String),
+    /// The text, and the first marker that a merge left in it.
+    Conflict(Arc<Source>, Span),
     /// The file is derived from another that has errors, which the build reports by itself.
     BrokenOrigin,
+}
+
+impl ReadError {
+    /// The text of a file that was read and refused, for showing where.
+    pub fn into_text(self) -> Option<Arc<Source>> {
+        if let ReadError::Conflict(source, _) = self { Some(source) } else { None }
+    }
 }
 
 impl From<std::io::Error> for ReadError {
@@ -69,6 +79,9 @@ impl<'de> Deserialize<'de> for Digest {
 }
 
 impl Digest {
+    /// The answer for a path that is there and cannot be used. No result that rests on it is kept.
+    pub const UNUSABLE: Digest = Digest([0xFF; 16]);
+
     pub fn of(bytes: &[u8]) -> Digest {
         let mut half = [0; 16];
         half.copy_from_slice(&blake3::hash(bytes).as_bytes()[..16]);

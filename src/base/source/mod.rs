@@ -1,5 +1,6 @@
 //! Paths, spans, interned names, and the one door to the file system.
 
+mod conflict;
 mod files;
 #[cfg(any(fuzzing, test))]
 mod memory;

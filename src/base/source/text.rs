@@ -9,7 +9,7 @@ use super::FilePath;
 
 /// A file's text with no byte-order mark, `\n` line ends and composed accents, so that no parser
 /// has to think about how it was saved. A byte that is not UTF-8 is U+FFFD.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Source {
     pub path: FilePath,
     pub text: String,

@@ -43,7 +43,9 @@ pub(crate) fn check(project: &Project) -> Checked {
         Err(errors) if has_scripts => problems.extend(errors),
         Err(_) => {}
     }
-    reports.extend(Report::all(&problems, &disk));
+    let unusable = disk.unusable();
+    problems.retain(|problem| !unusable.iter().any(|error| error.message == problem.message));
+    reports.extend(Report::all(&[problems, unusable].concat(), &disk));
     reports.retain(|report| !project.settings.lints.hides(report));
     reports.iter_mut().for_each(|report| project.settings.lints.deny(report));
     Report::tidy(&mut reports);

@@ -1,55 +1,69 @@
 //! Waiting until something changes that the last build read or looked for.
+//!
+//! Whether anything changed is decided by asking the disk the build's own questions again. Events
+//! only say when to ask, so one that is lost delays a build and cannot prevent it.
 
-mod interest;
+mod events;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::Duration;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::{Duration, Instant};
 
-use notify::{EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode};
-use notify_debouncer_full::{DebounceEventResult, Debouncer, NoCache, new_debouncer_opt};
-
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::FilePath;
+use crate::base::diagnostic::{Code, Diagnostic, Level};
+use crate::base::source::Input;
+use crate::workspace::build::Observed;
 use crate::workspace::project::Project;
-pub(crate) use interest::Interest;
+use events::Events;
 
 /// Long enough for the steps of one save to arrive together.
 const DEBOUNCE: Duration = Duration::from_millis(12);
+/// Events that go on for this long are more than one save.
+const LONGEST_SAVE: Duration = Duration::from_millis(100);
+/// One save changes a file, and perhaps its folder and a backup. More is a tool at work.
+const MOST_CHANGES_OF_A_SAVE: usize = 3;
+/// A tree in which nothing changes for this long has settled.
+const SETTLED_AFTER: Duration = Duration::from_millis(250);
+/// Git is taken to have crashed, or to be waiting for the user, when its lock is older.
+const LONGEST_SWITCH: Duration = Duration::from_secs(15);
 const POLL_INTERVAL: Duration = Duration::from_millis(300);
+/// Some mounts accept a watch and then send nothing.
+const POLL_INTERVAL_WITH_EVENTS: Duration = Duration::from_secs(2);
 
 enum Message {
-    Events(DebounceEventResult),
+    Event(notify::Result<notify::Event>),
     Stop,
 }
 
-enum Backend {
-    Events(Debouncer<RecommendedWatcher, NoCache>),
-    Polling(Debouncer<PollWatcher, NoCache>),
-}
+/// The watch was told to end.
+pub(crate) struct Stopped;
 
 pub(crate) struct Watcher {
-    backend: Backend,
+    /// None when it polls.
+    events: Option<Events>,
     sender: Sender<Message>,
     messages: Receiver<Message>,
-    watched: BTreeSet<PathBuf>,
+    /// What decides the project's settings.
+    settings: Observed,
+    /// What the last build read.
+    sources: Observed,
+    /// Changes that have been seen and not yet handed out.
+    changes: Vec<Input>,
+    /// Says why it polls, until [`Watcher::take_fallback`] is called.
+    fallback: Option<Diagnostic>,
 }
 
 impl Watcher {
-    pub fn new(polls: bool) -> Result<Watcher, Diagnostic> {
+    pub fn new(polls: bool) -> Watcher {
         let (sender, messages) = channel();
-        let events = sender.clone();
-        let handler = move |result| drop(events.send(Message::Events(result)));
-        // Without the mask, each file that a build opens is an event.
-        let settings =
-            notify::Config::default().with_event_kinds(EventKindMask::CORE).with_poll_interval(POLL_INTERVAL);
-        let config = notify_debouncer_full::Config::default().with_timeout(DEBOUNCE).with_notify_config(settings);
-        let backend = match polls {
-            true => new_debouncer_opt(config, handler, NoCache).map(Backend::Polling),
-            false => new_debouncer_opt(config, handler, NoCache).map(Backend::Events),
-        };
-        Ok(Watcher { backend: backend.map_err(cannot_watch)?, sender, messages, watched: BTreeSet::new() })
+        let (settings, sources, changes, handler) = (Observed::default(), Observed::default(), vec![], sender.clone());
+        let mut watcher = Watcher { events: None, sender, messages, settings, sources, changes, fallback: None };
+        if !polls {
+            match Events::new(move |event| drop(handler.send(Message::Event(event)))) {
+                Ok(events) => watcher.events = Some(events),
+                Err(error) => watcher.fall_back(&error),
+            }
+        }
+        watcher
     }
 
     /// A function that ends the watch, from any thread.
@@ -58,69 +72,113 @@ impl Watcher {
         move || drop(sender.send(Message::Stop))
     }
 
-    /// Watches the folders of `interest`. When any is new it gives true, and the caller has to
-    /// build again: a save there since the last build began has gone unseen.
-    pub fn follow(&mut self, interest: &Interest) -> Result<bool, Diagnostic> {
-        let mut is_new = false;
-        for folder in interest.folders() {
-            if self.watched.contains(folder) {
-                continue;
-            }
-            let watched = match &mut self.backend {
-                Backend::Events(backend) => backend.watch(folder, RecursiveMode::NonRecursive),
-                Backend::Polling(backend) => backend.watch(folder, RecursiveMode::NonRecursive),
-            };
-            match watched {
-                Ok(()) => is_new |= self.watched.insert(folder.clone()),
-                // The folder above is watched, and tells when this one comes.
-                Err(_) if !folder.is_dir() => {}
-                Err(error) => return Err(cannot_watch(error)),
-            }
-        }
-        Ok(is_new)
+    /// Call this before reading the settings again, so that a later save of them counts as a change.
+    pub fn observe_settings(&mut self, project: &Project) {
+        self.settings = Observed::now(project, project.inputs_of_settings());
     }
 
-    /// The inputs that changed, which may be none when only a folder's entries did. None after a stop.
-    pub fn wait(&mut self, interest: &Interest, project: &Project) -> Option<Vec<FilePath>> {
-        let (mut changed, mut is_due) = (Vec::new(), false);
-        loop {
-            let message = if is_due { self.messages.try_recv().ok() } else { Some(self.messages.recv().ok()?) };
-            let events = match message {
-                None => return Some(changed),
-                Some(Message::Stop) => return None,
-                Some(Message::Events(Ok(events))) => events,
-                // Something may have been missed, and a build finds out what.
-                Some(Message::Events(Err(_))) => {
-                    is_due = true;
-                    continue;
-                }
-            };
-            for event in events {
-                is_due |= event.need_rescan();
-                let is_edit = matches!(event.kind, notify::EventKind::Modify(kind) if !matches!(kind, notify::event::ModifyKind::Name(_)));
-                for path in &event.paths {
-                    let input = interest.input_at(path);
-                    changed.extend(input);
-                    is_due |= input.is_some() || !is_edit && (self.forget(path) | interest.is_entry(path, project));
-                }
-            }
+    /// From now on, waits for a change to what a build has `read`.
+    pub fn follow(&mut self, project: &Project, read: Observed) {
+        self.sources = read;
+        self.renew_watches(project);
+    }
+
+    pub fn take_fallback(&mut self) -> Option<Diagnostic> {
+        self.fallback.take()
+    }
+
+    /// Whether anything has changed since the last build read it.
+    pub fn is_behind(&mut self, project: &Project) -> bool {
+        self.look(project);
+        !self.changes.is_empty()
+    }
+
+    /// The inputs that changed, once the tree has stopped changing.
+    pub fn wait(&mut self, project: &Project) -> Result<Vec<Input>, Stopped> {
+        let mut is_busy = false;
+        self.renew_watches(project);
+        while !self.is_behind(project) {
+            self.renew_watches(project);
+            let interval = if self.events.is_some() { POLL_INTERVAL_WITH_EVENTS } else { POLL_INTERVAL };
+            is_busy = self.receive(interval)? && self.is_still_busy_after_a_save()?;
+        }
+        let (started, lock) = (Instant::now(), git_lock(&project.root));
+        let is_switching = || lock.as_deref().is_some_and(is_held);
+        is_busy |= self.changes.len() > MOST_CHANGES_OF_A_SAVE || is_switching();
+        while is_busy && started.elapsed() < LONGEST_SWITCH {
+            self.pause(SETTLED_AFTER)?;
+            is_busy = is_switching() | self.look(project);
+        }
+        // A stop counts even while the tree never rests.
+        self.pause(Duration::ZERO)?;
+        Ok(std::mem::take(&mut self.changes))
+    }
+
+    /// Whether there is a change that the last look did not find.
+    fn look(&mut self, project: &Project) -> bool {
+        let known = self.changes.len();
+        self.changes.extend(self.settings.refresh(project).into_iter().chain(self.sources.refresh(project)));
+        self.changes.len() > known
+    }
+
+    fn renew_watches(&mut self, project: &Project) {
+        let observed = [&self.settings, &self.sources];
+        if let Some(Err(error)) = self.events.as_mut().map(|events| events.follow(&project.root, observed)) {
+            self.fall_back(&error);
         }
     }
 
-    /// A folder that was removed or replaced has to be watched anew, with those in it.
-    fn forget(&mut self, folder: &Path) -> bool {
-        let lost: Vec<_> = self.watched.extract_if(.., |watched| watched.starts_with(folder)).collect();
-        for folder in &lost {
-            // The system has often dropped it already.
-            drop(match &mut self.backend {
-                Backend::Events(backend) => backend.unwatch(folder),
-                Backend::Polling(backend) => backend.unwatch(folder),
-            });
+    fn fall_back(&mut self, cause: &notify::Error) {
+        let message = format!("Looking for changes every 0.3 s, since the system will not report them: {cause}");
+        (self.events, self.fallback) =
+            (None, Some(Diagnostic::new(Code::CannotWatch, message).with_level(Level::Note)));
+    }
+
+    /// Whether an event came in time.
+    fn receive(&mut self, timeout: Duration) -> Result<bool, Stopped> {
+        match self.messages.recv_timeout(timeout) {
+            Ok(Message::Event(event)) => {
+                if let (Some(events), Ok(event)) = (&mut self.events, event) {
+                    events.note(&event);
+                }
+                Ok(true)
+            }
+            Err(RecvTimeoutError::Timeout) => Ok(false),
+            Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => Err(Stopped),
         }
-        !lost.is_empty()
+    }
+
+    /// Gathers the events of one save, and tells whether more keep coming.
+    fn is_still_busy_after_a_save(&mut self) -> Result<bool, Stopped> {
+        let started = Instant::now();
+        while self.receive(DEBOUNCE)? {
+            if started.elapsed() > LONGEST_SAVE {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Takes the events that are waiting, and those that come within `time`.
+    fn pause(&mut self, time: Duration) -> Result<(), Stopped> {
+        let end = Instant::now() + time;
+        while self.receive(end.saturating_duration_since(Instant::now()))? {}
+        Ok(())
     }
 }
 
-fn cannot_watch(error: notify::Error) -> Diagnostic {
-    Diagnostic::new(Code::CannotWatch, format!("Cannot watch for changes: {error}")).help("try --poll")
+/// The file that git holds while it changes the working tree around `root`.
+fn git_lock(root: &Path) -> Option<PathBuf> {
+    let git = root.ancestors().map(|folder| folder.join(".git")).find(|git| git.exists())?;
+    // In a linked worktree or a submodule, `.git` is a file that names the folder.
+    let folder = match std::fs::read_to_string(&git) {
+        Ok(pointer) => git.parent()?.join(pointer.strip_prefix("gitdir:")?.trim()),
+        Err(_) => git,
+    };
+    Some(folder.join("index.lock"))
+}
+
+fn is_held(lock: &Path) -> bool {
+    let taken = lock.metadata().and_then(|lock| lock.modified());
+    taken.is_ok_and(|taken| taken.elapsed().unwrap_or_default() < LONGEST_SWITCH)
 }

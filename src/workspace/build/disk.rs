@@ -1,13 +1,13 @@
 //! The real [`Files`]: the disk with derived headers laid over it, and a record of what is read.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cache::{Record, Records};
-use super::snapshot::{Kind, PerPath, Snapshot, Stamps};
+use super::snapshot::{Kind, PerPath, Snapshot, Stamps, answer_of};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::{Digest, FilePath, Files, Input, ReadError, ReadSet, Source};
 use crate::workspace::project::{Project, Underived};
@@ -20,6 +20,8 @@ pub(crate) struct Disk<'a> {
     derived: PerPath<OnceLock<Derived>>,
     /// By address, which holding the set keeps from being used again.
     checked: Mutex<FxHashMap<usize, Checked>>,
+    /// Each input that some work asked for and that is there but cannot be used, with the error.
+    unusable: RwLock<BTreeMap<Input, Diagnostic>>,
 }
 
 struct Checked {
@@ -36,7 +38,8 @@ struct Derived {
 impl<'a> Disk<'a> {
     pub fn new(project: &'a Project) -> Disk<'a> {
         let (snapshot, earlier_derived) = (Snapshot::new(project), Records::default());
-        Disk { project, snapshot, earlier_derived, derived: PerPath::new(), checked: Mutex::default() }
+        let (checked, unusable) = Default::default();
+        Disk { project, snapshot, earlier_derived, derived: PerPath::new(), checked, unusable }
     }
 
     /// What the last build knew. It saves work from here on, and changes no answer.
@@ -51,7 +54,8 @@ impl<'a> Disk<'a> {
 
     /// The first input of `reads` that would get another answer now.
     pub(super) fn change_in(&self, reads: &ReadSet) -> Option<Input> {
-        let own = reads.inputs.iter().find(|(input, answer)| self.answer(*input) != *answer);
+        let mut inputs = reads.inputs.iter();
+        let own = inputs.find(|(input, answer)| *answer == Some(Digest::UNUSABLE) || self.answer(*input) != *answer);
         own.map(|(input, _)| *input).or_else(|| reads.adopted.iter().find_map(|shared| self.change_in_shared(shared)))
     }
 
@@ -75,11 +79,9 @@ impl<'a> Disk<'a> {
         match input {
             Input::Content(path) if self.project.may_derive(path) => match self.still_derived(path) {
                 Some(record) => Some(record.digest),
-                None => answer_of(&self.text_of(path).map(|(_, digest)| digest)),
+                None => answer_of(&self.text_of(path)),
             },
-            Input::Content(path) => answer_of(&self.snapshot.digest(path)),
-            Input::Listing(folder) => Some(self.snapshot.list(folder).1),
-            Input::Presence(path) => (!matches!(self.snapshot.kind(path), Kind::Absent(_))).then(Digest::default),
+            _ => self.snapshot.answer(input),
         }
     }
 
@@ -91,6 +93,7 @@ impl<'a> Disk<'a> {
     fn with_derived<T>(&self, path: FilePath, look: impl FnOnce(&Derived) -> T) -> T {
         look(self.derived.get(path).get_or_init(|| {
             let (text, reads) = Reader::new(self, true).run(|files| self.project.derive(path, files));
+            let text = self.unusable_in(&reads).pop().map_or(text, |error| Err(Underived::Broken(error)));
             let hashed = |text: String| {
                 let digest = Digest::of(text.as_bytes());
                 (Arc::new(Source { path, text }), digest)
@@ -121,6 +124,42 @@ impl<'a> Disk<'a> {
         let mut inputs = Vec::from_iter(inputs);
         inputs.sort_unstable();
         inputs
+    }
+
+    /// The errors of the inputs among these reads that cannot be used: unreadable, or with a merge
+    /// conflict. Work that met one has failed for that reason alone, whatever it made of it.
+    pub(super) fn unusable_in(&self, reads: &Arc<ReadSet>) -> Vec<Diagnostic> {
+        if self.unusable.read().unwrap_or_else(PoisonError::into_inner).is_empty() {
+            return Vec::new();
+        }
+        let mut inputs = FxHashSet::default();
+        self.walk([reads], |input, _| _ = inputs.insert(input));
+        self.unusable_where(|input| inputs.contains(input))
+    }
+
+    /// As [`Disk::unusable_in`], for all work so far.
+    pub fn unusable(&self) -> Vec<Diagnostic> {
+        self.unusable_where(|_| true)
+    }
+
+    fn unusable_where(&self, is_wanted: impl Fn(&Input) -> bool) -> Vec<Diagnostic> {
+        let (unusable, mut errors) = (self.unusable.read().unwrap_or_else(PoisonError::into_inner), Vec::new());
+        for (_, error) in unusable.iter().filter(|(input, _)| is_wanted(input)) {
+            if !errors.contains(error) {
+                errors.push(error.clone());
+            }
+        }
+        errors
+    }
+
+    fn note_unusable(&self, input: Input, error: Option<&ReadError>) {
+        let (path, error) = match (self.snapshot.kind(input.path()), error) {
+            (Kind::Unreadable(culprit, error), _) => (culprit, error),
+            (_, Some(error)) => (input.path(), error.clone()),
+            (_, None) => return,
+        };
+        let error = Diagnostic::unreadable(path, &error);
+        self.unusable.write().unwrap_or_else(PoisonError::into_inner).insert(input, error);
     }
 
     /// Why the derived files among these reads could not be made.
@@ -179,15 +218,6 @@ impl<'a> Disk<'a> {
     }
 }
 
-/// An error other than a missing file is an answer too, which differs from any content.
-fn answer_of(digest: &Result<Digest, ReadError>) -> Option<Digest> {
-    match digest {
-        Ok(digest) => Some(*digest),
-        Err(ReadError::Missing) => None,
-        Err(_) => Some(Digest::default()),
-    }
-}
-
 struct Reader<'a> {
     disk: &'a Disk<'a>,
     reads: RefCell<ReadSet>,
@@ -206,7 +236,10 @@ impl<'a> Reader<'a> {
         (value, Arc::new(reads))
     }
 
-    fn note(&self, input: Input, answer: Option<Digest>) {
+    fn note(&self, input: Input, answer: Option<Digest>, error: Option<&ReadError>) {
+        if answer == Some(Digest::UNUSABLE) {
+            self.disk.note_unusable(input, error);
+        }
         let (path, project) = (input.path(), self.disk.project);
         // A missing folder stands for all that is not in it, unless this build is about to make it.
         let input = match answer.is_none().then(|| self.disk.snapshot.kind(path)) {
@@ -227,7 +260,7 @@ impl<'a> Reader<'a> {
             return Err(ReadError::Io("a derived file cannot be the origin of another".into()));
         }
         let found = read();
-        self.note(Input::Content(path), answer_of(&found.as_ref().map(|(_, digest)| *digest).map_err(Clone::clone)));
+        self.note(Input::Content(path), answer_of(&found), found.as_ref().err());
         found.map(|(value, _)| value)
     }
 }
@@ -245,8 +278,9 @@ impl Files for Reader<'_> {
     }
 
     fn list(&self, folder: FilePath) -> Arc<[FilePath]> {
-        let (paths, digest) = self.disk.snapshot.list(folder);
-        self.note(Input::Listing(folder), Some(digest));
+        let listing = self.disk.snapshot.list(folder);
+        self.note(Input::Listing(folder), answer_of(&listing), listing.as_ref().err());
+        let (paths, _) = listing.unwrap_or_default();
         let derived = if self.is_deriving { Vec::new() } else { self.derived_in(folder) };
         if derived.is_empty() {
             return paths;
@@ -256,7 +290,7 @@ impl Files for Reader<'_> {
 
     fn exists(&self, path: FilePath) -> bool {
         let answer = self.disk.answer(Input::Presence(path));
-        self.note(Input::Presence(path), answer);
+        self.note(Input::Presence(path), answer, None);
         answer.is_some()
     }
 
@@ -284,7 +318,7 @@ impl Files for Disk<'_> {
     }
 
     fn text(&self, path: FilePath) -> Result<Arc<Source>, ReadError> {
-        self.text_of(path).map(|(source, _)| source)
+        Reader::new(self, false).text(path)
     }
 
     fn list(&self, folder: FilePath) -> Arc<[FilePath]> {
@@ -292,7 +326,7 @@ impl Files for Disk<'_> {
     }
 
     fn exists(&self, path: FilePath) -> bool {
-        self.answer(Input::Presence(path)).is_some()
+        Reader::new(self, false).exists(path)
     }
 
     fn record(&self, work: &mut dyn FnMut(&dyn Files)) -> Arc<ReadSet> {

@@ -83,11 +83,15 @@ impl Jobs<'_> {
         work: impl FnOnce(&dyn Files, &mut Record) -> Work,
     ) -> Job {
         let mut record = Record::new(key, Arc::<ReadSet>::default(), Digest::default());
-        let ((bytes, reports), reads) = self.disk.trace(|files| {
+        let ((mut bytes, mut reports), reads) = self.disk.trace(|files| {
             let Work { bytes, mut problems } = work(files, &mut record);
             self.disk.project.settings.lints.apply(&mut problems, files);
             ((!has_errors(&problems)).then_some(bytes), Report::all(&problems, files))
         });
+        let unusable = self.disk.unusable_in(&reads);
+        if !unusable.is_empty() {
+            (bytes, reports, record.literals) = (None, Report::all(&unusable, self.disk), Vec::new());
+        }
         record.reads = reads;
         if let Some(bytes) = &bytes {
             (record.digest, record.length, record.warnings) = (Digest::of(bytes), bytes.len(), reports.clone());

@@ -92,7 +92,10 @@ impl<'a> Members<'a> {
     /// Every problem of the plan and of the jobs, once each and in the order of the files.
     pub fn reports(&self, plan: &Plan<'_>, disk: &Disk<'_>) -> Vec<Report> {
         let broken = disk.broken_origins(self.jobs().filter(|job| job.failed()).map(|job| &job.record.reads));
-        let mut problems = [plan.problems.as_slice(), &broken].concat();
+        // The jobs have reported these themselves.
+        let unusable = disk.unusable();
+        let broken = broken.into_iter().filter(|error| !unusable.contains(error));
+        let mut problems = Vec::from_iter(plan.problems.iter().cloned().chain(broken));
         disk.project.settings.lints.apply(&mut problems, disk);
         let mut reports = Report::all(&problems, disk);
         reports.extend(self.jobs().flat_map(|job| job.reports.iter().cloned()));

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::Reason;
 use super::job::Job;
+use super::{Observed, Reason};
 use crate::base::diagnostic::Report;
 use crate::base::source::{FilePath, Input};
 
@@ -22,6 +22,8 @@ pub(crate) struct Outcome {
     pub archives: Vec<FilePath>,
     /// What was read or looked for, and whether it exists. Derived files are replaced by their origins.
     pub inputs: Vec<(Input, bool)>,
+    /// The answers that the inputs got. Only for a build that is not the last.
+    pub observed: Observed,
     pub timings: Vec<(&'static str, Duration)>,
 }
 

@@ -45,7 +45,11 @@ impl<'a> Plan<'a> {
         // The list of banks is shared, so another thread can have it ready.
         let ((mut plan, reads), _) =
             rayon::join(|| disk.trace(|files| Plan::find(project, only, files)), || project.banks(disk));
-        if has_errors(&plan.problems) {
+        let unusable = disk.unusable_in(&reads);
+        if !unusable.is_empty() {
+            // What seems to be missing or unlisted only follows from these.
+            plan.problems = unusable;
+        } else if has_errors(&plan.problems) {
             plan.problems.extend(disk.broken_origins([&reads]));
         }
         (plan, reads)

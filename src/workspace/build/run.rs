@@ -11,7 +11,7 @@ use super::cache::Cache;
 use super::job::{Job, Jobs};
 use super::outcome::{Clock, Outcome, Tally};
 use super::publish::{Changes, remove_ours, write_back, write_members, write_together};
-use super::{Detail, Disk, Lock, Members, Packer, Part, Plan, Progress, Reason, idle, preludes};
+use super::{Detail, Disk, Lock, Members, Observed, Packer, Part, Plan, Progress, Reason, idle, preludes};
 use crate::base::diagnostic::{Code, Diagnostic, Level, Report};
 use crate::base::source::{FilePath, Input, ReadSet};
 use crate::workspace::project::Project;
@@ -67,7 +67,9 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
     clock.lap("save the cache");
 
     let inputs = if options.lists_inputs { run.inputs(&plan_reads) } else { Vec::new() };
-    let outcome = Outcome { inputs, timings: clock.laps, ..run.outcome(&plan) };
+    let observe = || Observed::by(&disk.snapshot, inputs.iter().map(|(input, _)| *input).collect());
+    let observed = if options.is_last { Observed::default() } else { observe() };
+    let outcome = Outcome { inputs, observed, timings: clock.laps, ..run.outcome(&plan) };
     if may_be_idle && outcome.had_nothing_to_do() {
         idle::remember(project, options, &outcome, &disk.snapshot);
     }
@@ -124,6 +126,10 @@ impl Run<'_> {
                 [] => complete.push(archive),
                 missing => self.reports.push(Report::unplaced(&packer.unpacked(archive, missing, only.is_some()))),
             }
+        }
+        // Outputs often lie beside the sources, in the very folder that cannot be read.
+        if self.reports.iter().any(|report| report.code == Code::UnreadableFile) {
+            return;
         }
         // Sources first, so that no build system finds one newer than the archive made from it.
         if !self.has_failed() && only != Some(Part::Scripts) {

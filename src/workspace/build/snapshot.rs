@@ -1,7 +1,8 @@
 //! The file system as one build sees it: each question is put to it once.
 
+use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
@@ -10,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::stamp::{Nanoseconds, Stamp};
-use crate::base::source::{Digest, FilePath, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, Source};
+use crate::base::source::{Digest, FilePath, Input, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, Source};
 use crate::workspace::project::Project;
 
 const SHARDS: usize = 32;
@@ -51,12 +52,15 @@ pub(super) struct Snapshot<'a> {
 #[derive(Default)]
 struct Entry {
     kind: OnceLock<Kind>,
+    is_link: OnceLock<()>,
     /// Of the first read. Most files are needed in one form only, so each form reads for itself.
     digest: OnceLock<Digest>,
     content: OnceLock<Result<Content, ReadError>>,
     text: OnceLock<Result<(Arc<Source>, Digest), ReadError>>,
-    listing: OnceLock<(Arc<[FilePath]>, Digest)>,
+    listing: OnceLock<Result<Listing, ReadError>>,
 }
+
+type Listing = (Arc<[FilePath]>, Digest);
 
 #[derive(Clone, Debug)]
 pub(super) enum Kind {
@@ -64,7 +68,8 @@ pub(super) enum Kind {
     Folder(Stamp),
     /// With the outermost folder of the path that is missing too, or else the path itself.
     Absent(FilePath),
-    Unreadable(ReadError),
+    /// With what is in the way: the path itself, or a folder above it.
+    Unreadable(FilePath, ReadError),
 }
 
 /// All that a build relied on about a path.
@@ -82,12 +87,24 @@ impl Seen {
     }
 
     pub fn holds_for(self, path: &Path) -> bool {
-        match (self, std::fs::metadata(path)) {
+        // A link that leads nowhere is not absent.
+        let metadata = if let Seen::Absent = self { path.symlink_metadata() } else { path.metadata() };
+        match (self, metadata) {
             (Seen::Absent, Err(error)) => ReadError::from(error) == ReadError::Missing,
             (Seen::Folder, Ok(metadata)) => metadata.is_dir(),
             (Seen::Stamp(stamp), Ok(metadata)) => Stamp::of(&metadata) == stamp,
             _ => false,
         }
+    }
+}
+
+/// A file that is too large or has a broken origin gets an answer that differs from any content.
+pub(super) fn answer_of<T>(read: &Result<(T, Digest), ReadError>) -> Option<Digest> {
+    match read {
+        Ok((_, digest)) => Some(*digest),
+        Err(ReadError::Missing) => None,
+        Err(ReadError::TooLarge { .. } | ReadError::BrokenOrigin) => Some(Digest::default()),
+        Err(ReadError::Io(_) | ReadError::Conflict(..)) => Some(Digest::UNUSABLE),
     }
 }
 
@@ -121,14 +138,67 @@ impl<'a> Snapshot<'a> {
             {
                 return absent;
             }
-            match std::fs::metadata(path.on_disk(self.root)).map_err(ReadError::from) {
-                Ok(metadata) if metadata.is_file() => Kind::File(Stamp::of(&metadata)),
-                Ok(metadata) if metadata.is_dir() => Kind::Folder(Stamp::of(&metadata)),
-                Ok(_) => Kind::Unreadable(ReadError::Io("it is not a plain file".into())),
-                Err(ReadError::Missing) => Kind::Absent(path),
-                Err(error) => Kind::Unreadable(error),
+            let file = path.on_disk(self.root);
+            let unreadable = |cause: String| Kind::Unreadable(path, ReadError::Io(cause));
+            let metadata = match file.symlink_metadata() {
+                Ok(link) if link.is_symlink() => {
+                    entry.is_link.get_or_init(|| ());
+                    match file.metadata() {
+                        Ok(metadata) => metadata,
+                        Err(error) => return unreadable(broken_link(&file, error)),
+                    }
+                }
+                Ok(metadata) => metadata,
+                Err(error) => return self.kind_after(error, path),
+            };
+            match metadata {
+                _ if metadata.is_file() => Kind::File(Stamp::of(&metadata)),
+                _ if metadata.is_dir() => Kind::Folder(Stamp::of(&metadata)),
+                _ => unreadable("it is not a plain file".into()),
             }
         })
+    }
+
+    /// What is at a path that has no metadata.
+    fn kind_after(&self, error: io::Error, path: FilePath) -> Kind {
+        let (folder, is_denied) = (path.parent(), error.kind() == io::ErrorKind::PermissionDenied);
+        if folder != path
+            && let blocked @ Kind::Unreadable(..) = self.kind(folder)
+        {
+            return blocked;
+        }
+        let is_misnamed = || {
+            path.name().contains(char::REPLACEMENT_CHARACTER)
+                && self.list(folder).is_ok_and(|(entries, _)| entries.contains(&path))
+        };
+        match ReadError::from(error) {
+            ReadError::Missing if is_misnamed() => {
+                Kind::Unreadable(path, ReadError::Io("its name is not UTF-8 or has a backslash, so rename it".into()))
+            }
+            ReadError::Missing => Kind::Absent(path),
+            // Reading metadata takes only the right to enter the folder.
+            error => Kind::Unreadable(if is_denied { folder } else { path }, error),
+        }
+    }
+
+    /// The answer of the disk alone, without derived files.
+    pub fn answer(&self, input: Input) -> Option<Digest> {
+        match input {
+            Input::Content(path) => answer_of(&self.digest(path).map(|digest| ((), digest))),
+            Input::Listing(folder) => answer_of(&self.list(folder)),
+            Input::Presence(path) => match self.kind(path) {
+                Kind::File(_) | Kind::Folder(_) => Some(Digest::default()),
+                Kind::Absent(_) => None,
+                Kind::Unreadable(..) => Some(Digest::UNUSABLE),
+            },
+        }
+    }
+
+    /// The symbolic links among the paths that were looked at.
+    pub fn links(&self) -> BTreeSet<FilePath> {
+        let mut links = BTreeSet::new();
+        self.entries.for_each(|path, entry| links.extend(entry.is_link.get().map(|()| path)));
+        links
     }
 
     /// The stamp is taken first, so an edit during the read leaves a stamp that no longer matches.
@@ -137,7 +207,7 @@ impl<'a> Snapshot<'a> {
             Kind::File(stamp) if stamp.size > limit => return Err(ReadError::TooLarge { limit }),
             Kind::File(stamp) => *stamp,
             Kind::Folder(_) | Kind::Absent(_) => return Err(ReadError::Missing),
-            Kind::Unreadable(error) => return Err(error.clone()),
+            Kind::Unreadable(_, error) => return Err(error.clone()),
         };
         let mut bytes = Vec::with_capacity(stamp.size as usize + 1);
         File::open(path.on_disk(self.root))?.take(limit).read_to_end(&mut bytes)?;
@@ -156,7 +226,12 @@ impl<'a> Snapshot<'a> {
     pub fn text(&self, path: FilePath) -> Result<(Arc<Source>, Digest), ReadError> {
         let entry = self.entries.get(path);
         let read = || {
-            self.read(path, &entry, MAX_TEXT_BYTES).map(|(bytes, digest)| (Arc::new(Source::new(path, &bytes)), digest))
+            let (bytes, digest) = self.read(path, &entry, MAX_TEXT_BYTES)?;
+            let source = Arc::new(Source::new(path, &bytes));
+            match source.conflict_marker() {
+                Some(marker) => Err(ReadError::Conflict(source, marker)),
+                None => Ok((source, digest)),
+            }
         };
         entry.text.get_or_init(read).clone()
     }
@@ -184,19 +259,23 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Without hidden files and our own outputs, which come and go beside the sources.
-    pub fn list(&self, folder: FilePath) -> (Arc<[FilePath]>, Digest) {
+    pub fn list(&self, folder: FilePath) -> Result<Listing, ReadError> {
         let entry = self.entries.get(folder);
         let listing = entry.listing.get_or_init(|| {
             // As with a file, the stamp comes first.
-            self.kind_of(folder, &entry);
-            let found = std::fs::read_dir(folder.on_disk(self.root)).into_iter().flatten().flatten();
-            let names = found.filter_map(|found| found.file_name().into_string().ok());
-            let mut names: Vec<String> = names.filter(|name| !name.starts_with('.') && !name.contains('\\')).collect();
+            let found = match self.kind_of(folder, &entry) {
+                Kind::Folder(_) => std::fs::read_dir(folder.on_disk(self.root))?.collect::<io::Result<_>>()?,
+                Kind::File(_) | Kind::Absent(_) => Vec::new(),
+                Kind::Unreadable(_, error) => return Err(error.clone()),
+            };
+            // A name that a path cannot spell is listed with U+FFFD, and is an error for whoever needs the file.
+            let names = found.iter().map(|found| found.file_name().to_string_lossy().replace('\\', "\u{FFFD}"));
+            let mut names: Vec<String> = names.filter(|name| !name.starts_with('.')).collect();
             names.sort_unstable();
             let paths = names.iter().map(|name| folder.join(name));
             let paths: Arc<[FilePath]> = paths.filter(|path| !self.project.is_disposable_output(*path)).collect();
             let digest = Digest::of_value(&paths);
-            (paths, digest)
+            Ok((paths, digest))
         });
         listing.clone()
     }
@@ -236,9 +315,17 @@ impl<'a> Snapshot<'a> {
                 paths.push(stamp.is_settled(self.started).then_some((path.as_str(), Seen::Stamp(*stamp))));
             }
             Some(Kind::Absent(outermost)) if *outermost == path => paths.push(Some((path.as_str(), Seen::Absent))),
-            Some(Kind::Unreadable(_)) => paths.push(None),
+            Some(Kind::Unreadable(..)) => paths.push(None),
             Some(Kind::Absent(_)) | None => {}
         });
         paths.into_iter().collect()
+    }
+}
+
+fn broken_link(link: &Path, error: io::Error) -> String {
+    let target = link.read_link().unwrap_or_default();
+    match ReadError::from(error) {
+        ReadError::Io(cause) => format!("it is a link to '{}': {cause}", target.display()),
+        _ => format!("it is a link to '{}', which does not exist", target.display()),
     }
 }

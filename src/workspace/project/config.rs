@@ -8,7 +8,7 @@ use toml::{Table, Value};
 use super::layout::{Layout, merge};
 use super::settings::Settings;
 use crate::base::diagnostic::{Code, Diagnostic, Report, closest};
-use crate::base::source::{Digest, FilePath, Source, Span};
+use crate::base::source::{Digest, FilePath, ReadError, Source, Span};
 
 pub(crate) const CONFIG_NAME: &str = "rotom.toml";
 const MAX_BYTES: usize = 256 << 10;
@@ -34,7 +34,13 @@ pub(super) struct Config {
 
 /// The nearest folder from `start` up that has a `rotom.toml` or is a known kind of tree.
 pub(super) fn find(start: &Path) -> Option<&Path> {
-    start.ancestors().find(|folder| folder.join(CONFIG_NAME).is_file() || Layout::detect(folder).is_some())
+    start.ancestors().find(|folder| has_config(folder) || Layout::detect(folder).is_some())
+}
+
+/// A link that leads nowhere counts, so that it is reported.
+fn has_config(folder: &Path) -> bool {
+    let file = folder.join(CONFIG_NAME);
+    file.is_file() || file.is_symlink()
 }
 
 pub(super) fn load(folder: &Path, overrides: &Overrides) -> Result<Config, Vec<Report>> {
@@ -42,8 +48,10 @@ pub(super) fn load(folder: &Path, overrides: &Overrides) -> Result<Config, Vec<R
     let whole_path = FilePath::new(&path.to_string_lossy());
     let bytes = match std::fs::read(&path) {
         Ok(bytes) => Some(bytes),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
-        Err(error) => return Err(vec![Report::unplaced(&Diagnostic::unreadable(whole_path, &error.into()))]),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound && !path.is_symlink() => None,
+        Err(error) => {
+            return Err(vec![Report::unplaced(&Diagnostic::unreadable(whole_path, &ReadError::Io(error.to_string())))]);
+        }
     };
     let source = Source::new(whole_path, bytes.as_deref().unwrap_or_default());
     let config = from_text(folder, &source, overrides)?;
@@ -70,6 +78,9 @@ fn read(
     if source.text.len() > MAX_BYTES {
         let message = format!("These settings are larger than the limit of {} KiB", MAX_BYTES >> 10);
         return Err(Diagnostic::new(Code::Limit, message).in_file(source.path));
+    }
+    if let Some(marker) = source.conflict_marker() {
+        return Err(Diagnostic::conflict(marker));
     }
     let written: Table = toml::from_str(&source.text).map_err(|error| {
         let span = source.span(error.span().unwrap_or_default());

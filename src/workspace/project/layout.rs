@@ -1,5 +1,7 @@
 //! The presets, and telling from a tree's files which one it needs.
 
+use std::collections::BTreeSet;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -7,7 +9,7 @@ use toml::{Table, Value};
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::Game;
-use crate::base::source::FilePath;
+use crate::base::source::{FilePath, Input};
 
 const BASE: &str = include_str!("presets/base.toml");
 
@@ -79,9 +81,23 @@ impl Layout {
     }
 
     pub fn detect(root: &Path) -> Option<Layout> {
-        let has_all = |paths: &Vec<FilePath>| paths.iter().all(|path| path.on_disk(root).exists());
+        let has_all = |paths: &Vec<FilePath>| paths.iter().all(|path| is_there(*path, root));
         let mut layouts = PRESETS.iter().filter_map(|(name, _)| Layout::named(name));
         layouts.find(|layout| has_all(&layout.recognise) || layout.or_recognise.as_ref().is_some_and(has_all))
+    }
+
+    /// All that detecting a layout and choosing its variants can look at.
+    pub fn evidence() -> Vec<Input> {
+        let mut inputs = BTreeSet::new();
+        for layout in Layout::names().filter_map(Layout::named) {
+            let paths = layout.recognise.iter().chain(layout.or_recognise.iter().flatten());
+            inputs.extend(paths.copied().map(Input::Presence));
+            for variant in toml::from_str::<Tables>(layout.tables).expect("presets are valid").variant {
+                let has = if variant.containing.is_some() { Input::Content } else { Input::Presence };
+                inputs.extend(variant.has.map(has).into_iter().chain(variant.lacks.map(Input::Presence)));
+            }
+        }
+        inputs.into_iter().collect()
     }
 
     pub fn settings(&self, root: &Path, written: &Table) -> Table {
@@ -101,7 +117,7 @@ impl Layout {
         let needed = self.needs.iter().filter(|key| lookup(written, key).is_none());
         let paths = needed.filter_map(|key| Some((key, FilePath::new(lookup(preset, key)?.as_str()?))));
         let (keys, paths): (Vec<_>, Vec<_>) = paths
-            .filter(|(_, path)| !path.on_disk(root).exists())
+            .filter(|(_, path)| is_absent(*path, root))
             .map(|(key, path)| (format!("'{key}'"), format!("'{path}'")))
             .unzip();
         if keys.is_empty() {
@@ -115,6 +131,19 @@ impl Layout {
                 keys.join(" and ")
             )))
     }
+}
+
+/// A link that leads nowhere counts, at the path or above it, so that the build reports it as that.
+fn is_there(path: FilePath, root: &Path) -> bool {
+    let is_dangling = |step: &Path| step.is_symlink() && !step.exists();
+    let path = path.on_disk(root);
+    path.exists() || path.ancestors().take_while(|step| *step != root).any(is_dangling)
+}
+
+/// What is in a folder that cannot be entered is not known to be absent.
+fn is_absent(path: FilePath, root: &Path) -> bool {
+    !is_there(path, root)
+        && path.on_disk(root).metadata().is_err_and(|error| error.kind() != ErrorKind::PermissionDenied)
 }
 
 fn lookup<'t>(settings: &'t Table, dotted_key: &str) -> Option<&'t Value> {
@@ -133,9 +162,9 @@ impl Variant {
             Some(text) => {
                 std::fs::read(path.on_disk(root)).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(text))
             }
-            None => path.on_disk(root).exists(),
+            None => !is_absent(path, root),
         };
-        self.has.is_none_or(has) && self.lacks.is_none_or(|path| !path.on_disk(root).exists())
+        self.has.is_none_or(has) && self.lacks.is_none_or(|path| is_absent(path, root))
     }
 }
 

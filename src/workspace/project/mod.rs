@@ -18,10 +18,10 @@ mod scripts;
 pub(crate) mod settings;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::base::diagnostic::{Code, Diagnostic, Report};
-use crate::base::source::{Digest, FilePath, Files, ReadError, Shared, Source};
+use crate::base::source::{Digest, FilePath, Files, Input, ReadError, Shared, Source};
 use crate::languages::asm::{self, Environment};
 use crate::languages::commands::Commands;
 
@@ -104,6 +104,13 @@ impl Project {
             modules,
             commands,
         }
+    }
+
+    /// What has to change before the settings can.
+    pub fn inputs_of_settings(&self) -> Vec<Input> {
+        static EVIDENCE: LazyLock<Vec<Input>> = LazyLock::new(layout::Layout::evidence);
+        let file = self.config_file.unwrap_or_else(|| CONFIG_NAME.into());
+        EVIDENCE.iter().copied().chain([Input::Content(file)]).collect()
     }
 
     pub fn field(&self) -> &Family {

@@ -11,6 +11,7 @@ mod prelude;
 mod real;
 mod safety;
 mod saved_files;
+mod unusable;
 
 use std::collections::BTreeMap;
 

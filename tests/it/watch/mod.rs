@@ -12,15 +12,15 @@ use crate::support::{Tree, narc_members};
 const SCRIPT: &str = "res/field/scripts/scripts_causeway.s";
 const ARCHIVE: &str = "build/res/field/scripts/scr_seq.narc";
 /// Only a watch that has hung takes this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
-struct Watch {
+pub struct Watch {
     child: Child,
     lines: Receiver<Value>,
 }
 
 impl Watch {
-    fn start(tree: &Tree, arguments: &[&str]) -> Watch {
+    pub fn start(tree: &Tree, arguments: &[&str]) -> Watch {
         let mut command = tree.command(&[&["--message-format", "json"], arguments].concat());
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let ((sender, lines), output) = (channel(), BufReader::new(child.stdout.take().unwrap()));
@@ -30,6 +30,11 @@ impl Watch {
         let watch = Watch { child, lines };
         watch.until(|line| line["type"] == "watching");
         watch
+    }
+
+    /// The next line, unless the watch stays quiet for `time`.
+    pub fn line_within(&self, time: Duration) -> Option<Value> {
+        self.lines.recv_timeout(time).ok()
     }
 
     #[track_caller]
@@ -134,7 +139,7 @@ fn its_own_writes_do_not_wake_it() {
     let watch = Watch::start(&tree, &["--watch", "-v", "--exec", "echo ran>> log"]);
     edit(&tree, script, "\tLockAll\n", "");
     watch.rebuilds();
-    assert_eq!(watch.lines.recv_timeout(Duration::from_millis(700)).ok(), None);
+    assert_eq!(watch.line_within(Duration::from_millis(700)), None);
     tree.append(script, "\n");
     assert_eq!(watch.until(|line| line["type"] == "summary")["written"], 0);
     assert_eq!(tree.text("log").lines().count(), 2);
@@ -159,4 +164,65 @@ fn an_interrupt_ends_it_with_success() {
     let interrupt = format!("kill -INT {}", watch.child.id());
     assert!(std::process::Command::new("/bin/sh").args(["-c", &interrupt]).status().unwrap().success());
     assert_eq!(watch.child.wait().unwrap().code(), Some(0));
+}
+
+/// Adds a number to the script at `path`, and waits until the archive has it.
+#[track_caller]
+fn is_still_built(watch: &Watch, tree: &Tree, path: &str, mark: u32) {
+    tree.append(path, &format!("    .long {mark}\n"));
+    while !tree.bytes(ARCHIVE).windows(4).any(|bytes| bytes == mark.to_le_bytes()) {
+        watch.until(|line| line["type"] == "summary");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_may_come_change_and_lose_their_targets() {
+    for mode in ["--watch", "--poll"] {
+        let tree = Tree::fixture("platinum");
+        tree.write("one/a.s", tree.bytes(SCRIPT)).write("two/a.s", tree.bytes(SCRIPT));
+        let watch = Watch::start(&tree, &[mode]);
+        for (target, mark) in [("one/a.s", 0x5EED_0010), ("two/a.s", 0x5EED_0020)] {
+            tree.link(SCRIPT, tree.path(target));
+            is_still_built(&watch, &tree, target, mark);
+            is_still_built(&watch, &tree, target, mark + 1);
+        }
+        tree.remove("two");
+        watch.reports("unreadable-file");
+        tree.write("two/a.s", tree.bytes("one/a.s"));
+        is_still_built(&watch, &tree, "two/a.s", 0x5EED_0030);
+        is_still_built(&watch, &tree, "two/a.s", 0x5EED_0031);
+    }
+}
+
+#[test]
+fn the_folder_of_scripts_may_go_and_return() {
+    for (config, is_gone_at_the_start) in [(None, false), (Some(""), false), (Some(""), true)] {
+        let (tree, folder) = (Tree::fixture("platinum"), "res/field/scripts");
+        // Without the folder, nothing tells what kind of tree this is.
+        config.map(|config| tree.write("rotom.toml", config).remove("platinum.us"));
+        let kept = tree.contents();
+        if is_gone_at_the_start {
+            tree.ok(&[]);
+            tree.remove(folder);
+        }
+        let watch = Watch::start(&tree, &["--watch"]);
+        if !is_gone_at_the_start {
+            tree.remove(folder);
+            watch.until(|line| line["level"] == "error");
+        }
+        kept.iter().filter(|(path, _)| path.starts_with(folder)).for_each(|(path, bytes)| _ = tree.write(path, bytes));
+        is_still_built(&watch, &tree, SCRIPT, 0x5EED_0001);
+        is_still_built(&watch, &tree, SCRIPT, 0x5EED_0002);
+    }
+}
+
+#[test]
+fn nothing_is_built_in_the_middle_of_a_branch_switch() {
+    let (tree, macros) = (Tree::fixture("platinum"), "asm/macros/scrcmd.inc");
+    let (watch, original) = (Watch::start(&tree, &["--watch"]), tree.text(macros));
+    tree.write(".git/index.lock", "").write(macros, "");
+    assert_eq!(watch.line_within(Duration::from_millis(700)), None);
+    tree.write(macros, original).append(SCRIPT, "    .long 7\n").remove(".git/index.lock");
+    assert_eq!(watch.until(|line| line["type"] == "summary")["success"], true);
 }

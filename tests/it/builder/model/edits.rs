@@ -8,7 +8,7 @@ use super::game::Game;
 
 type Edit = fn(&mut Model);
 
-pub const ALL: [(&str, Edit); 26] = [
+pub const OF_SOURCES: &[(&str, Edit)] = &[
     ("a longer script", Model::lengthen_script),
     (".s replaced by .rotom", Model::write_rotom),
     ("a same-size edit with the old time", Model::edit_in_disguise),
@@ -24,11 +24,9 @@ pub const ALL: [(&str, Edit); 26] = [
         model.append(model.game.charmap, &line);
     }),
     ("a changed setting", |model| {
-        let config = Game::config(model.random.bool(), model.random.u16(150..217));
+        // A watch may build between two steps of an edit, and would write back strings that then go again.
+        let config = Game::config(model.random.bool() && model.watched.is_none(), model.random.u16(150..217));
         model.set("rotom.toml", Some(config.into()));
-    }),
-    ("another -D", |model| {
-        model.flags = Vec::from_iter(model.random.bool().then(|| format!("-DMODEL_VALUE={}", model.random.u8(..))))
     }),
     ("a changed map table", Model::move_bank),
     ("a changed event file", Model::change_events),
@@ -43,10 +41,6 @@ pub const ALL: [(&str, Edit); 26] = [
     ("restored older files", |model| {
         (0..model.random.usize(2..6)).for_each(|_| model.undo());
     }),
-    ("an edit during the build", Model::edit_during_build),
-    ("a deleted or tampered output", Model::damage_output),
-    ("a damaged cache", Model::damage_cache),
-    ("a moved project", |model| model.warm.relocate()),
     ("a deleted script or bank", |model| {
         let path = model.script_or_bank();
         model.relist(&path, "");
@@ -69,6 +63,34 @@ pub const ALL: [(&str, Edit); 26] = [
     }),
     ("a warning", |model| model.append("include/model/value.h", "#warning mind the step\n")),
     ("another .rotom", Model::write_rotom),
+    ("a merge conflict", |model| {
+        let path = model.any_input();
+        model.change(&path, |text| text.replacen('\n', "\n<<<<<<< HEAD\n=======\n>>>>>>> theirs\n", 1));
+    }),
+    #[cfg(unix)]
+    ("a link, new or pointed elsewhere", |model| _ = model.link()),
+    #[cfg(unix)]
+    ("a link whose target goes and returns", |model| {
+        if let Some(target) = model.link() {
+            let content = model.warm.bytes(&target);
+            model.put(&target, None, None);
+            model.compare("a link's target went");
+            model.put(&target, Some(&content), None);
+        }
+    }),
+    #[cfg(unix)]
+    ("a folder that cannot be read for a while", Model::close_folder),
+];
+
+/// What a running watch does not follow.
+pub const OF_BUILDS: &[(&str, Edit)] = &[
+    ("another -D", |model| {
+        model.flags = Vec::from_iter(model.random.bool().then(|| format!("-DMODEL_VALUE={}", model.random.u8(..))))
+    }),
+    ("an edit during the build", Model::edit_during_build),
+    ("a deleted or tampered output", Model::damage_output),
+    ("a damaged cache", Model::damage_cache),
+    ("a moved project", |model| model.warm.relocate()),
 ];
 
 impl Model {
@@ -83,6 +105,34 @@ impl Model {
 
     fn script_or_bank(&mut self) -> String {
         if self.random.bool() { self.script() } else { self.pick(|game| &game.banks) }
+    }
+
+    fn any_input(&mut self) -> String {
+        let shared = [self.game.macros, self.game.charmap, self.game.map_table, "include/model/value.h"];
+        match self.random.u8(..4) {
+            0 | 1 => self.random.choice(shared).unwrap().into(),
+            2 => self.pick(|game| &game.events),
+            _ => self.script_or_bank(),
+        }
+    }
+
+    /// Moves an input to a new place, which it gives, and leaves a link.
+    #[cfg(unix)]
+    fn link(&mut self) -> Option<String> {
+        let (path, target) = (self.any_input(), format!("target_{}", self.random.u32(..)));
+        self.warm.exists(&path).then(|| self.put(&target, Some(&self.warm.bytes(&path)), None))?;
+        for tree in [&self.warm, &self.clean] {
+            tree.link(&path, "../".repeat(path.matches('/').count()) + &target);
+        }
+        Some(target)
+    }
+
+    #[cfg(unix)]
+    fn close_folder(&mut self) {
+        let folder = self.random.choice(["include/model", "include/constants"]).unwrap();
+        [&self.warm, &self.clean].iter().for_each(|tree| tree.set_mode(folder, 0));
+        self.compare(&format!("{folder} was closed"));
+        [&self.warm, &self.clean].iter().for_each(|tree| tree.set_mode(folder, 0o755));
     }
 
     fn change(&mut self, path: &str, change: impl FnOnce(String) -> String) {

@@ -2,6 +2,7 @@
 
 mod edits;
 mod game;
+mod watched;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -10,7 +11,9 @@ use std::time::{Duration, SystemTime};
 use fastrand::Rng;
 
 use crate::support::{Tree, repeats};
+use crate::watch::Watch;
 use game::Game;
+use watched::Watched;
 
 /// A file before an edit, or None where there was none.
 type Version = (String, Option<(Vec<u8>, SystemTime)>);
@@ -26,21 +29,24 @@ struct Model {
     flags: Vec<String>,
     /// Without its cache, a build cannot know the output of a source that has gone.
     may_have_orphans: bool,
+    /// The watch that builds `warm`, in place of a command after each edit.
+    watched: Option<Watched>,
 }
 
 impl Model {
-    fn run(open: impl Fn() -> Tree, seed: u64, steps: usize) {
+    fn run(open: impl Fn() -> Tree, seed: u64, steps: usize, is_watched: bool) {
         let (warm, clean) = (open(), open());
         let game = Game::prepare(&[&warm, &clean]);
-        let random = Rng::with_seed(seed);
-        let mut model =
-            Model { game, warm, clean, random, history: Vec::new(), flags: Vec::new(), may_have_orphans: false };
+        [&warm, &clean].iter().for_each(|tree| _ = tree.drop_privileges());
+        let watched = is_watched.then(|| Watched::new(Watch::start(&warm, &["--watch"])));
+        let (random, history, flags) = (Rng::with_seed(seed), Vec::new(), Vec::new());
+        let mut model = Model { game, warm, clean, random, history, flags, may_have_orphans: false, watched };
+        let edits = [edits::OF_SOURCES, if is_watched { &[] } else { edits::OF_BUILDS }].concat();
         assert!(model.compare("the start"), "the tree must build before any edit");
         let mut good = 0;
         for step in 0..steps {
             // Every kind comes once, then they come at random.
-            let (name, edit) =
-                edits::ALL[if step < edits::ALL.len() { step } else { model.random.usize(..edits::ALL.len()) }];
+            let (name, edit) = edits[if step < edits.len() { step } else { model.random.usize(..edits.len()) }];
             model.history.push(Vec::new());
             if model.random.u8(..4) == 0 {
                 model.settle();
@@ -95,6 +101,9 @@ impl Model {
 
     /// Waits until the builder trusts the metadata of every file, and lets it see that it has nothing to do.
     fn settle(&self) {
+        if self.watched.is_some() {
+            return;
+        }
         for _ in 0..2 {
             std::thread::sleep(Duration::from_millis(60));
             self.command(&self.warm, 1).output().unwrap();
@@ -105,6 +114,9 @@ impl Model {
 
     /// Whether the build succeeded.
     fn compare(&mut self, when: &str) -> bool {
+        if let Some(watched) = &mut self.watched {
+            return watched.catches_up(&self.game, &self.warm, &self.clean, when);
+        }
         let is_archive = |path: &String| path.ends_with(".narc") || path.ends_with(".naix");
         let archives_before: BTreeMap<_, _> = self.game.outputs(&self.warm, is_archive);
         self.game.wipe(&self.clean);
@@ -141,22 +153,32 @@ fn seed() -> u64 {
 
 #[test]
 fn platinum_is_never_stale() {
-    Model::run(|| Tree::fixture("platinum"), seed(), repeats(40));
+    Model::run(|| Tree::fixture("platinum"), seed(), repeats(45), false);
 }
 
 #[test]
 fn heartgold_is_never_stale() {
-    Model::run(|| Tree::fixture("heartgold"), seed() + 1, repeats(40));
+    Model::run(|| Tree::fixture("heartgold"), seed() + 1, repeats(45), false);
+}
+
+#[test]
+fn a_watch_of_platinum_is_never_stale() {
+    Model::run(|| Tree::fixture("platinum"), seed() + 4, repeats(30), true);
+}
+
+#[test]
+fn a_watch_of_heartgold_is_never_stale() {
+    Model::run(|| Tree::fixture("heartgold"), seed() + 5, repeats(30), true);
 }
 
 #[test]
 #[ignore = "needs ROTOM_DECOMPS"]
 fn real_platinum_is_never_stale() {
-    Model::run(|| Tree::real("pokeplatinum"), seed() + 2, repeats(25));
+    Model::run(|| Tree::real("pokeplatinum"), seed() + 2, repeats(30), false);
 }
 
 #[test]
 #[ignore = "needs ROTOM_DECOMPS"]
 fn real_heartgold_is_never_stale() {
-    Model::run(|| Tree::real("pokeheartgold"), seed() + 3, repeats(25));
+    Model::run(|| Tree::real("pokeheartgold"), seed() + 3, repeats(30), false);
 }
