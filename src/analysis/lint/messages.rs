@@ -11,7 +11,7 @@ use crate::analysis::decode::Instruction;
 use crate::analysis::simulate::is_beside_picture;
 use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::game::{BankId, NO_HOVER};
-use crate::languages::commands::{Kind, Text, TextBank, TextPlace};
+use crate::languages::commands::{Command, Kind, Text, TextBank, TextPlace};
 
 /// Without `with_constants`, only the ids that come from variables.
 pub(super) fn check(
@@ -45,7 +45,7 @@ pub(super) fn check(
                 continue;
             }
             for bank in banks.iter().filter_map(|bank| world.bank(*bank)) {
-                let shown = Shown { path, operand, text, bank, id };
+                let shown = Shown { path, command: instruction.command, operand, text, bank, id };
                 if !shown.is_from_other_bank(chooser, findings) && !shown.is_out_of_range(findings) {
                     shown.check_fit(is_beside_picture(instruction, text), findings);
                 }
@@ -56,6 +56,7 @@ pub(super) fn check(
 
 struct Shown<'t> {
     path: Path<'t>,
+    command: &'t Command,
     operand: Site,
     text: Text,
     bank: &'t Bank<'t>,
@@ -126,8 +127,10 @@ impl Shown<'_> {
         } else {
             return false;
         };
-        findings
-            .report_operand(Code::MessageOutOfRange, self.operand, &message, |warning| self.explain(warning).help(fix));
+        let note = (self.number() < count && self.text.is_cut()).then(|| self.command.widening_note());
+        findings.report_operand(Code::MessageOutOfRange, self.operand, &message, |warning| {
+            note.into_iter().fold(self.explain(warning), Diagnostic::note).help(fix)
+        });
         true
     }
 

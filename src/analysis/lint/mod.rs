@@ -5,6 +5,7 @@ mod cases;
 mod ends;
 mod findings;
 mod input;
+mod kinds;
 mod loops;
 mod messages;
 mod movements;
@@ -20,6 +21,7 @@ use rayon::prelude::*;
 
 pub(crate) use findings::Finding;
 pub(crate) use input::{Event, FileId, MapLinks, ScriptFile, SharedScripts, TextBank, World};
+pub(crate) use kinds::check_kinds;
 
 use findings::Findings;
 

@@ -3,14 +3,16 @@
 mod events;
 mod world;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::analysis::lint::{Finding, lint};
+use crate::analysis::lint::{Finding, check_kinds, lint};
 use crate::base::diagnostic::{Diagnostic, Lints, Report};
 use crate::base::source::Files;
+use crate::languages::commands::Commands;
 use crate::languages::osb;
 use crate::workspace::build::{Detail, Disk, Members, Plan};
-use crate::workspace::project::Project;
+use crate::workspace::project::{Language, Project};
 
 pub(crate) struct Checked {
     pub reports: Vec<Report>,
@@ -33,7 +35,8 @@ pub(crate) fn check(project: &Project) -> Checked {
             let glyphs = charmap.as_deref().zip(font.as_deref().ok());
             let world = world::gather(&disk, &members, &commands, glyphs, &mut problems);
             scripts = world.scripts.len();
-            let found = unallowed(lint(&world), &project.settings.lints, &disk);
+            let findings = lint(&world).into_iter().chain(wrong_kinds(&members, &commands, &disk)).collect();
+            let found = unallowed(findings, &project.settings.lints, &disk);
             problems.extend(font.as_ref().err().cloned());
             // The Rotom compiler makes some of the same findings.
             let line = |report: &Report| (report.file, report.line(), report.code);
@@ -54,6 +57,17 @@ pub(crate) fn check(project: &Project) -> Checked {
         scripts,
         banks: members.banks.iter().flatten().count(),
     }
+}
+
+/// Those of the `.s` files. The compiler has reported those of the other languages.
+fn wrong_kinds(members: &Members<'_>, commands: &Commands, disk: &Disk<'_>) -> Vec<Finding> {
+    let in_assembly = members.scripts.par_iter().filter(|script| {
+        script.family.is_field() && script.entry.language == Language::Assembly && !script.job.failed()
+    });
+    let found = in_assembly.filter_map(|script| {
+        Some(check_kinds(script.program.as_ref()?, &*disk.text(script.entry.source).ok()?, commands, disk))
+    });
+    found.flatten_iter().map(|diagnostic| Finding { diagnostic, line: None }).collect()
 }
 
 /// The first finding of each kind at each place that no comment allows.

@@ -162,9 +162,14 @@ impl KindCheck<'_> {
 
     /// Offers the command that does the same for this kind of argument, if there is one.
     fn with_other_command(&self, warning: Diagnostic, index: usize, argument: WrittenArgument) -> Diagnostic {
-        let other = self.command.instead.and_then(|opcode| self.commands.command(opcode)).filter(|other| {
-            other.operands().get(index).is_some_and(|operand| self.mismatch(other, *operand, argument).is_none())
-        });
+        let suits = |operand: &Operand| {
+            // A variable stands for a value of the kind that the first command takes.
+            let is_variable = argument.constant.is_some_and(|(_, kind)| kind == ValueKind::Variable);
+            (!is_variable || operand.takes() == self.operands[index].takes() || operand.kind.needs_variable())
+                && self.mismatch(self.command, *operand, argument).is_none()
+        };
+        let other = self.command.instead.and_then(|opcode| self.commands.command(opcode));
+        let other = other.filter(|other| other.operands().get(index).is_some_and(suits));
         let Some(other) = other else { return warning };
         let WrittenCall { name, span, source } = *self.call;
         let warning = warning.help(format!("use '{}'", other.name));

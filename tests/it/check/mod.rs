@@ -1,6 +1,7 @@
 //! `rotom-build check`.
 
 mod assembly;
+mod kinds;
 mod outline;
 mod project;
 mod real;

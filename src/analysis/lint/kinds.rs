@@ -1,0 +1,38 @@
+//! Arguments of the wrong kind in assembly. The Rotom compiler asks the same questions as it compiles.
+
+use crate::analysis::decode::{Instruction, Script};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::{Files, Source, Span};
+use crate::formats::bytecode::{InitScript, NameKind, NameUse, Program};
+use crate::languages::commands::{Commands, WrittenArgument, WrittenCall};
+
+/// `program` was assembled from `source` with its source map.
+pub(crate) fn check_kinds(
+    program: &Program,
+    source: &Source,
+    commands: &Commands,
+    files: &dyn Files,
+) -> Vec<Diagnostic> {
+    let script = Script::read(commands, &program.bytes).ok().filter(|_| InitScript::read(&program.bytes).is_none());
+    let use_at = |span: Span| {
+        let index = program.uses.binary_search_by_key(&span.start, |name| name.span.start).ok()?;
+        Some(program.uses[index]).filter(|name| name.span.file == span.file)
+    };
+    let argument = |instruction: &Instruction, index: usize| {
+        let field = program.field_at(instruction.offset_of(index)).filter(|field| field.arguments.is_power_of_two())?;
+        let value = field.value?;
+        let constant = use_at(field.span).filter(|name| name.span == field.span).and_then(|name| {
+            let NameUse { name, definition: Some((NameKind::Constant, definition)), .. } = name else { return None };
+            Some((name, commands.kind_by_definition(name, value, definition, files)?))
+        });
+        Some(WrittenArgument { value, span: field.span, position: field.arguments.trailing_zeros() as usize, constant })
+    };
+    let check = |instruction: Instruction| {
+        let span = program.field_at(instruction.offset)?.statement;
+        let call = WrittenCall { name: use_at(span)?.name, span, source: Some(source) };
+        let operands = &instruction.layout.operands;
+        let arguments: Vec<_> = (0..operands.len()).map(|index| argument(&instruction, index)).collect();
+        Some(commands.check_kinds(&call, instruction.command, operands, &arguments))
+    };
+    script.into_iter().flat_map(|script| script.instructions.into_values()).filter_map(check).flatten().collect()
+}
