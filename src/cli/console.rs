@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use serde_json::Value;
 
 use super::arguments::Common;
-use crate::base::diagnostic::{Level, Report, counted};
+use crate::base::diagnostic::{Level, Lints, Report, counted};
 use crate::base::source::FilePath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -29,6 +30,8 @@ pub(super) struct Console {
     pub denies_warnings: bool,
     /// Where the program was started, which is what an editor takes paths to be relative to.
     origin: PathBuf,
+    /// Those of the project that was loaded last.
+    lints: Mutex<Lints>,
     errors: AtomicUsize,
     warnings: AtomicUsize,
 }
@@ -47,6 +50,7 @@ impl Console {
             is_verbose: common.verbose,
             denies_warnings: common.deny_warnings,
             origin,
+            lints: Mutex::default(),
             errors: AtomicUsize::new(0),
             warnings: AtomicUsize::new(0),
         }
@@ -62,10 +66,16 @@ impl Console {
         FilePath::from_disk(&self.origin, relative.as_ref().unwrap_or(&whole)).to_string()
     }
 
+    /// From now on, warnings and notes that `lints` allow are not shown, whichever command has them.
+    pub fn follow(&self, lints: &Lints) {
+        self.lints.lock().unwrap_or_else(PoisonError::into_inner).clone_from(lints);
+    }
+
     /// Any error shown here makes the exit status 1.
     pub fn report(&self, root: &Path, reports: &[Report]) {
         let show = |path| self.show(root, path);
-        for report in reports {
+        let lints = self.lints.lock().unwrap_or_else(PoisonError::into_inner);
+        for report in reports.iter().filter(|report| !lints.hides(report)) {
             let mut report = report.clone();
             if self.denies_warnings && report.level == Level::Warning {
                 report.level = Level::Error;

@@ -89,7 +89,8 @@ impl Context {
     }
 
     fn find_project(&self, start: &Path, overrides: &Overrides) -> Result<Option<Project>, Stop> {
-        crate::jobs::cargo::find_project(start, overrides).map_err(|reports| self.bad_config(&reports))
+        let found = crate::jobs::cargo::find_project(start, overrides).map_err(|reports| self.bad_config(&reports))?;
+        Ok(found.inspect(|project| self.console.follow(&project.settings.lints)))
     }
 
     fn bad_config(&self, reports: &[Report]) -> Stop {

@@ -92,12 +92,17 @@ codes! {
          rotom.toml.";
 
     // Assembly and headers.
-    DivisionByZero = "division-by-zero", Error,
+    CommentInDefine = "comment-in-define", AllowableError,
+        "A '#define' ends in an '@' comment, which becomes a part of it and hides the rest of each line that uses \
+         it. Start the comment with '//'.";
+    DivisionByZero = "division-by-zero", AllowableError,
         "The expression divides by zero. Check the value of the divisor.";
     DuplicateDefinition = "duplicate-definition", Error,
         "One name is defined twice. Rename one of the two.";
     ErrorDirective = "error-directive", Error,
         "The source asks for this error, with '#error' or '.error'. Its text says why.";
+    IgnoredDirective = "ignored-directive", Warning,
+        "The directive has no effect here, since it closes no block or has a negative count. Remove it.";
     InvalidAlignment = "invalid-alignment", Error,
         "An alignment has to be a power of two. Movements need 4.";
     InvalidDeclaration = "invalid-declaration", Error,
@@ -106,13 +111,13 @@ codes! {
         "The directive has operands that it cannot take. The message says what it expects.";
     InvalidEnum = "invalid-enum", Error,
         "A member of a C enum is malformed. Write 'NAME' or 'NAME = VALUE', with commas between members.";
-    InvalidExpression = "invalid-expression", Error,
+    InvalidExpression = "invalid-expression", AllowableError,
         "The expression is incomplete, or has a stray piece. Look for a missing operand, comma or parenthesis.";
-    InvalidLabel = "invalid-label", Error,
+    InvalidLabel = "invalid-label", AllowableError,
         "A label has to be a name or a number. Start it with a letter or '_'.";
     InvalidNumber = "invalid-number", Error,
         "The text starts with a digit and is no number. Write it as 12, 0x0C or 0b1100.";
-    MissingArgument = "missing-argument", Error,
+    MissingArgument = "missing-argument", AllowableError,
         "A command lacks an argument. The stock build leaves the operand out, so the game misreads all that follows. \
          Add the argument.";
     MissingInclude = "missing-include", Error,
@@ -126,20 +131,20 @@ codes! {
     UnbalancedConditional = "unbalanced-conditional", Error,
         "An 'if' has no 'endif', or the reverse. Add the missing line.";
     UnbalancedMacro = "unbalanced-macro", Error,
-        "A macro or repeat is never closed, or is closed twice. Add or remove its '.endm' or '.endr'.";
+        "A macro or repeat is never closed. Add its '.endm' or '.endr'.";
     UnclosedComment = "unclosed-comment", Error,
         "A comment starts with '/*' and never ends. Add '*/'.";
-    UndefinedSymbol = "undefined-symbol", Error,
+    UndefinedSymbol = "undefined-symbol", AllowableError,
         "Nothing defines this name. Check its spelling, and that its header is included.";
     UnexpectedToken = "unexpected-token", Error,
         "A line has to start with a command, a label or a directive. Remove what stands before it.";
     UnknownCommand = "unknown-command", Error,
         "The tree has no command of this name. Check its spelling against the macro file.";
-    UnknownDirective = "unknown-directive", Error,
+    UnknownDirective = "unknown-directive", AllowableError,
         "There is no directive of this name. Check its spelling.";
     UnknownParameter = "unknown-parameter", Error,
         "The macro has no parameter of this name. Check its spelling against the macro's first line.";
-    ValueOutOfRange = "value-out-of-range", Error,
+    ValueOutOfRange = "value-out-of-range", AllowableError,
         "A number does not fit in its operand. The stock build cuts it down, so the game gets another number. Use a \
          smaller one.";
     WarningDirective = "warning-directive", Warning,

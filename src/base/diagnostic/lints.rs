@@ -20,7 +20,7 @@ enum Severity {
     Deny,
 }
 
-/// A code that can be allowed.
+/// A code, by any of its names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct LintName(Code);
 
@@ -31,7 +31,8 @@ impl<'de> Deserialize<'de> for LintName {
             LazyLock::new(|| Code::ALL.iter().filter(|code| code.can_be_allowed()).map(|code| code.name()).collect());
         let name = String::deserialize(deserializer)?;
         let meant = Code::ALL.iter().find(|code| code.can_be_allowed() && code.answers_to(&name));
-        meant.map(|code| LintName(*code)).ok_or_else(|| serde::de::Error::unknown_field(&name, NAMES.as_slice()))
+        let code = meant.copied().or_else(|| Code::named(&name));
+        code.map(LintName).ok_or_else(|| serde::de::Error::unknown_field(&name, NAMES.as_slice()))
     }
 }
 
@@ -40,21 +41,44 @@ impl Lints {
         self.0.get(&LintName(code)).copied()
     }
 
+    /// A warning for each code in the table that is always an error, with that code's name.
+    pub fn without_effect(&self) -> impl Iterator<Item = (&'static str, Diagnostic)> {
+        self.0.keys().map(|name| name.0).filter(|code| !code.can_be_allowed()).map(|code| {
+            let warning =
+                Diagnostic::new(Code::UnknownKey, format!("'{code}' is always an error, so [lints] cannot change it"))
+                    .note(code.explanation())
+                    .help(
+                        "remove this line: [lints] takes warnings, and errors whose help says that they can be allowed",
+                    );
+            (code.name(), warning)
+        })
+    }
+
     /// Drops what this table or a comment allows, and turns into warnings the errors that it asks to.
     /// Call it before deciding whether there is an error.
     pub fn apply(&self, diagnostics: &mut Vec<Diagnostic>, files: &dyn Files) {
         diagnostics.retain_mut(|diagnostic| {
-            if !diagnostic.can_be_allowed() {
-                return true;
-            }
-            let (code, severity) = (diagnostic.code, self.severity(diagnostic.code));
-            if severity == Some(Severity::Warn) && diagnostic.is_error() {
-                diagnostic.level = Level::Warning;
-            }
-            let mut places = diagnostic.span().into_iter().chain(diagnostic.statement);
-            severity != Some(Severity::Allow)
-                && !places.any(|span| files.text(span.file).is_ok_and(|source| allows(&source, span, code)))
+            let (code, mut places) = (diagnostic.code, diagnostic.span().into_iter().chain(diagnostic.statement));
+            self.keeps(diagnostic, || places.any(|span| files.text(span.file).is_ok_and(|it| allows(&it, span, code))))
         });
+    }
+
+    /// [`Lints::apply`] for one diagnostic, where the caller knows which comments count. It can be called again.
+    pub fn keeps(&self, diagnostic: &mut Diagnostic, has_comment: impl FnOnce() -> bool) -> bool {
+        let severity = self.severity(diagnostic.code);
+        if !diagnostic.can_be_allowed() {
+            let note = "[lints] has no effect here, since there are no bytes that could be built for this case";
+            if matches!(severity, Some(Severity::Allow | Severity::Warn))
+                && !diagnostic.notes.iter().any(|it| it == note)
+            {
+                diagnostic.notes.push(note.into());
+            }
+            return true;
+        }
+        if severity == Some(Severity::Warn) && diagnostic.is_error() {
+            diagnostic.level = Level::Warning;
+        }
+        severity != Some(Severity::Allow) && !has_comment()
     }
 
     /// Whether this table silences a warning or a note.

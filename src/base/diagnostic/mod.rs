@@ -6,6 +6,7 @@ mod comments;
 mod fix;
 mod json;
 mod lints;
+mod reach;
 mod render;
 mod report;
 mod slips;
@@ -20,6 +21,7 @@ pub(crate) use comments::allows;
 pub(crate) use fix::{Edit, Fix, TextRange};
 pub(crate) use json::parse_json;
 pub(crate) use lints::Lints;
+pub(crate) use reach::Reach;
 pub(crate) use report::Report;
 pub(crate) use suggest::closest;
 
@@ -41,7 +43,7 @@ impl Level {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Place {
     Nowhere,
     File(FilePath),
@@ -67,6 +69,7 @@ pub(crate) struct Finding {
     respelling: Option<(String, String)>,
     /// The statement that led to a finding whose place is elsewhere. A comment there allows it too.
     pub statement: Option<Span>,
+    pub reach: Reach,
     /// The output holds what the stock tools give in spite of this error, so it can be allowed.
     has_stock_bytes: bool,
 }
@@ -99,6 +102,7 @@ impl Diagnostic {
             fixes: Vec::new(),
             respelling: None,
             statement: None,
+            reach: Reach::default(),
             has_stock_bytes: false,
         }))
     }
@@ -202,6 +206,38 @@ impl Diagnostic {
         debug_assert!(self.code.can_be_allowed(), "'{}' must be an allowable error", self.code);
         self.has_stock_bytes = true;
         self
+    }
+
+    /// Adds that to the help of an error that can be allowed.
+    pub fn saying_how_to_allow(mut self) -> Diagnostic {
+        if self.is_error() && self.can_be_allowed() {
+            let code = self.code;
+            let has_comments = self.span().is_some_and(|span| !matches!(span.file.extension(), "json" | "osb"));
+            let comment = if has_comments { format!("'// allow({code})' on this line, or ") } else { String::new() };
+            let how = format!(
+                "to build it as the stock tools do, put {comment}'{code} = \"allow\"' under [lints] in rotom.toml"
+            );
+            self.help = Some(self.help.take().map_or(how.clone(), |help| format!("{help}\n{how}")));
+        }
+        self
+    }
+
+    /// Says that the mistake is in a macro or a define, and that `call` is one of those who suffer from it.
+    pub fn reached_from(mut self, call: Span) -> Diagnostic {
+        (self.reach.example, self.reach.calls) = (Some(call), 1);
+        self
+    }
+
+    /// Names the definition that is to blame if several scripts have this same error.
+    pub fn suspecting(mut self, definition: Span, label: impl Into<String>) -> Diagnostic {
+        self.reach.suspect = Some((definition, label.into()));
+        self
+    }
+
+    /// Whether the same error in other scripts would point to one mistake in a file that they share.
+    pub fn may_share_its_cause(&self) -> bool {
+        let is_unknown_name = matches!(self.code, Code::UndefinedSymbol | Code::UnknownCommand | Code::MissingInclude);
+        (is_unknown_name || self.reach.suspect.is_some()) && self.reach.calls == 0 && !self.reach.is_own
     }
 
     pub fn can_be_allowed(&self) -> bool {

@@ -24,8 +24,8 @@ impl Report {
             (None, Some(file)) => group = group.element(Origin::path(show(file))),
             (None, None) => {}
         }
-        group = group.elements(self.related.iter().map(|other| snippet(other, AnnotationKind::Context, show)));
-        group = group.elements(self.notes.iter().map(|note| annotate_snippets::Level::NOTE.message(note)));
+        group = group.elements(self.other_places().map(|other| snippet(other, AnnotationKind::Context, show)));
+        group = group.elements(self.all_notes().map(|note| annotate_snippets::Level::NOTE.message(note)));
         group = group.elements(self.help.iter().map(|help| annotate_snippets::Level::HELP.message(help)));
         Renderer::styled().render(&[group])
     }
@@ -37,13 +37,14 @@ impl Report {
             .as_ref()
             .map(|at| format!(":{}:{}", at.range.start.line, at.range.start.column))
             .unwrap_or_default();
-        let line = format!("{file}{position}: {}[{}]: {}", self.level.name(), self.code, self.message);
+        let count = self.affected.summary().map(|summary| format!(" ({summary})")).unwrap_or_default();
+        let line = format!("{file}{position}: {}[{}]: {}{count}", self.level.name(), self.code, self.message);
         line.replace(char::is_control, " ")
     }
 
     pub fn json(&self, show: ShowPath<'_>) -> Value {
         let span = |range: &TextRange| json!({"start": range.start, "end": range.end});
-        let related = self.related.iter().map(|Excerpt { range, end_column, label, .. }| {
+        let related = self.other_places().map(|Excerpt { range, end_column, label, .. }| {
             json!({
                 "file": show(range.file),
                 "line": range.start.line,
@@ -72,7 +73,10 @@ impl Report {
             "range": at.map(|at| span(&at.range)),
             "label": at.map(|at| &at.label).filter(|label| !label.is_empty()),
             "related": related.collect::<Vec<_>>(),
-            "notes": self.notes,
+            "notes": self.all_notes().collect::<Vec<_>>(),
+            "affects": self.affected.summary().map(|_| {
+                json!({"scripts": self.affected.scripts.len(), "calls": self.affected.calls()})
+            }),
             "help": self.help,
             "fixes": fixes.collect::<Vec<_>>(),
         })
@@ -91,7 +95,7 @@ impl Report {
         }
         properties.push(format!("title={}", property(self.code.name())));
         let mut lines = vec![self.message.clone()];
-        lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
+        lines.extend(self.all_notes().map(|note| format!("note: {note}")));
         lines.extend(self.help.iter().map(|help| format!("help: {help}")));
         let command = if self.level == Level::Note { "notice" } else { self.level.name() };
         format!("::{command} {}::{}", properties.join(","), data(&lines.join("\n")))

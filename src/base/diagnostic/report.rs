@@ -1,11 +1,11 @@
 //! A diagnostic that carries its own source lines, so it can be cached and shown later.
 
-use std::collections::BTreeSet;
 use std::ops::Deref;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::reach::{Affected, merge_repeats, merge_shared_causes};
 use super::slips::slip_in;
 use super::{Code, Diagnostic, Edit, Fix, Level, Place, TextRange};
 use crate::base::source::{FilePath, Files, ReadError, Source, Span};
@@ -28,6 +28,7 @@ pub(crate) struct Report {
     pub notes: Vec<String>,
     pub help: Option<String>,
     pub fixes: Vec<Fix<TextRange>>,
+    pub affected: Affected,
 }
 
 /// A span, with the text of its first line.
@@ -76,12 +77,16 @@ impl Report {
             Place::Text(span) => (Some(span.file), excerpt_at(span, &diagnostic.label)),
         };
         let mut notes: Vec<_> = diagnostic.notes.iter().map(|note| clipped(note)).collect();
-        notes.extend(
-            excerpt
-                .as_ref()
-                .and_then(|at| slip_in(diagnostic.code, &at.text, &at.text[at.underline.0..at.underline.1])),
-        );
+        notes.extend(excerpt.as_ref().and_then(|at| slip_in(diagnostic.code, &at.text, at.underlined())));
+        let reach = &diagnostic.reach;
+        let affected = Affected {
+            scripts: reach.script.map(|script| (script, reach.calls_in_script())).into_iter().collect(),
+            example: reach.example.and_then(|call| excerpt_at(call, Affected::EXAMPLE_LABEL)),
+            suspect: reach.suspect.as_ref().and_then(|(definition, label)| excerpt_at(*definition, label)),
+            may_share_its_cause: diagnostic.may_share_its_cause(),
+        };
         Report {
+            affected,
             file,
             excerpt,
             level: diagnostic.level,
@@ -111,15 +116,37 @@ impl Report {
         reports
     }
 
-    /// Sorts, and drops repeats and whatever only follows from another error.
+    /// Sorts, makes one report of those that have one cause, and drops whatever only follows from another error.
     pub fn tidy(reports: &mut Vec<Report>) {
         // Stable, since the problems of a binary file have no lines and come in the order of their offsets.
-        reports.sort_by(|one, other| (one.file, &one.excerpt).cmp(&(other.file, &other.excerpt)));
-        let mut seen = BTreeSet::new();
-        reports.retain(|report| seen.insert(report.clone()));
+        let sorted = |mut reports: Vec<Report>| {
+            reports.sort_by(|one, other| (one.file, &one.excerpt).cmp(&(other.file, &other.excerpt)));
+            reports
+        };
+        *reports = sorted(merge_shared_causes(sorted(merge_repeats(std::mem::take(reports)))));
         if reports.iter().any(|report| report.is_error() && report.code != Code::BrokenInput) {
             reports.retain(|report| report.code != Code::BrokenInput);
         }
+        // A macro that has a mistake is not recognised as the command for its role.
+        if reports.iter().any(|report| report.is_error() && report.affected.example.is_some()) {
+            reports.retain(|report| report.code != Code::UnboundRole);
+        }
+    }
+
+    /// Counts `script` among those that suffer from it.
+    pub fn affecting(mut self, script: FilePath) -> Report {
+        self.affected.scripts.entry(script).or_default();
+        self
+    }
+
+    /// The places that explain the first, with an example of the calls that it affects.
+    pub fn other_places(&self) -> impl Iterator<Item = &Excerpt> {
+        self.related.iter().chain(&self.affected.example)
+    }
+
+    /// The notes, with the count of what it affects.
+    pub fn all_notes(&self) -> impl Iterator<Item = String> {
+        self.notes.iter().cloned().chain(self.affected.summary().map(|summary| format!("this {summary}")))
     }
 
     pub fn is_error(&self) -> bool {
@@ -140,6 +167,10 @@ fn clipped(words: &str) -> String {
 }
 
 impl Excerpt {
+    pub(super) fn underlined(&self) -> &str {
+        &self.text[self.underline.0..self.underline.1]
+    }
+
     fn new(span: Span, label: &str, source: &Source) -> Excerpt {
         let text = source.text.as_str();
         let start = text.floor_char_boundary(span.range().start);

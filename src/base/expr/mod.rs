@@ -45,7 +45,12 @@ impl Fault {
 
 /// `terms` is a whole expression, as [`parse`] leaves it. Every number in it is signed.
 pub(crate) fn evaluate(terms: &[Term], syntax: Syntax, lookup: impl Fn(Symbol) -> Option<i64>) -> Result<i64, Fault> {
-    evaluate_with_signs(terms, syntax, lookup, std::iter::empty())
+    evaluate_with_signs(terms, syntax, lookup, std::iter::empty(), false)
+}
+
+/// As GNU as goes on after it has warned of a division by zero. `terms` hold no name.
+pub(crate) fn evaluate_dividing_by_one(terms: &[Term], syntax: Syntax) -> i64 {
+    evaluate_with_signs(terms, syntax, |_| Some(0), std::iter::empty(), true).expect("nothing else can fail")
 }
 
 /// The test of an `#if`, where a name is 0 and a number can be unsigned.
@@ -53,7 +58,7 @@ pub(crate) fn directive_holds(tokens: &[Token], whole: Span) -> Result<bool, Dia
     let mut terms = Vec::new();
     parse(tokens, Syntax::C, whole, &mut terms)?;
     let signs = tokens.iter().filter_map(Token::sign);
-    Ok(evaluate_with_signs(&terms, Syntax::C, |_| Some(0), signs).map_err(Fault::diagnostic)? != 0)
+    Ok(evaluate_with_signs(&terms, Syntax::C, |_| Some(0), signs, false).map_err(Fault::diagnostic)? != 0)
 }
 
 /// `signs` are those of the numbers, in order.
@@ -62,6 +67,7 @@ fn evaluate_with_signs(
     syntax: Syntax,
     lookup: impl Fn(Symbol) -> Option<i64>,
     mut signs: impl Iterator<Item = Sign>,
+    divides_by_one: bool,
 ) -> Result<i64, Fault> {
     let mut stack: Vec<(Result<i64, Fault>, Sign)> = Vec::with_capacity(8);
     let pop = |stack: &mut Vec<_>| stack.pop().expect("a parsed expression has its operands");
@@ -80,6 +86,8 @@ fn evaluate_with_signs(
                     // A side that C would not evaluate may divide by zero.
                     (Ok(0), _, Binary::LogicalAnd) => Ok(0),
                     (Ok(left), _, Binary::LogicalOr) if left != 0 => Ok(1),
+                    (Ok(left), Ok(0), Binary::Divide) if divides_by_one => Ok(left),
+                    (Ok(_), Ok(0), Binary::Remainder) if divides_by_one => Ok(0),
                     (Ok(left), Ok(right), _) => match operands {
                         Sign::Signed => operator.apply(left, right, syntax),
                         Sign::Unsigned => operator.apply_unsigned(left, right),

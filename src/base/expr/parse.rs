@@ -25,7 +25,7 @@ pub(crate) fn parse(tokens: &[Token], syntax: Syntax, whole: Span, terms: &mut V
             (_, Kind::Missing | Kind::Parameter) => return Err(unexpected(token, wants_value)),
             (true, Kind::Name) => terms.push(Term::Name(token.text, token.span)),
             (true, Kind::Number | Kind::Digits) => {
-                terms.push(Term::Number(token.value().ok_or_else(|| bad_number(token))?));
+                terms.push(Term::Number(token.value_in(syntax).ok_or_else(|| bad_number(token))?));
             }
             (true, Kind::Binary(Binary::Add)) => {}
             (true, Kind::Binary(Binary::Subtract)) => waiting.push(unary(Unary::Negate)),
@@ -36,6 +36,13 @@ pub(crate) fn parse(tokens: &[Token], syntax: Syntax, whole: Span, terms: &mut V
                 let precedence = operator.precedence(syntax);
                 release(&mut waiting, precedence, terms);
                 waiting.push(Waiting::Operator(Term::Binary(operator, token.span), precedence));
+            }
+            // In GNU as, `a ! b` is `a | ~b`.
+            (false, Kind::Bang) if syntax == Syntax::Gas => {
+                let precedence = Binary::Or.precedence(syntax);
+                release(&mut waiting, precedence, terms);
+                waiting.push(Waiting::Operator(Term::Binary(Binary::Or, token.span), precedence));
+                waiting.push(Waiting::Operator(Term::Unary(Unary::Complement), precedence));
             }
             (false, Kind::Question) if syntax == Syntax::C => {
                 release(&mut waiting, SELECT + 1, terms);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Binary, Sign};
+use super::{Binary, Sign, Syntax};
 use crate::base::source::{Span, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,7 +13,8 @@ pub(crate) enum Kind {
     Name,
     /// Its value is in [`Token::small`].
     Number,
-    /// Starts with a digit, but is wider than 32 bits or no number at all.
+    /// Starts with a digit, but is wider than 32 bits or no number at all. Also a character with an
+    /// escape, such as `'\0'`, whose value depends on who reads it.
     Digits,
     /// With its quotes.
     String,
@@ -33,6 +34,8 @@ pub(crate) enum Kind {
     Assign,
     Hash,
     Paste,
+    /// Where a define brought in the assembler's comment, which hides the rest of the line.
+    Comment,
     Other,
 }
 
@@ -64,11 +67,40 @@ impl Token {
         }
     }
 
+    /// As C reads it.
     pub fn value(&self) -> Option<i64> {
+        self.value_in(Syntax::C)
+    }
+
+    pub(super) fn value_in(&self, syntax: Syntax) -> Option<i64> {
         match self.kind {
-            Kind::Number => Some(self.small.into()),
-            Kind::Digits => Token::parse_number(self.text.as_str()),
+            Kind::Number => return Some(self.small.into()),
+            Kind::Digits => {}
+            _ => return None,
+        }
+        let Some(escape) = self.text.as_str().strip_prefix("'\\") else {
+            return Token::parse_number(self.text.as_str());
+        };
+        let escape = escape.strip_suffix('\'').filter(|inside| !inside.is_empty()).unwrap_or(escape);
+        match (syntax, escape.as_bytes()) {
+            (Syntax::C, [b'x', _, ..]) => i64::from_str_radix(&escape[1..], 16).ok(),
+            (Syntax::C, [b'0'..=b'7', ..]) => i64::from_str_radix(escape, 8).ok(),
+            (Syntax::C, b"a") => Some(0x07),
+            (Syntax::C, b"v") => Some(0x0B),
+            (_, [letter]) => Some(Token::escaped_in_gas(*letter).into()),
             _ => None,
+        }
+    }
+
+    /// The byte that GNU as reads for a backslash and `letter`.
+    pub fn escaped_in_gas(letter: u8) -> u8 {
+        match letter {
+            b'b' => 0x08,
+            b'f' => 0x0C,
+            b'n' => b'\n',
+            b'r' => b'\r',
+            b't' => b'\t',
+            other => other,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Paths, spans, interned names, and the one door to the file system.
 
 mod conflict;
+mod draft;
 mod files;
 #[cfg(any(fuzzing, test))]
 mod memory;
@@ -9,6 +10,7 @@ mod pattern;
 mod symbol;
 mod text;
 
+pub(crate) use draft::WithDraft;
 pub(crate) use files::{
     Computed, Digest, Files, Input, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, ReadSet, Shared, SharedByPath,
 };

@@ -58,6 +58,8 @@ pub(crate) struct NameUse {
     pub span: Span,
     /// None for a name that nothing defines.
     pub definition: Option<(NameKind, Span)>,
+    /// For a define that is only another name: the last name of that chain, and where it is defined.
+    pub stands_for: Option<(Symbol, Span)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

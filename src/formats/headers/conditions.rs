@@ -64,10 +64,11 @@ impl Conditions {
         Ok(())
     }
 
-    pub fn close(&mut self, span: Span) -> Result<(), Diagnostic> {
-        self.innermost(span)?;
+    /// Gives the place where it was opened.
+    pub fn close(&mut self, span: Span) -> Result<Span, Diagnostic> {
+        let opened = self.innermost(span)?.opened;
         self.open.pop();
-        Ok(())
+        Ok(opened)
     }
 
     /// Drops those past `depth`, which is an error unless the caller is giving up anyway.

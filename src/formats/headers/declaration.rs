@@ -60,11 +60,8 @@ impl Declaration {
         self.enumeration.push(*token);
         if brace == "}" {
             match enums::members(&std::mem::take(&mut self.enumeration)) {
-                Ok(members) => problems.extend(
-                    members
-                        .iter()
-                        .filter_map(|(name, value)| defines.define(name, &[Token::number(*value, name.span)]).err()),
-                ),
+                Ok(members) => problems
+                    .extend(members.iter().filter_map(|(name, value)| defines.define_member(name, *value).err())),
                 Err(error) => problems.push(error),
             }
         }

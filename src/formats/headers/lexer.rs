@@ -12,11 +12,13 @@ pub(crate) struct Lexer {
     at: usize,
     /// The assembler's own comment character, besides C's two forms.
     comment: Option<u8>,
+    /// The last line ended in a comment of GNU as.
+    pub(super) ended_in_gas_comment: bool,
 }
 
 impl Lexer {
     pub fn new(file: FilePath, comment: Option<u8>) -> Lexer {
-        Lexer { file, at: 0, comment }
+        Lexer { file, at: 0, comment, ended_in_gas_comment: false }
     }
 
     /// Appends the next line that has tokens; at the end of `text`, nothing.
@@ -24,6 +26,7 @@ impl Lexer {
         let bytes = text.as_bytes();
         let before = tokens.len();
         let mut spaced = true;
+        self.ended_in_gas_comment = false;
         while let Some(&byte) = bytes.get(self.at) {
             let start = self.at;
             let next = bytes.get(start + 1).copied();
@@ -32,15 +35,12 @@ impl Lexer {
                 (b'\n', _) if tokens.len() > before => break,
                 (b' ' | b'\t' | b'\n' | b'\r' | 0x0B | 0x0C, _) => {}
                 (b'/', Some(b'/')) => self.skip_comment(text),
-                (b'/', Some(b'*')) => match text[start + 2..].find("*/") {
-                    Some(length) => self.at = start + length + 4,
-                    None => {
-                        self.at = text.len();
-                        let error = Diagnostic::new(Code::UnclosedComment, "This comment is never closed");
-                        return Err(error.at(Span::new(self.file, start..start + 2)).help("end it with */"));
-                    }
-                },
-                _ if Some(byte) == self.comment => self.skip_comment(text),
+                (b'/', Some(b'*')) => self.skip_block_comment(text, start)?,
+                (b'@', _) if self.comment == Some(b'@') => {
+                    self.skip_gas_comment(text)?;
+                    self.ended_in_gas_comment = tokens.len() > before;
+                }
+                _ if Some(byte) == self.comment => self.at = line_end(text, self.at),
                 (b'\\', Some(b' ' | b'\t' | b'\n')) if after_blanks(text, self.at).starts_with('\n') => {
                     self.at = text.len() - after_blanks(text, self.at).len() + 1;
                 }
@@ -61,8 +61,39 @@ impl Lexer {
         Ok(())
     }
 
+    /// The preprocessor joins lines before it looks for comments, so a backslash at its end continues one.
     fn skip_comment(&mut self, text: &str) {
-        self.at = text[self.at..].find('\n').map_or(text.len(), |length| self.at + length);
+        self.at = line_end(text, self.at);
+        while self.at < text.len() && text[..self.at].trim_end_matches([' ', '\t']).ends_with('\\') {
+            self.at = line_end(text, self.at + 1);
+        }
+    }
+
+    fn skip_block_comment(&mut self, text: &str, start: usize) -> Result<(), Diagnostic> {
+        let length = text[start + 2..].find("*/");
+        self.at = length.map_or(text.len(), |length| start + length + 4);
+        length.map(drop).ok_or_else(|| {
+            let error = Diagnostic::new(Code::UnclosedComment, "This comment is never closed");
+            error.at(Span::new(self.file, start..start + 2)).help("end it with */")
+        })
+    }
+
+    /// The preprocessor does not know `@`, so a `/*` after it still hides lines.
+    fn skip_gas_comment(&mut self, text: &str) -> Result<(), Diagnostic> {
+        loop {
+            match &text.as_bytes()[self.at..] {
+                [] | [b'\n' | b'"' | b'\'', ..] | [b'/', b'/', ..] => break,
+                [b'/', b'*', ..] => self.skip_block_comment(text, self.at)?,
+                _ => self.at += 1,
+            }
+        }
+        self.skip_comment(text);
+        Ok(())
+    }
+
+    /// Whether the next token is a `(`, on whichever line.
+    pub(super) fn is_before_parenthesis(&self, text: &str) -> bool {
+        text.as_bytes()[self.at..].trim_ascii_start().starts_with(b"(")
     }
 
     fn token(&mut self, text: &str, start: usize) -> Token {
@@ -83,9 +114,14 @@ impl Lexer {
             [b'\\', b'(', b')', ..] => (Kind::Parameter, 3),
             [b'\\', b'@', ..] => (Kind::Parameter, 2),
             [b'\\', first, ..] if is_word(*first) => (Kind::Parameter, 1 + word_length(&rest[1..])),
-            [b'\'', character @ b' '..=b'~', b'\'', ..] if *character != b'\\' => {
+            [b'\'', b'\\', b' '..=b'~', more @ ..] => {
+                let digits = more.iter().take(2).take_while(|byte| byte.is_ascii_hexdigit()).count();
+                (Kind::Digits, if more.get(digits) == Some(&b'\'') { 4 + digits } else { 3 })
+            }
+            // GNU as needs no closing quote.
+            [b'\'', character @ b' '..=b'~', more @ ..] if more.first() == Some(&b'\'') || is_word(*character) => {
                 small = i32::from(*character);
-                (Kind::Number, 3)
+                (Kind::Number, 2 + usize::from(more.first() == Some(&b'\'')))
             }
             [b'"', ..] => string_length(rest).map_or((Kind::Other, 1), |length| (Kind::String, length)),
             _ => punctuation(rest),
@@ -111,6 +147,10 @@ pub(crate) fn relex(text: &str, span: Span) -> Vec<Token> {
     }
     tokens.iter_mut().for_each(|token| token.span = span);
     tokens
+}
+
+fn line_end(text: &str, at: usize) -> usize {
+    memchr::memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |length| at + length)
 }
 
 fn after_blanks(text: &str, at: usize) -> &str {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::define::Define;
-use super::expand::{Expander, MAX_TOKENS};
+use super::define::{Define, Origin};
+use super::expand::{Counters, Expander, MAX_TOKENS, Purpose};
 use super::{Conditions, Frozen, Lexer, Table};
 use crate::base::diagnostic::{Code, Diagnostic, closest};
 use crate::base::expr::{self, Binary, Kind, Token, spell};
@@ -19,8 +19,11 @@ pub(crate) struct Preprocessor {
     defines: Table<Define>,
     /// By path: why a file need not be read again.
     guards: Table<Guard>,
-    budget: Cell<usize>,
+    counters: Counters,
 }
+
+/// Tells whether an include would find a name. The flag says that it is in quotes.
+type Exists<'a> = &'a dyn Fn(&str, bool) -> bool;
 
 /// What reading some files left behind, for other scripts to start from.
 #[derive(Serialize, Deserialize)]
@@ -42,13 +45,40 @@ pub(crate) struct OpenFile {
     is_first_line: bool,
     /// The name in an `#ifndef` that has enclosed every line so far.
     guard: Option<Symbol>,
+    /// The conditional that the last line closed, if it was an `#endif`.
+    just_closed: Option<Span>,
+    /// The last `#line`, with the number that it gives to the line after it.
+    renumbered: Option<(Span, i64)>,
 }
 
 impl OpenFile {
     /// `comment` is the assembler's own comment character.
     pub fn new(source: Arc<Source>, comment: Option<u8>) -> OpenFile {
         let lexer = Lexer::new(source.path, comment);
-        OpenFile { source, lexer, conditions: Conditions::new('#'), is_first_line: true, guard: None }
+        OpenFile {
+            source,
+            lexer,
+            conditions: Conditions::new('#'),
+            is_first_line: true,
+            guard: None,
+            just_closed: None,
+            renumbered: None,
+        }
+    }
+
+    /// An `#endif` on a guarded file's last line was meant for the guard, so it is the inner conditional that lacks one.
+    fn close(&mut self) -> Result<(), Diagnostic> {
+        self.conditions.unwind(0).map_err(|error| match (self.guard.and(self.just_closed), error.span()) {
+            (Some(inner), Some(guard)) => error.at(inner).also(guard, "unless it is this one"),
+            _ => error,
+        })
+    }
+
+    /// The value of `__LINE__` at `span`.
+    pub(super) fn line_of(&self, span: Span) -> i64 {
+        let (start, first) = self.renumbered.map_or((0, 1), |(at, next)| (at.range().end, next.wrapping_sub(1)));
+        let between = self.source.text.as_bytes().get(start..span.range().start).unwrap_or_default();
+        first.wrapping_add(memchr::memchr_iter(b'\n', between).count() as i64)
     }
 }
 
@@ -67,32 +97,42 @@ pub(crate) enum Event {
 
 impl Default for Preprocessor {
     fn default() -> Self {
-        Preprocessor { defines: Table::default(), guards: Table::default(), budget: Cell::new(MAX_TOKENS) }
+        let counters = Counters { budget: Cell::new(MAX_TOKENS), next_number: Cell::new(0) };
+        Preprocessor { defines: Table::default(), guards: Table::default(), counters }
     }
 }
 
 impl Preprocessor {
+    /// For a reader that follows no includes, to which `__has_include` is false.
     pub fn next(&mut self, file: &mut OpenFile, line: &mut Vec<Token>) -> Event {
-        self.advance(file, line).unwrap_or_else(Event::Problem)
+        self.next_among(file, line, &|_, _| false)
     }
 
-    fn advance(&mut self, file: &mut OpenFile, line: &mut Vec<Token>) -> Result<Event, Diagnostic> {
+    pub fn next_among(&mut self, file: &mut OpenFile, line: &mut Vec<Token>, exists: Exists) -> Event {
+        self.advance(file, line, exists).unwrap_or_else(Event::Problem)
+    }
+
+    fn advance(&mut self, file: &mut OpenFile, line: &mut Vec<Token>, exists: Exists) -> Result<Event, Diagnostic> {
         loop {
             line.clear();
-            file.lexer.line(&file.source.text, line)?;
+            // An unclosed comment also hides the `#endif` of each open conditional.
+            file.lexer.line(&file.source.text, line).inspect_err(|_| drop(file.conditions.unwind(0)))?;
             let Some(first) = line.first() else {
-                file.conditions.unwind(0)?;
+                file.close()?;
                 if let Some(guard) = file.guard.take() {
                     self.guard(file, Guard::Define(guard));
                 }
                 return Ok(Event::End);
             };
+            file.just_closed = None;
             if file.conditions.depth() == 0 {
                 file.guard = None;
             }
             let is_first_line = std::mem::take(&mut file.is_first_line);
-            if first.kind == Kind::Hash {
-                if let Some(event) = self.directive(file, line, is_first_line)? {
+            if first.kind == Kind::Paste {
+                // To the assembler, a line that starts with `##` is a comment.
+            } else if first.kind == Kind::Hash {
+                if let Some(event) = self.directive(file, line, is_first_line, exists)? {
                     return Ok(event);
                 }
             } else if file.conditions.is_active() {
@@ -104,6 +144,9 @@ impl Preprocessor {
 
     /// The arguments of a function-like define may run over several lines.
     fn join_open_call(&self, file: &mut OpenFile, line: &mut Vec<Token>) -> Result<(), Diagnostic> {
+        if file.lexer.is_before_parenthesis(&file.source.text) && self.takes_arguments(line[line.len() - 1].text) {
+            file.lexer.line(&file.source.text, line)?;
+        }
         let (mut at, mut depth) = (1, 0);
         while at < line.len() {
             match line[at].kind {
@@ -119,34 +162,44 @@ impl Preprocessor {
         Ok(())
     }
 
-    fn directive(&mut self, file: &mut OpenFile, line: &[Token], is_first: bool) -> Result<Option<Event>, Diagnostic> {
+    fn directive(
+        &mut self,
+        file: &mut OpenFile,
+        line: &[Token],
+        is_first: bool,
+        exists: Exists,
+    ) -> Result<Option<Event>, Diagnostic> {
         let [hash, word, rest @ ..] = line else { return Ok(None) };
         let span = hash.span.to(word.span);
         let whole = span.to(rest.last().map_or(span, |last| last.span));
-        let conditions = &mut file.conditions;
         match word.text.as_str() {
             "if" | "ifdef" | "ifndef" => {
-                let test = conditions.is_active().then(|| self.test(word, rest, span)).transpose();
-                conditions.open(*test.as_ref().unwrap_or(&None), span);
+                let test = file.conditions.is_active().then(|| self.test(file, word, rest, span, exists)).transpose();
+                file.conditions.open(*test.as_ref().unwrap_or(&None), span);
                 test?;
                 if is_first && word.text == "ifndef" {
                     file.guard = Some(rest[0].text);
                 }
             }
-            "elif" | "else" => {
-                if conditions.depth() == 1 {
+            "elif" | "elifdef" | "elifndef" | "else" => {
+                if file.conditions.depth() == 1 {
                     file.guard = None;
                 }
                 if word.text == "else" {
-                    return conditions.otherwise(span).map(|()| None);
+                    return file.conditions.otherwise(span).map(|()| None);
                 }
-                let test = conditions.is_seeking().then(|| self.test(word, rest, span)).transpose();
-                conditions.else_if(*test.as_ref().unwrap_or(&None), span)?;
+                let test = file.conditions.is_seeking().then(|| self.test(file, word, rest, span, exists)).transpose();
+                file.conditions.else_if(*test.as_ref().unwrap_or(&None), span)?;
                 test?;
             }
-            "endif" => conditions.close(span)?,
-            _ if !conditions.is_active() => {}
-            "define" => self.define(name_in(rest, span)?, &rest[1..])?,
+            "endif" => file.just_closed = Some(file.conditions.close(span)?),
+            _ if !file.conditions.is_active() => {}
+            "define" => {
+                let origin =
+                    if file.lexer.ended_in_gas_comment { Origin::CommentedDirective } else { Origin::Directive };
+                self.define_from(origin, name_in(rest, span)?, &rest[1..])?;
+            }
+            "line" => file.renumbered = rest.first().and_then(Token::value).map(|next| (whole, next)),
             "undef" => self.defines.set(name_in(rest, span)?.text, None),
             "include" => return self.include(rest, span).map(Some),
             "pragma" if rest.first().is_some_and(|what| what.is_name("once")) => self.guard(file, Guard::Once),
@@ -155,10 +208,11 @@ impl Preprocessor {
                 return Err(Diagnostic::new(Code::WarningDirective, format!("#warning {}", spell(rest))).at(whole));
             }
             // To the assembler any other `#` line is a comment, which would hide a misspelt directive.
-            other if !word.spaced && other != "pragma" && other != "line" => {
+            other if !word.spaced && other != "pragma" => {
                 if let Some(meant) = closest(other, DIRECTIVES) {
                     let error = Diagnostic::new(Code::UnknownDirective, format!("Unknown directive: '#{other}'"));
-                    return Err(error.at(span).help(format!("did you mean '#{meant}'?")));
+                    let error = error.at(span).respell(&format!("#{other}"), &format!("#{meant}"));
+                    return Err(error.with_stock_bytes().note("the stock build takes the line for a comment"));
                 }
             }
             _ => {}
@@ -166,28 +220,45 @@ impl Preprocessor {
         Ok(None)
     }
 
-    fn test(&self, word: &Token, rest: &[Token], span: Span) -> Result<bool, Diagnostic> {
-        if let wanted @ ("ifdef" | "ifndef") = word.text.as_str() {
-            return Ok(self.is_defined(name_in(rest, span)?.text) == (wanted == "ifdef"));
+    fn test(
+        &self,
+        file: &OpenFile,
+        word: &Token,
+        rest: &[Token],
+        span: Span,
+        exists: Exists,
+    ) -> Result<bool, Diagnostic> {
+        let word = word.text.as_str();
+        if word.ends_with("def") {
+            return Ok(self.is_known_to_if(name_in(rest, span)?.text) != word.ends_with("ndef"));
         }
-        let (mut rest, mut tested) = (rest, Vec::new());
+        let (mut expanded, mut tested) = (Vec::new(), Vec::new());
+        Expander::new(&self.defines, &self.counters, Purpose::Condition(file)).expand(rest, 0, &mut expanded)?;
+        let mut rest = expanded.as_slice();
         while let Some(token) = rest.split_off_first() {
-            if !token.is_name("defined") {
+            if !token.is_name("defined") && !token.is_name("__has_include") {
                 tested.push(*token);
                 continue;
             }
-            let name;
-            (name, rest) = match rest {
-                [open, name, close, after @ ..] if (open.kind, close.kind) == (Kind::Open, Kind::Close) => {
-                    (name, after)
-                }
-                _ => (name_in(rest, token.span)?, &rest[1..]),
+            let is_enclosed = rest.first().is_some_and(|open| open.kind == Kind::Open);
+            let operand;
+            (operand, rest) = match rest.iter().position(|close| close.kind == Kind::Close).filter(|_| is_enclosed) {
+                Some(close) => (&rest[1..close], &rest[close + 1..]),
+                None => rest.split_at(rest.len().min(1)),
             };
-            tested.push(Token::number(self.is_defined(name.text).into(), name.span));
+            let holds = if token.text == "defined" {
+                self.is_known_to_if(name_in(operand, token.span)?.text)
+            } else {
+                let operand: Vec<_> = operand.iter().map(|part| Token { painted: false, ..*part }).collect();
+                matches!(self.include(&operand, token.span)?, Event::Include { name, quoted, .. } if exists(&name, quoted))
+            };
+            tested.push(Token::number(holds.into(), token.span));
         }
-        let mut expanded = Vec::new();
-        self.expand(&tested, &mut expanded)?;
-        expr::directive_holds(&expanded, span)
+        expr::directive_holds(&tested, span)
+    }
+
+    fn is_known_to_if(&self, name: Symbol) -> bool {
+        self.defines.get(name).is_some_and(|define| define.origin != Origin::Enum)
     }
 
     fn include(&self, rest: &[Token], span: Span) -> Result<Event, Diagnostic> {
@@ -231,7 +302,33 @@ impl Preprocessor {
 
     /// `rest` follows the name in a `#define`. A changed meaning takes effect and is a warning.
     pub fn define(&mut self, name: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
-        let old = self.defines.replace(name.text, Define::parse(name, rest)?);
+        self.define_from(Origin::Directive, name, rest)
+    }
+
+    pub(super) fn define_member(&mut self, name: &Token, value: i64) -> Result<(), Diagnostic> {
+        self.define_from(Origin::Enum, name, &[Token::number(value, name.span)])
+    }
+
+    /// The names whose meaning depends on where they stand. `span` is given as their place.
+    pub fn define_built_ins(&mut self, span: Span) {
+        let built_ins = [
+            ("__LINE__", Origin::Line),
+            ("__FILE__", Origin::File),
+            ("__COUNTER__", Origin::Counter),
+            ("__has_include", Origin::HasInclude),
+        ];
+        for (name, origin) in built_ins {
+            self.defines.set(Symbol::new(name), Some(Define { name: span, parameters: None, body: [].into(), origin }));
+        }
+    }
+
+    /// Whether `__COUNTER__` was used, so that reading the same files again would give other values.
+    pub fn has_counted(&self) -> bool {
+        self.counters.next_number.get() > 0
+    }
+
+    fn define_from(&mut self, origin: Origin, name: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
+        let old = self.defines.replace(name.text, Define::parse(name, rest, origin)?);
         let is_changed = |old: &Define| self.defines.get(name.text).is_some_and(|new| !old.same_as(new));
         let Some(first) = old.filter(is_changed) else { return Ok(()) };
         Err(Diagnostic::new(Code::Redefined, format!("'{}' is defined again with another meaning", name.text))
@@ -246,6 +343,11 @@ impl Preprocessor {
 
     pub fn takes_arguments(&self, name: Symbol) -> bool {
         self.defines.get(name).is_some_and(|define| define.parameters.is_some())
+    }
+
+    /// As it is written, with the spans of its own line.
+    pub fn body_of(&self, name: Symbol) -> Option<&[Token]> {
+        self.defines.get(name).map(|define| &*define.body)
     }
 
     /// The name that a define's body consists of, parentheses aside.
@@ -266,7 +368,28 @@ impl Preprocessor {
 
     /// Appends `line` with its defines replaced.
     pub fn expand(&self, line: &[Token], out: &mut Vec<Token>) -> Result<(), Diagnostic> {
-        Expander::new(&self.defines, &self.budget).expand(line, 0, out)
+        Expander::new(&self.defines, &self.counters, Purpose::Value).expand(line, 0, out)
+    }
+
+    /// The same for a line of `file` that goes to the assembler. The line ends where a define brings
+    /// in a comment; if that hides anything, this gives the error for it.
+    pub fn expand_line(
+        &self,
+        file: &OpenFile,
+        line: &[Token],
+        out: &mut Vec<Token>,
+    ) -> Result<Option<Diagnostic>, Diagnostic> {
+        let mut expander = Expander::new(&self.defines, &self.counters, Purpose::Line(file));
+        expander.expand(line, 0, out)?;
+        let is_comment = |token: &Token| token.kind == Kind::Comment;
+        let Some(at) = expander.has_comment.then(|| out.iter().position(is_comment)).flatten() else { return Ok(None) };
+        let (name, used, hides) = (out[at].text, out[at].span, !out[at..].iter().all(is_comment));
+        out.truncate(at);
+        Ok(self.place_of(name).filter(|_| hides).map(|place| {
+            let message = format!("The comment after '{name}' hides the rest of each line that uses it");
+            let error = Diagnostic::new(Code::CommentInDefine, message).at(place).reached_from(used);
+            error.help("start the comment with '//', which the preprocessor removes")
+        }))
     }
 
     pub fn observe(&mut self) {

@@ -76,7 +76,9 @@ pub fn build(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
     for input in outcome.prerequisites(&project).into_iter().filter(|path| !holds_outputs(path)) {
         println!("cargo::rerun-if-changed={}", show(input).replace(char::is_control, " "));
     }
-    for report in outcome.reports.iter().filter(|report| report.level != Level::Error) {
+    for report in
+        outcome.reports.iter().filter(|report| report.level != Level::Error && !project.settings.lints.hides(report))
+    {
         println!("cargo::warning={}", report.short(&show));
     }
     if outcome.failed {

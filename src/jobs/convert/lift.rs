@@ -9,7 +9,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::expr::{Kind, Token, spell};
 use crate::base::source::{Source, Span};
 use crate::formats::bytecode::{Field, Program, Width};
-use crate::languages::asm::{Assembler, Dialect};
+use crate::languages::asm::{Assembler, Block as Recorded, Directive};
 use crate::languages::commands::{Commands, Context};
 use crate::languages::rotom::syntax::{Block, DataSize, Expr, Pragma, Radix, StatementKind, parse};
 
@@ -136,38 +136,38 @@ impl Lifter<'_, '_> {
             None | Some([]) => Some(0),
             Some(tokens) => self.assembler.expression(&spell(tokens), span).ok(),
         };
-        match (name.text.folded().as_str(), &values[..]) {
-            (".text" | ".data" | ".rodata" | ".section" | ".option" | ".syntax" | ".arm", _) => {}
-            (".global" | ".globl" | ".public" | ".extern" | ".type" | ".size", _) => {}
-            (".include", [[file]]) if let Some(path) = file.unquoted() => {
+        match (Directive::named(name.text), &values[..]) {
+            // The converted script's bytes are compared, which catches a section that changes the padding.
+            (Some(Directive::StandardSection | Directive::Section | Directive::InstructionSet { .. }), _) => {}
+            (Some(Directive::Ignored), _) => {}
+            (Some(Directive::Include), [[file]]) if let Some(path) = file.unquoted() => {
                 if !self.assembler.prelude().last().is_some_and(|macros| macros.as_str().ends_with(path)) {
                     self.include(path.to_owned(), false);
                 }
             }
-            (".set" | ".equ" | ".equiv", [[name], value]) => self.alias(name, value)?,
-            (word @ (".balign" | ".p2align" | ".align"), _) if let (Some(amount), Some(0)) = (number(0), number(1)) => {
-                let bytes = match word {
-                    ".align" if amount == 0 => 4,
-                    ".align" if self.assembler.dialect() == Dialect::Metrowerks => amount,
-                    ".balign" => amount,
-                    _ => 1 << amount.clamp(0, 62),
-                };
+            (Some(Directive::Assign(_)), [[name], value]) => {
+                self.alias(name, value)?;
+            }
+            (Some(Directive::Align(kind, _)), _) if let (Some(amount), Some(0)) = (number(0), number(1)) => {
+                let bytes = kind.bytes(amount, self.assembler.dialect());
                 self.items.extend((bytes > 1).then_some(Item::Align(bytes)));
             }
-            (".byte" | ".short" | ".hword" | ".2byte" | ".long" | ".word" | ".int" | ".4byte", _) => {
+            (Some(Directive::Data(_)), _) => {
                 for (tokens, field) in values.iter().zip(fields) {
                     self.data(tokens, field)?;
                 }
             }
-            (".space" | ".skip" | ".zero", _)
-                if let (Some(length @ ..=MAX_SPACE), Some(byte)) = (number(0), number(1)) =>
-            {
+            (Some(Directive::Space), _) if let (Some(length @ ..=MAX_SPACE), Some(byte)) = (number(0), number(1)) => {
                 self.items.extend((0..length).map(|_| Item::Data(DataSize::U8, Expr::number(byte, Radix::Decimal))));
             }
-            (".macro", _) => return Err(unconvertible("'.macro'", span).help("move it to the tree's macro file")),
-            (word, _) if word.starts_with(".if") => return Err(unconvertible("'.if'", span).help(IN_A_HEADER)),
-            (word, _) if word.starts_with('.') => return Err(unconvertible(&format!("this '{}'", name.text), span)),
-            _ => return Err(unconvertible("a define that stands for a command", span).help("write the command")),
+            (Some(Directive::Open(Recorded::Macro)), _) => {
+                return Err(unconvertible("'.macro'", span).help("move it to the tree's macro file"));
+            }
+            (Some(Directive::If(_)), _) => return Err(unconvertible("'.if'", span).help(IN_A_HEADER)),
+            (Some(_), _) => return Err(unconvertible(&format!("this '{}'", name.text), span)),
+            (None, _) => {
+                return Err(unconvertible("a define that stands for a command", span).help("write the command"));
+            }
         }
         Ok(())
     }

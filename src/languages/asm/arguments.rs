@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Dialect, Macro};
 use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::expr::{Kind, Token};
+use crate::formats::headers::relex;
 
 pub(super) fn is_blank(tokens: &[Token]) -> bool {
     tokens.iter().all(|token| token.kind == Kind::Missing || token.kind == Kind::String && token.text == "\"\"")
@@ -24,17 +25,19 @@ pub(super) fn scrubbed(tokens: &[Token]) -> String {
 
 /// Commas separate arguments. For GNU as so do blanks between two words, outside parentheses.
 pub(crate) fn split(tokens: &[Token], dialect: Dialect) -> impl Iterator<Item = Range<usize>> {
-    let is_operand = |token: &Token| token.is_word() || token.kind == Kind::String;
-    let mut next = 0;
+    let (splits_at_blanks, mut next) = (dialect.rules().splits_at_blanks, 0);
     std::iter::from_fn(move || {
-        let (start, mut depth) = (next, 0usize);
+        let (start, mut depth, mut follows_word) = (next, 0usize, false);
         for (at, token) in tokens.iter().enumerate().skip(start) {
-            let after_blank = at > start && depth == 0 && token.spaced && dialect == Dialect::Gnu;
+            let is_word = token.is_word() || token.kind == Kind::String;
             match token.kind {
                 Kind::Comma => next = at + 1,
-                _ if after_blank && is_operand(token) && is_operand(&tokens[at - 1]) => next = at,
+                // An argument that was not given is no text at all.
+                Kind::Missing => continue,
+                _ if is_word && follows_word && token.spaced && depth == 0 && splits_at_blanks => next = at,
                 kind => {
                     depth = (depth + usize::from(kind == Kind::Open)).saturating_sub(usize::from(kind == Kind::Close));
+                    follows_word = is_word;
                     continue;
                 }
             }
@@ -43,6 +46,44 @@ pub(crate) fn split(tokens: &[Token], dialect: Dialect) -> impl Iterator<Item = 
         next = tokens.len();
         (start < next).then_some(start..next)
     })
+}
+
+/// The tokens, each marked with the number of the argument that it is in.
+pub(super) fn tagged(operands: &[Token], dialect: Dialect) -> Vec<Token> {
+    let mut tagged = operands.to_vec();
+    for (range, number) in split(operands, dialect).zip(1..=u32::BITS as u8) {
+        tagged[range].iter_mut().for_each(|token| token.argument = number);
+    }
+    tagged
+}
+
+/// The values of an `.irp`.
+pub(super) fn each_argument(operands: &[Token], dialect: Dialect) -> Vec<Vec<Token>> {
+    split(operands, dialect).map(|range| operands[range].to_vec()).collect()
+}
+
+/// The values of an `.irpc`. A blank counts only between quotes.
+pub(super) fn each_character(operands: &[Token]) -> Vec<Vec<Token>> {
+    let characters = |token: &Token| {
+        let text = token.unquoted().map_or_else(|| token.spelling(), Into::into);
+        text.chars().map(|character| relex(character.encode_utf8(&mut [0; 4]), token.span)).collect::<Vec<_>>()
+    };
+    operands.iter().flat_map(characters).collect()
+}
+
+/// Splits `name, rest`; the comma is optional.
+pub(super) fn name_and_rest<'t>(
+    directive: &Token,
+    operands: &'t [Token],
+) -> Result<(&'t Token, &'t [Token]), Diagnostic> {
+    match operands {
+        [name, Token { kind: Kind::Comma, .. }, rest @ ..] | [name, rest @ ..] if name.kind == Kind::Name => {
+            Ok((name, rest))
+        }
+        _ => Err(Diagnostic::new(Code::InvalidDirective, format!("Expected a name after '{}'", directive.text))
+            .at(operands.first().unwrap_or(directive).span)
+            .help("use a name that no header defines")),
+    }
 }
 
 /// The tokens that each parameter stands for: none where it has no argument and no default.
@@ -56,7 +97,7 @@ pub(crate) fn bind<'t>(
     let mut position = 0;
     for range in split(tokens, dialect) {
         let (index, value, start) = match &tokens[range.clone()] {
-            [name, Token { kind: Kind::Assign, .. }, value @ ..] if dialect == Dialect::Gnu => {
+            [name, Token { kind: Kind::Assign, .. }, value @ ..] if dialect.rules().has_keyword_arguments => {
                 let index = parameters.iter().position(|parameter| parameter.name == name.text);
                 (index.ok_or_else(|| unknown_keyword(definition, name))?, value, range.start + 2)
             }
@@ -71,8 +112,7 @@ pub(crate) fn bind<'t>(
                 break;
             }
             Some(_) => values[index] = value,
-            // Metrowerks drops them, and retail scripts rely on that.
-            None if is_blank(value) || dialect == Dialect::Metrowerks => {}
+            None if is_blank(value) || dialect.rules().drops_surplus_arguments => {}
             None => return Err(surplus(definition, &tokens[start..])),
         }
     }

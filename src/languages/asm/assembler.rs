@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::data::Output;
-use super::definition::Recording;
-use super::values::Value;
-use super::{Dialect, Environment, Macro};
+use super::blame::Position;
+use super::budget::Budget;
+use super::emitter::Emitter;
+use super::interpreter::Interpreter;
+use super::unit::Unit;
+use super::{Dialect, Environment, Macro, Symbols, uses};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::expr::{self, Binary, Kind, Syntax, Term, Token};
+use crate::base::expr::{Binary, Kind, Token};
 use crate::base::source::{FilePath, Files, Source, Span, Symbol};
 use crate::formats::bytecode::{Field, Offset, Program, Width};
-use crate::formats::headers::{Conditions, Declaration, Preprocessor, Table, relex};
+use crate::formats::headers::relex;
 
 /// An argument of a macro call that was not written in assembly.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,117 +24,50 @@ pub(crate) enum Argument {
     Omitted,
 }
 
-pub(crate) struct Assembler<'a> {
-    pub(super) environment: &'a Environment,
-    pub(super) files: &'a dyn Files,
-    pub(super) preprocessor: Preprocessor,
-    /// By name in lower case.
-    pub(super) macros: Table<Arc<Macro>>,
-    pub(super) symbols: Table<Value>,
-    /// A name used before it is set means its first value, whatever it is set to afterwards.
-    pub(super) first_values: FxHashMap<Symbol, Value>,
-    /// How often each numeric label has been defined.
-    pub(super) numeric_labels: FxHashMap<i32, u32>,
-    /// What `.set` replaced during a trial, to be put back.
-    pub(super) trial: Option<Vec<(Symbol, Option<Value>)>>,
-    pub(super) output: Output,
-    pub(super) conditions: Conditions,
-    pub(super) recording: Option<Recording>,
-    pub(super) declaration: Option<Declaration>,
-    pub(super) position: Position,
-    /// How many files of the prelude are in the shared tables.
-    pub(super) stage: usize,
-    pub(super) open_files: Vec<FilePath>,
-    pub(super) expansions: u32,
-    pub(super) tokens_read: usize,
-    pub(super) problems: Vec<Diagnostic>,
-    /// Those that were dropped as equal to the one before.
-    pub(super) repeated_errors: usize,
-    /// A file could not be included, so names are missing for a reason already given.
-    pub(super) incomplete: bool,
-    pub(super) stopped: bool,
-    /// Buffers to use again, since every statement needs several.
-    pub(super) spare: Vec<Vec<Token>>,
-    pub(super) terms: Vec<Term>,
-}
-
-/// What is being assembled right now.
-#[derive(Clone, Copy)]
-pub(super) struct Position {
-    /// The statement as the user wrote it.
-    pub statement: Span,
-    /// The innermost macro with the number of its expansion, and its current line.
-    pub inside: Option<(Symbol, u32, Span)>,
-    pub depth: usize,
-}
+/// A method that emits returns the error that ends its statement. Warnings, errors that can be allowed,
+/// and a macro's own mistakes are kept for [`Assembler::finish`].
+pub(crate) struct Assembler<'a>(Interpreter<'a>);
 
 impl<'a> Assembler<'a> {
     pub fn new(environment: &'a Environment, files: &'a dyn Files) -> Assembler<'a> {
-        let mut assembler = Assembler::blank(environment, files);
-        assembler.adopt_stage(0);
-        assembler
-    }
-
-    pub(super) fn blank(environment: &'a Environment, files: &'a dyn Files) -> Assembler<'a> {
-        Assembler {
-            environment,
-            files,
-            preprocessor: Preprocessor::default(),
-            macros: Table::default(),
-            symbols: Table::default(),
-            first_values: FxHashMap::default(),
-            numeric_labels: FxHashMap::default(),
-            trial: None,
-            output: Output::default(),
-            conditions: Conditions::new('.'),
-            recording: None,
-            declaration: None,
-            position: Position { statement: Span::new(FilePath::root(), 0..0), inside: None, depth: 0 },
-            stage: 0,
-            open_files: Vec::new(),
-            expansions: 0,
-            tokens_read: 0,
-            problems: Vec::new(),
-            repeated_errors: 0,
-            incomplete: false,
-            stopped: false,
-            spare: Vec::new(),
-            terms: Vec::new(),
-        }
+        Assembler(Interpreter::new(environment, files))
     }
 
     /// Fills [`Program::fields`] and [`Program::uses`], which costs time that a plain build need not spend.
     pub fn map_source(&mut self) {
-        self.output.maps_source = true;
+        self.0.unit.emitter.maps_source = true;
     }
 
     pub fn dialect(&self) -> Dialect {
-        self.environment.settings.dialect
+        self.0.unit.settings.dialect
     }
 
     /// The files that [`Assembler::include_prelude`] includes.
     pub fn prelude(&self) -> &'a [FilePath] {
-        &self.environment.settings.prelude
+        &self.0.unit.settings.prelude
     }
 
-    /// Assembles a whole `.s` file. Problems are kept for [`Assembler::finish`].
+    /// Assembles a whole `.s` file.
     pub fn assemble(&mut self, source: Arc<Source>) {
-        self.read(source.clone());
-        if self.output.maps_source {
-            self.output.program.uses = super::uses::in_source(&source, self);
+        self.0.read(source.clone(), false);
+        if self.0.unit.emitter.maps_source {
+            self.0.unit.emitter.program.uses = uses::in_source(&source, self.symbols(), self.dialect());
         }
     }
 
     /// Includes the macro file and all that it brings in. Cheap when it comes first.
     pub fn include_prelude(&mut self) {
-        for &path in &self.environment.settings.prelude {
-            self.include_path(path);
-        }
+        self.prelude().iter().for_each(|path| self.include_path(*path));
+    }
+
+    /// Includes a file by its path in the project.
+    pub fn include_path(&mut self, path: FilePath) {
+        self.0.include_path(path);
     }
 
     /// `#include "name"` or `<name>`, written at `span`. What the file emits lands at the current offset.
     pub fn include(&mut self, name: &str, quoted: bool, span: Span) {
-        self.search_and_include(name, quoted, span);
+        self.0.include(name, quoted, span);
     }
 
     /// `#define`, with all that follows the name as text: `" 5"`, or `"(x) (x + 1)"`.
@@ -143,153 +76,149 @@ impl<'a> Assembler<'a> {
         if let Some(first) = tokens.first_mut() {
             first.spaced = !rest.starts_with('(');
         }
-        self.preprocessor.define(&Token::new(Kind::Name, name, span), &tokens)
+        self.0.unit.symbols.preprocessor.define(&Token::new(Kind::Name, name, span), &tokens)
     }
 
-    /// The value of a define or enum member, with C's precedence, or of an assembler symbol that
-    /// is not a label. None when there is no such name.
-    pub fn constant(&self, name: Symbol, span: Span) -> Option<Result<i64, Diagnostic>> {
-        if !self.preprocessor.is_defined(name) {
-            return self.set_value(name).map(Ok);
-        }
-        Some(self.value_in_c(&[Token::new(Kind::Name, name, span)], span))
+    /// The names that are defined so far.
+    pub fn symbols(&self) -> &Symbols {
+        &self.0.unit.symbols
     }
 
-    /// The value of a function-like define for these arguments. None when there is no such define.
-    pub fn function(&self, name: Symbol, arguments: &[i64], span: Span) -> Option<Result<i64, Diagnostic>> {
-        let arguments: Vec<_> = arguments.iter().map(|value| format!("({value})")).collect();
-        let call = || relex(&format!("{name}({})", arguments.join(",")), span);
-        self.preprocessor.takes_arguments(name).then(|| self.value_in_c(&call(), span))
+    pub fn into_symbols(self) -> Symbols {
+        self.0.unit.symbols
     }
 
-    /// The value of an expression in C over the defines and symbols so far.
-    pub fn expression(&self, text: &str, span: Span) -> Result<i64, Diagnostic> {
-        self.value_in_c(&relex(text, span), span)
-    }
-
-    fn value_in_c(&self, tokens: &[Token], span: Span) -> Result<i64, Diagnostic> {
-        let (mut expanded, mut terms) = (Vec::new(), Vec::new());
-        self.preprocessor.expand(tokens, &mut expanded)?;
-        if let [only] = expanded.as_slice()
-            && let Some(value) = only.value()
-        {
-            return Ok(value);
-        }
-        expr::parse(&expanded, Syntax::C, span, &mut terms)?;
-        expr::evaluate(&terms, Syntax::C, |name| self.set_value(name)).map_err(|fault| self.explain(fault))
-    }
-
-    /// Every define and every symbol but the labels, in no fixed order.
-    pub fn constant_names(&self) -> impl Iterator<Item = Symbol> {
-        let symbols = self.symbols.iter().filter(|(_, value)| !value.is_label).map(|(name, _)| name);
-        self.preprocessor.names().map(|(name, _)| name).chain(symbols)
-    }
-
-    /// `name`, then the name that it is defined as, and so on.
-    pub fn alias_chain(&self, name: Symbol) -> impl Iterator<Item = Symbol> {
-        const LONGEST_CHAIN: usize = 16;
-        std::iter::successors(Some(name), |name| self.preprocessor.alias_of(*name)).take(LONGEST_CHAIN)
-    }
-
-    /// Where a define, a symbol or a label got its meaning.
-    pub fn place_of(&self, name: Symbol) -> Option<Span> {
-        self.preprocessor.place_of(name).or_else(|| Some(self.symbols.get(name)?.span))
-    }
-
-    /// Ignores case, as the assemblers do.
-    pub fn find_macro(&self, name: Symbol) -> Option<&Arc<Macro>> {
-        self.macros.get(name.folded())
-    }
-
-    /// In no fixed order.
-    pub fn macros(&self) -> impl Iterator<Item = &Arc<Macro>> {
-        self.macros.iter().map(|(_, definition)| definition)
-    }
-
-    /// Whether an include failed or was cut short, so that an unknown name is probably not the user's mistake.
+    /// Whether an include failed, was cut short or left a block open, so that an unknown name is probably not the user's mistake.
     pub fn is_incomplete(&self) -> bool {
-        self.incomplete || self.stopped
+        self.symbols().is_incomplete || self.0.unit.problems.is_stopped || !self.0.is_between_statements()
     }
 
     pub fn offset(&self) -> Offset {
-        Offset::new(self.output.program.bytes.len())
+        self.0.unit.emitter.offset()
+    }
+
+    /// Counts work, in tokens, against the script's budget.
+    pub fn spend(&mut self, tokens: usize, span: Span) -> Result<(), Diagnostic> {
+        self.0.unit.budget.spend(tokens, span)
+    }
+
+    /// Leaves this many tokens to [`Assembler::spend`], whatever was spent so far.
+    pub fn allow(&mut self, tokens: usize) {
+        self.0.unit.budget = Budget::with_only(tokens);
     }
 
     /// Expands a macro at the current offset. `span` is the whole statement.
     pub fn call(&mut self, name: Symbol, arguments: &[Argument], span: Span) -> Result<(), Diagnostic> {
-        self.begin_statement(span);
-        let name = Token::new(Kind::Name, name, span);
-        let definition = self.find_macro(name.text).cloned().ok_or_else(|| self.unknown_command(&name))?;
-        let mut tokens = self.spare.pop().unwrap_or_default();
+        self.expand(name, arguments, span).or_else(|error| {
+            if error.reach.calls == 0 {
+                return Err(error);
+            }
+            self.0.unit.report(error);
+            Ok(())
+        })
+    }
+
+    fn expand(&mut self, name: Symbol, arguments: &[Argument], span: Span) -> Result<(), Diagnostic> {
+        self.at(span);
+        let mut tokens = self.0.buffer();
         for argument in arguments {
             tokens.extend(argument.token());
-            tokens.push(Token::new(Kind::Comma, name.text, span));
+            tokens.push(Token::new(Kind::Comma, name, span));
         }
         tokens.pop();
-        let expanded = self.expand_macro(&definition, &tokens);
-        self.recycle(tokens);
-        expanded
+        let expanded = self.0.call(&Token::new(Kind::Name, name, span), &tokens);
+        self.0.recycle(tokens);
+        expanded.map_err(|error| self.0.unit.place(error))
     }
 
     /// What [`Assembler::call`] would emit, leaving no trace. Offsets count from the call's start,
     /// and a value too wide for its field is no error.
     pub fn trace(&mut self, name: Symbol, arguments: &[Argument], span: Span) -> Result<Vec<Field>, Diagnostic> {
-        let real = std::mem::take(&mut self.output);
-        let (problems, tokens_read) = (self.problems.len(), self.tokens_read);
-        self.output.maps_source = true;
-        self.trial = Some(Vec::new());
-        let called = self.call(name, arguments, span);
-        for (name, old) in self.trial.take().into_iter().flatten().rev() {
-            self.symbols.set(name, old);
-        }
-        self.problems.truncate(problems);
-        let fields = std::mem::replace(&mut self.output, real).program.fields;
         // An ordinary macro is tried for free, so that one assembler can serve for any number of them.
-        called.map(|()| self.tokens_read = tokens_read.max(self.tokens_read.saturating_sub(1000))).map(|()| fields)
+        const FREE_TOKENS: usize = 1000;
+        let unit = &mut self.0.unit;
+        let emitter = std::mem::replace(&mut unit.emitter, Emitter::new(unit.settings.dialect.rules().pads_code));
+        let (problems, budget, was_incomplete) =
+            (std::mem::take(&mut unit.problems), unit.budget, unit.symbols.is_incomplete);
+        unit.emitter.maps_source = true;
+        unit.symbols.values.begin_trial();
+        let called = self.expand(name, arguments, span);
+        let unit = &mut self.0.unit;
+        unit.symbols.values.undo_trial();
+        (unit.problems, unit.symbols.is_incomplete) = (problems, was_incomplete);
+        let fields = std::mem::replace(&mut unit.emitter, emitter).program.fields;
+        called?;
+        unit.budget.refund(budget, FREE_TOKENS);
+        Ok(fields)
     }
 
     pub fn label(&mut self, name: Symbol, span: Span) -> Result<(), Diagnostic> {
-        self.begin_statement(span);
-        self.define_label(name, span)
+        self.at(span).label(name, span)
     }
 
     /// One number, or a label's offset in the file. `statement` is what the source map will show.
     pub fn data(&mut self, width: Width, value: Argument, statement: Span) -> Result<(), Diagnostic> {
-        self.begin_statement(statement);
-        self.emit(width, value.token().as_slice())
+        self.at(statement).emit(width, value.token().as_slice()).map_err(|error| self.0.unit.place(error))
     }
 
     /// The distance from the end of these four bytes to `target`, as in a jump or a table entry.
     pub fn relative(&mut self, target: Symbol, span: Span, statement: Span) -> Result<(), Diagnostic> {
-        self.begin_statement(statement);
         let name = |text| Token::new(Kind::Name, text, span);
         let minus = Token::new(Kind::Binary(Binary::Subtract), target, span);
-        self.emit(Width::U32, &[name(target), minus, name(Symbol::new(".")), minus, Token::number(4, span)])
+        let distance = [name(target), minus, name(Symbol::new(".")), minus, Token::number(4, span)];
+        self.at(statement).emit(Width::U32, &distance).map_err(|error| self.0.unit.place(error))
     }
 
     /// Zeros up to a multiple of `alignment`, with no effect on the file's final padding.
     pub fn pad_to(&mut self, alignment: usize, statement: Span) -> Result<(), Diagnostic> {
-        self.begin_statement(statement);
-        let length = self.offset().index();
-        self.fill(length.next_multiple_of(alignment.max(1)) - length, &[0])
+        let unit = self.at(statement);
+        unit.emitter.fill(unit.emitter.gap_to(alignment), &[0]).map_err(|error| unit.place(error))
     }
 
     /// Fills in the names that were used before they were defined, and gives every problem that
     /// was not returned already.
-    pub fn finish(mut self) -> (Program, Vec<Diagnostic>) {
-        self.close_open_blocks();
-        self.resolve_fixups();
-        self.pad_section();
-        (self.output.program, self.problems)
+    pub fn finish(self) -> (Program, Vec<Diagnostic>) {
+        self.0.finish()
     }
 
-    pub(super) fn begin_statement(&mut self, statement: Span) {
-        self.position = Position { statement, inside: None, depth: 0 };
+    fn at(&mut self, statement: Span) -> &mut Unit<'a> {
+        self.0.unit.position = Position::at(statement);
+        &mut self.0.unit
+    }
+}
+
+/// Short forms of the lookups of [`Symbols`], for a front end that emits too.
+impl Assembler<'_> {
+    pub fn constant(&self, name: Symbol, span: Span) -> Option<Result<i64, Diagnostic>> {
+        self.symbols().constant(name, span)
     }
 
-    pub(super) fn recycle(&mut self, mut buffer: Vec<Token>) {
-        buffer.clear();
-        self.spare.push(buffer);
+    pub fn function(&self, name: Symbol, arguments: &[i64], span: Span) -> Option<Result<i64, Diagnostic>> {
+        self.symbols().function(name, arguments, span)
+    }
+
+    pub fn expression(&self, text: &str, span: Span) -> Result<i64, Diagnostic> {
+        self.symbols().expression(text, span)
+    }
+
+    pub fn constant_names(&self) -> impl Iterator<Item = Symbol> {
+        self.symbols().constant_names()
+    }
+
+    pub fn alias_chain(&self, name: Symbol) -> impl Iterator<Item = Symbol> {
+        self.symbols().alias_chain(name)
+    }
+
+    pub fn place_of(&self, name: Symbol) -> Option<Span> {
+        self.symbols().place_of(name)
+    }
+
+    pub fn find_macro(&self, name: Symbol) -> Option<&Arc<Macro>> {
+        self.symbols().find_macro(name)
+    }
+
+    pub fn macros(&self) -> impl Iterator<Item = &Arc<Macro>> {
+        self.symbols().macros()
     }
 }
 

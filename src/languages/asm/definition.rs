@@ -1,12 +1,9 @@
 //! Recording the body of a `.macro`, `.rept` or `.irp`.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
-use super::arguments::split;
-use super::statement::name_and_rest;
-use super::{Assembler, Dialect};
+use super::arguments::{name_and_rest, split};
+use super::{Block, Dialect, Directive, Symbols};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{Kind, Token};
 use crate::base::source::{Span, Symbol};
@@ -36,23 +33,24 @@ pub(super) struct Line {
     pub span: Span,
     /// A parameter is part of a longer word or of a string, so the line has to be read as text.
     pub pastes: bool,
+    /// Else the line means nothing in a branch that is not taken.
+    pub may_be_conditional: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Block {
-    Macro,
-    Repeat,
-    Each,
-}
-
+/// A block whose closing line has not come yet.
 pub(super) struct Recording {
     block: Block,
     /// None after an error in the first line: the body is then only skipped.
-    definition: Option<Macro>,
-    /// The count of a `.rept`, or the values of an `.irp`.
-    operands: Vec<Token>,
+    recorded: Option<Recorded>,
     nested: usize,
     opened: Span,
+}
+
+pub(super) struct Recorded {
+    pub block: Block,
+    pub definition: Macro,
+    /// The count of a `.rept`, or the values of an `.irp`.
+    pub operands: Vec<Token>,
 }
 
 impl Macro {
@@ -71,87 +69,75 @@ impl Macro {
     }
 }
 
-impl Assembler<'_> {
-    pub(super) fn start_recording(&mut self, block: Block, word: &Token, operands: &[Token]) -> Result<(), Diagnostic> {
-        let mut recording = Recording { block, definition: None, operands: Vec::new(), nested: 0, opened: word.span };
+impl Recording {
+    pub fn skipping(block: Block, opened: Span) -> Recording {
+        Recording { block, recorded: None, nested: 0, opened }
+    }
+
+    /// A block is recorded even if its first line has an error, so that its body is not assembled.
+    pub fn start(block: Block, word: &Token, operands: &[Token], symbols: &Symbols) -> (Self, Result<(), Diagnostic>) {
         let head = match block {
             Block::Repeat => Ok((word, Vec::new(), operands)),
-            Block::Each => name_and_rest(word, operands)
+            Block::EachArgument | Block::EachCharacter => name_and_rest(word, operands)
                 .and_then(|(name, values)| Ok((word, parse_parameters(std::slice::from_ref(name))?, values))),
             Block::Macro => name_and_rest(word, operands).and_then(|(name, rest)| {
-                self.check_new_macro(name)?;
+                check_new_macro(name, symbols)?;
                 Ok((name, parse_parameters(rest)?, &[][..]))
             }),
         };
+        let mut recording = Recording::skipping(block, word.span);
         let started = head.map(|(name, parameters, operands)| {
-            recording.definition = Some(Macro { name: name.text, span: name.span, parameters, body: Vec::new() });
-            recording.operands = operands.to_vec();
+            let definition = Macro { name: name.text, span: name.span, parameters, body: Vec::new() };
+            recording.recorded = Some(Recorded { block, definition, operands: operands.to_vec() });
         });
-        self.recording = Some(recording);
-        started
+        (recording, started)
     }
 
-    fn check_new_macro(&self, name: &Token) -> Result<(), Diagnostic> {
-        let Some(first) = self.find_macro(name.text) else { return Ok(()) };
-        let error = Diagnostic::new(Code::DuplicateDefinition, format!("Macro '{}' is defined twice", name.text));
-        Err(if first.span == name.span {
-            error.at(name.span).help("this file is included twice: remove one of the includes")
-        } else {
-            error.at(name.span).also(first.span, "first defined here").help("rename one; letter case does not count")
-        })
-    }
-
-    pub(super) fn record(&mut self, tokens: &[Token]) -> Result<(), Diagnostic> {
-        let (Some(recording), Some(first)) = (&mut self.recording, tokens.first()) else { return Ok(()) };
-        let word = if first.text.as_str().starts_with('.') { first.text.folded().as_str() } else { "" };
-        match (recording.block == Block::Macro, word) {
-            (true, ".macro") | (false, ".rept" | ".irp") => recording.nested += 1,
-            (true, ".endm") | (false, ".endr") if recording.nested == 0 => return self.end_recording(),
-            (true, ".endm") | (false, ".endr") => recording.nested -= 1,
+    /// True when the line closes the block. Labels before the closing word belong to the body.
+    pub fn take_line(&mut self, tokens: &[Token]) -> bool {
+        let word = after_labels(tokens);
+        let is_macro = self.block == Block::Macro;
+        let mut closes = false;
+        match (tokens.get(word).and_then(|word| Directive::named(word.text)), is_macro) {
+            (Some(Directive::Open(inner)), _) if (inner == Block::Macro) == is_macro => self.nested += 1,
+            (Some(Directive::EndMacro), true) | (Some(Directive::EndRepeat), false) => {
+                closes = self.nested == 0;
+                self.nested = self.nested.saturating_sub(1);
+            }
             _ => {}
         }
-        if let Some(definition) = &mut recording.definition {
-            definition.body.push(Line::new(tokens, &definition.parameters));
+        let line = if closes { &tokens[..word] } else { tokens };
+        if let Some(Recorded { definition, .. }) = self.recorded.as_mut().filter(|_| !line.is_empty()) {
+            definition.body.push(Line::new(line, &definition.parameters));
         }
-        Ok(())
+        closes
     }
 
-    fn end_recording(&mut self) -> Result<(), Diagnostic> {
-        let Some(Recording { block, definition: Some(definition), operands, .. }) = self.recording.take() else {
-            return Ok(());
-        };
-        match block {
-            Block::Macro => self.macros.set(definition.name.folded(), Some(Arc::new(definition))),
-            Block::Repeat => {
-                for _ in 0..self.known(&operands)? {
-                    if !self.repeat(&definition, &[])? {
-                        break;
-                    }
-                }
-            }
-            Block::Each => {
-                let values: Vec<_> = split(&operands, self.dialect()).collect();
-                for value in values.iter().cloned().chain(values.is_empty().then_some(0..0)) {
-                    if !self.repeat(&definition, &[&operands[value]])? {
-                        break;
-                    }
-                }
-            }
-        }
-        Ok(())
+    pub fn finish(self) -> Option<Recorded> {
+        self.recorded
     }
 
-    pub(super) fn close_open_blocks(&mut self) {
-        if let Some(recording) = self.recording.take() {
-            let end = if recording.block == Block::Macro { ".endm" } else { ".endr" };
-            let error = Diagnostic::new(Code::UnbalancedMacro, "This block is never closed").at(recording.opened);
-            self.report(error.help(format!("add '{end}'")));
-            self.incomplete = true;
-        }
-        if let Err(unclosed) = self.conditions.unwind(0) {
-            self.report(unclosed);
-        }
+    pub fn unclosed(&self) -> Diagnostic {
+        let end = if self.block == Block::Macro { ".endm" } else { ".endr" };
+        Diagnostic::new(Code::UnbalancedMacro, "This block is never closed")
+            .at(self.opened)
+            .help(format!("add '{end}'"))
     }
+}
+
+/// The index of the first token that is no part of a label.
+pub(super) fn after_labels(tokens: &[Token]) -> usize {
+    2 * tokens.chunks_exact(2).take_while(|pair| pair[1].kind == Kind::Colon).count()
+}
+
+fn check_new_macro(name: &Token, symbols: &Symbols) -> Result<(), Diagnostic> {
+    let Some(first) = symbols.find_macro(name.text) else { return Ok(()) };
+    let error = Diagnostic::new(Code::DuplicateDefinition, format!("Macro '{}' is defined twice", name.text));
+    Err(if first.span == name.span {
+        error.at(name.span).help("this file is included twice: remove one of the includes")
+    } else {
+        error.at(name.span).also(first.span, "first defined here").help("rename one; letter case does not count")
+    })
 }
 
 impl Line {
@@ -167,7 +153,14 @@ impl Line {
             Kind::Parameter => token.small == 0,
             _ => false,
         });
-        Line { span: written[0].span.to(written[written.len() - 1].span), pastes: in_word || special, tokens }
+        let may_be_conditional = match tokens.get(after_labels(&tokens)).and_then(|word| Directive::named(word.text)) {
+            Some(directive) => directive.is_conditional(),
+            None => {
+                in_word && (tokens[0].text.as_str().starts_with('.') || tokens.iter().any(|it| it.kind == Kind::Colon))
+            }
+        };
+        let span = written[0].span.to(written[written.len() - 1].span);
+        Line { span, pastes: in_word || special, may_be_conditional, tokens }
     }
 }
 

@@ -5,38 +5,11 @@ use std::sync::{Arc, Once};
 
 use serde::{Deserialize, Serialize};
 
-use super::Macro;
-use super::values::Value;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::expr::Syntax;
+use super::interpreter::Interpreter;
+use super::stage::Stage;
+use super::{Assembler, Dialect, Symbols};
+use crate::base::diagnostic::Lints;
 use crate::base::source::{Computed, FilePath, Files, Shared};
-use crate::formats::bytecode::Label;
-use crate::formats::headers::{Frozen, Snapshot};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Dialect {
-    #[default]
-    Gnu,
-    Metrowerks,
-}
-
-impl Dialect {
-    pub fn syntax(self) -> Syntax {
-        match self {
-            Dialect::Gnu => Syntax::Gas,
-            Dialect::Metrowerks => Syntax::C,
-        }
-    }
-
-    /// The character that starts a comment in an assembly file.
-    pub fn comment(self) -> u8 {
-        match self {
-            Dialect::Gnu => b'@',
-            Dialect::Metrowerks => b';',
-        }
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
@@ -46,10 +19,12 @@ pub(crate) struct Settings {
     pub defines: Vec<String>,
     /// Files that most scripts include, in this order. The last is the macro file.
     pub prelude: Vec<FilePath>,
-    /// The stock build takes an unknown name for 0. Where that is what was meant, it is only a warning.
+    /// The stock build takes an unknown name for 0, so that error can be allowed.
     pub unlinked: bool,
     /// Reads the prelude anew for every script, which must give the same result.
     pub unshared: bool,
+    /// An error that these allow neither counts towards the limit nor hides another.
+    pub lints: Lints,
 }
 
 pub(crate) struct Environment {
@@ -64,25 +39,18 @@ pub(crate) struct Environment {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Prelude(Vec<Computed<Option<Stage>>>);
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct Stage {
-    pub headers: Snapshot,
-    pub macros: Frozen<Arc<Macro>>,
-    pub symbols: Frozen<Value>,
-    /// All at offset 0.
-    pub labels: Vec<Label>,
-    /// A stage that has some is not saved.
-    #[serde(skip)]
-    pub problems: Vec<Diagnostic>,
-    pub incomplete: bool,
-    pub stopped: bool,
-    pub expansions: u32,
-}
-
 impl Environment {
     pub fn new(settings: Settings) -> Environment {
         let stages = (0..=settings.prelude.len()).map(|_| Shared::default()).collect();
         Environment { settings, stages, restored: Once::new(), is_unsaved: AtomicBool::new(false) }
+    }
+
+    /// The names of the prelude and of `headers`, for one who only looks them up.
+    pub fn symbols(&self, headers: impl IntoIterator<Item = FilePath>, files: &dyn Files) -> Symbols {
+        let mut assembler = Assembler::new(self, files);
+        assembler.include_prelude();
+        headers.into_iter().for_each(|header| assembler.include_path(header));
+        assembler.into_symbols()
     }
 
     /// Saves reading the prelude, if its files are as they were. Only the first call loads.
@@ -95,7 +63,7 @@ impl Environment {
 
     /// The prelude, if a part of it has been read since the last call.
     pub fn take_unsaved(&self) -> Option<Prelude> {
-        let is_sound = |stage: &Computed<Option<Stage>>| stage.value.iter().all(|stage| stage.problems.is_empty());
+        let is_sound = |stage: &Computed<Option<Stage>>| stage.value.iter().all(|stage| stage.is_sound());
         let stages = || self.stages.iter().map_while(Shared::latest).take_while(is_sound).collect();
         self.is_unsaved.swap(false, Ordering::Relaxed).then(|| Prelude(stages()))
     }
@@ -104,7 +72,7 @@ impl Environment {
     pub(super) fn stage(&self, number: usize, files: &dyn Files) -> Arc<Option<Stage>> {
         self.stages[number].get(files, |files| {
             self.is_unsaved.store(true, Ordering::Relaxed);
-            super::Assembler::build_stage(self, number, files)
+            Interpreter::build_stage(self, number, files)
         })
     }
 }

@@ -149,7 +149,11 @@ impl Setup {
             };
             expansion.pieces.iter().for_each(|piece| piece.emit(&mut assembler, span).unwrap());
             assembler.label("next".into(), span).unwrap();
-            let bytes = assembler.finish().0.bytes.into_iter().map(|byte| format!("{byte:02x}"));
+            let (program, problems) = assembler.finish();
+            if let Some(problem) = problems.first() {
+                return problem.code.to_string();
+            }
+            let bytes = program.bytes.into_iter().map(|byte| format!("{byte:02x}"));
             bytes.chain(expansion.warning.map(|warning| format!(" {}", warning.code))).collect()
         })
     }

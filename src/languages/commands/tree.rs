@@ -14,7 +14,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::game::{MovementId, Opcode, VarId};
 use crate::base::source::{Span, Symbol};
 use crate::formats::bytecode::{Field, TABLE_END, Width};
-use crate::languages::asm::{Argument, Assembler, Macro};
+use crate::languages::asm::{Argument, Assembler, Directive, Macro, Test};
 
 /// The values of a first argument that are tried for a layout of their own.
 const MODES: u32 = 32;
@@ -61,11 +61,13 @@ impl Survey {
         while let Some(definition) = next {
             survey.moves |= definition.span.file.stem().contains("movement");
             for word in definition.callees() {
-                match word.folded().as_str() {
-                    ".short" | ".hword" | ".2byte" | ".byte" | ".long" | ".word" | ".int" | ".4byte" => {}
-                    ".else" | ".elseif" | ".endif" | ".error" | ".err" | ".exitm" => {}
-                    ".ifb" | ".ifnb" | ".ifc" | ".ifnc" => (survey.has_conditions, survey.tests_blanks) = (true, true),
-                    word if word.starts_with(".if") => survey.has_conditions = true,
+                match Directive::named(word) {
+                    Some(Directive::Data(_) | Directive::Error | Directive::ExitMacro) => {}
+                    Some(Directive::If(test)) => {
+                        survey.has_conditions = true;
+                        survey.tests_blanks |= matches!(test, Test::Blank(_) | Test::SameText(_));
+                    }
+                    Some(directive) if directive.is_conditional() => {}
                     _ => match assembler.find_macro(word) {
                         Some(callee) => waiting.extend(seen.insert(callee.name).then_some(callee)),
                         None => survey.has_effects = true,
@@ -283,11 +285,13 @@ pub(super) fn trace(
         };
         Some(Value { width: field.width, is_relative: field.relative, argument })
     };
-    // A stand-in may be to blame, and then the name that it stood for makes the better error.
-    let fields = assembler
-        .trace(name, &stand_ins, span)
-        .map_err(|error| assembler.trace(name, arguments, span).err().unwrap_or(error))?;
-    Ok(fields.iter().map(value).collect())
+    match assembler.trace(name, &stand_ins, span) {
+        Ok(fields) => Ok(fields.iter().map(value).collect()),
+        // The real call reports these, since it can allow the one and count the other.
+        Err(error) if error.can_be_allowed() || error.reach.calls > 0 => Ok(None),
+        // A stand-in may be to blame, and then the name that it stood for makes the better error.
+        Err(error) => Err(assembler.trace(name, arguments, span).err().unwrap_or(error)),
+    }
 }
 
 /// Where several macros emit one opcode, the one that adds least of its own defines the command.

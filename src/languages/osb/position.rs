@@ -26,6 +26,7 @@ pub(super) fn locate_in(path: FilePath, records: &[Record], diagnostics: &mut [D
             let label = std::mem::take(&mut diagnostic.label);
             diagnostic.notes.splice(..0, Some(label).filter(|label| !label.is_empty()));
         }
+        diagnostic.reach.example.take_if(|call| call.file == path);
         let related: Vec<_> = diagnostic.related.extract_if(.., |(span, _)| span.file == path).collect();
         let note = |(span, label)| format!("{label} ({path}, {})", origins.describe(span));
         diagnostic.notes.extend(related.into_iter().map(note));

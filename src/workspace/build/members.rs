@@ -95,10 +95,18 @@ impl<'a> Members<'a> {
         // The jobs have reported these themselves.
         let unusable = disk.unusable();
         let broken = broken.into_iter().filter(|error| !unusable.contains(error));
-        let mut problems = Vec::from_iter(plan.problems.iter().cloned().chain(broken));
+        let broken = Vec::from_iter(broken);
+        let mut problems = [plan.problems.as_slice(), &broken].concat();
         disk.project.settings.lints.apply(&mut problems, disk);
         let mut reports = Report::all(&problems, disk);
-        reports.extend(self.jobs().flat_map(|job| job.reports.iter().cloned()));
+        reports.extend(self.banks.iter().flatten().flat_map(|bank| bank.job.reports.iter().cloned()));
+        let origins: Vec<_> = broken.iter().map(|error| (error, Report::new(error, disk))).collect();
+        for Script { job, entry, .. } in &self.scripts {
+            let met =
+                if job.failed() && !broken.is_empty() { disk.broken_origins([&job.record.reads]) } else { vec![] };
+            let met = origins.iter().filter(|(error, _)| met.contains(error)).map(|(_, report)| report);
+            reports.extend(job.reports.iter().chain(met).map(|report| report.clone().affecting(entry.source)));
+        }
         Report::tidy(&mut reports);
         reports
     }

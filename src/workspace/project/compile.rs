@@ -6,7 +6,7 @@ use super::host::ScriptHost;
 use super::{Family, Project, ScriptEntry};
 use crate::base::diagnostic::{Code, Diagnostic, has_errors};
 use crate::base::game::MessageId;
-use crate::base::source::{FilePath, Files, ReadError, Source};
+use crate::base::source::{FilePath, Files, ReadError, Source, WithDraft};
 use crate::formats::bytecode::Program;
 use crate::languages::asm::Assembler;
 use crate::languages::dspre;
@@ -59,13 +59,21 @@ pub(crate) struct Want<'a> {
 impl Project {
     pub fn compile(&self, family: &Family, script: &ScriptEntry, want: &Want<'_>, files: &dyn Files) -> Compiled {
         let mut compiled = Ok(Compiled::default());
-        let reads = files.record(&mut |files| compiled = self.try_compile(family, script, want, files));
+        // Comments allow findings, so they have to be read from the text that is compiled.
+        let draft = want.text.as_ref();
+        let reads =
+            files.record(&mut |files| compiled = self.try_compile(family, script, want, &WithDraft { files, draft }));
         files.adopt(&reads);
         let mut compiled = compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() });
         compiled.diagnostics.extend(script.kept.and_then(|kept| drift_of_original(script.source, kept, files)));
         let text = || want.text.clone().or_else(|| files.text(script.source).ok());
         compiled.diagnostics.extend(self.uses_of_repeated_ids(text, &reads, files));
-        self.settings.lints.apply(&mut compiled.diagnostics, files);
+        for found in &mut compiled.diagnostics {
+            found.reach.script = Some(script.source);
+            // Outside a project, scripts share no file that could be to blame.
+            found.reach.is_own |= self.is_single_file;
+        }
+        self.settings.lints.apply(&mut compiled.diagnostics, &WithDraft { files, draft });
         if family.is_field() && !has_errors(&compiled.diagnostics) {
             compiled.diagnostics.extend(self.check_slot_header(script, &compiled.program, files).unwrap_or_default());
         }

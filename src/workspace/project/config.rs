@@ -119,6 +119,9 @@ fn read(
     apply(&mut table, &root, overrides);
     let digest = Digest::of(format!("{table:?}{:?}", overrides.defines).as_bytes());
     let mut settings = deserialize(table, source, warnings)?;
+    let in_vain = settings.lints.without_effect();
+    warnings.extend(in_vain.map(|(name, warning)| warning.at(place_of(source, &["lints", name]))));
+    warnings.retain_mut(|warning| settings.lints.keeps(warning, || false));
     settings.commands.locate(|keys| place_of(source, keys));
     Ok(Config { root, file: None, settings, digest, warnings: Vec::new() })
 }

@@ -181,6 +181,7 @@ impl Family {
             defines: defines(&settings.assembler, overrides),
             prelude: family.shared_headers.iter().copied().chain(family.macros).collect(),
             unlinked: settings.assembler.unlinked,
+            lints: settings.lints.clone(),
             unshared: settings.assembler.unshared,
         });
         Family { name: name.into(), settings: family, environment }

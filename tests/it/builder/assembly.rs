@@ -139,3 +139,41 @@ fn compile_gives_what_a_build_gives() {
         tree.run(&["compile", LIGHTHOUSE, "-o", source]).expect(2).says("named like a source");
     }
 }
+
+#[test]
+fn what_gnu_as_only_warns_of_is_a_warning() {
+    let tree = lone_script("gnu", ".endm\n.space -1\n.byte 7\n");
+    let said = tree.ok(&["-q", "--message-format", "short"]).stderr;
+    assert_eq!((said.matches("warning[ignored-directive]").count(), tree.bytes("src/a.bin")), (2, vec![7]));
+}
+
+#[test]
+fn warnings_never_stop_a_script() {
+    let redefinitions: String = (0..700).map(|value| format!("#define A {value}\n")).collect();
+    let tree = lone_script("gnu", redefinitions + ".short A\n");
+    tree.ok(&[]);
+    assert_eq!(tree.bytes("src/a.bin"), 699_u16.to_le_bytes());
+}
+
+#[test]
+fn a_script_can_ask_for_files_and_for_parts_of_them() {
+    let source = "#if __has_include(\"v.h\") && !__has_include(<w.h>)\n.incbin \"v.h\", 1, 2\n#endif\n.byte 9\n";
+    let tree = lone_script("gnu", source);
+    tree.write("include/v.h", "abcd").ok(&[]);
+    assert_eq!(tree.bytes("src/a.bin"), b"bc\x09");
+    tree.write("include/w.h", "").ok(&[]);
+    assert_eq!(tree.bytes("src/a.bin"), [9]);
+}
+
+/// The preprocessor has finished before any tool reads the enum.
+#[test]
+fn an_if_does_not_know_the_members_of_an_enum() {
+    let source = "enum { ONE = 1 };\n#if ONE || defined(ONE)\n.byte 0\n#endif\n#ifndef ONE\n.byte ONE\n#endif\n";
+    assert_eq!(bytes("gnu", source), [1]);
+}
+
+#[test]
+fn only_gnu_as_says_that_it_is() {
+    let source = "#if defined __GNUC__ && __arm__\n.byte 1\n#endif\n.byte '\\0', __LINE__\n";
+    assert_eq!((bytes("gnu", source), bytes("metrowerks", source)), (vec![1, b'0', 4], vec![0, 4]));
+}

@@ -49,8 +49,7 @@ fn the_lists_of_members_are_checked() {
 
 #[test]
 fn unclosed_blocks_are_shown_where_they_open() {
-    let sources =
-        [".macro Open\n", ".if 1\n", "#ifdef A\n", "/* a\n", ".endm\n", ".byte 1 / 0\n", ".byte (1\n", ".balign 3\n"];
+    let sources = [".macro Open\n", ".if 1\n", "#ifdef A\n", "/* a\n", ".byte 1 / 0\n", ".byte (1\n", ".balign 3\n"];
     assert_snapshot!(sources.map(|source| complaints(&lone_script("gnu", source))).concat());
 }
 

@@ -220,7 +220,8 @@ fn a_build_stops_at_the_first_script_past_a_limit_whatever_the_threads_and_the_c
 #[test]
 fn many_errors_in_one_script_do_not_hide_those_of_the_next() {
     let tree = scripts_that_share("");
-    tree.append("src/a.s", &"Absent\n".repeat(150)).append("src/l.s", "Missing\n");
+    tree.append("src/a.s", &(0..150).map(|n| format!("Absent{n}\n")).collect::<String>())
+        .append("src/l.s", "Missing\n");
     tree.fails(&[]).says("Stopping this file").says("'Missing'");
 }
 

@@ -1,5 +1,6 @@
 //! The incremental builder, `verify`, `clean` and `compile`.
 
+mod allowing;
 mod assembly;
 mod config;
 mod diagnostics;
@@ -7,6 +8,7 @@ mod incremental;
 mod limits;
 mod model;
 mod modules;
+mod one_cause;
 mod prelude;
 mod real;
 mod safety;

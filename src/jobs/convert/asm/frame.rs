@@ -7,7 +7,6 @@ use super::outline::start;
 use super::words::Words;
 use crate::base::source::FilePath;
 use crate::formats::bytecode::{Field, Program, TABLE_END};
-use crate::languages::asm::Dialect;
 use crate::languages::rotom::syntax::{Pragma, Statement, StatementKind};
 
 /// Where the jump table goes: after the includes and defines, and before the first script's comments.
@@ -47,11 +46,11 @@ pub(super) fn frame<'a>(
     code: Vec<Entry<'a>>,
 ) -> Listing<'a> {
     let length = program.bytes.len();
-    let (is_gnu, prelude) = (words.assembler.dialect() == Dialect::Gnu, words.assembler.prelude());
+    let (rules, prelude) = (words.assembler.dialect().rules(), words.assembler.prelude());
     let is_missing = |header: &&FilePath| !entries.iter().filter_map(included).any(|path| names(path, **header));
     let directive = |header: &FilePath| Entry::Flush(format!("#include \"{}\"", words.include_name(*header)));
     // Metrowerks reads its macro file after the C headers, and GNU as before them.
-    let (before, macros) = prelude.split_at(prelude.len().saturating_sub(usize::from(!is_gnu)));
+    let (before, macros) = prelude.split_at(prelude.len().saturating_sub(usize::from(rules.includes_macros_last)));
     let first: Vec<_> = before.iter().filter(is_missing).map(directive).collect();
     let mut last: Vec<_> = words.implied_headers.iter().filter(is_missing).map(directive).collect();
     last.extend(macros.iter().map(|macros| Entry::Indented(format!(".include \"{macros}\""))));
@@ -64,15 +63,15 @@ pub(super) fn frame<'a>(
     entries.splice(bottom..bottom, last);
     entries.splice(top..top, first);
     // GNU as would pad a section of code.
-    let section = if is_gnu { (!length.is_multiple_of(4)).then_some(".data") } else { Some(".rodata") };
+    let section = if rules.pads_code { (!length.is_multiple_of(4)).then_some(".data") } else { Some(".rodata") };
     entries.extend(section.into_iter().flat_map(|name| [Entry::Blank, Entry::Indented(name.into())]));
     entries.push(Entry::Blank);
     entries.extend(code);
     let is_padded = program.fields.last().map_or(0, |field| end_of(field).index()) < length;
-    if length.is_multiple_of(4) && (is_padded || !is_gnu) {
+    if length.is_multiple_of(4) && (is_padded || !rules.pads_code) {
         entries.extend([Entry::Blank, Entry::Indented(ALIGN.into())]);
     }
-    Listing { entries, indent: if is_gnu { "    " } else { "\t" } }
+    Listing { entries, indent: rules.indent }
 }
 
 pub(super) fn jump_table<'a>(speller: &Speller<'a>, table: &'a [Field]) -> Vec<Entry<'a>> {
