@@ -10,6 +10,7 @@ use crate::base::game::{BankId, MessageId};
 use crate::base::source::Symbol;
 use crate::formats::text::Text;
 use crate::workspace::build::Disk;
+use crate::workspace::project::encode_bank;
 
 type Slot = Arc<OnceLock<Result<Vec<Text>, Diagnostic>>>;
 
@@ -36,7 +37,7 @@ impl<'a> Banks<'a> {
     ) -> Result<Symbol, Diagnostic> {
         let project = self.disk.project;
         let numbered = |id: BankId| {
-            let name = project.banks(self.disk).entries.get(usize::from(id.0)).map(|bank| bank.name);
+            let name = project.banks.list(self.disk).entries.get(usize::from(id.0)).map(|bank| bank.name);
             name.ok_or_else(|| Diagnostic::new(Code::NoBank, format!("There is no bank {id}")))
         };
         match shelf {
@@ -53,11 +54,11 @@ impl<'a> Banks<'a> {
         let (project, disk) = (self.disk.project, self.disk);
         let slot = self.read.lock().unwrap_or_else(PoisonError::into_inner).entry(name).or_default().clone();
         let bank = slot.get_or_init(|| {
-            let source = project.bank_source(name.as_str(), disk).ok_or_else(|| {
+            let source = project.banks.source(name.as_str(), disk).ok_or_else(|| {
                 Diagnostic::new(Code::NoBank, format!("The bank '{name}' has no source yet"))
                     .help("if the tree's own build generates it, run that once")
             })?;
-            Ok(project.encode_bank(name, source, &[], disk, &mut Vec::new()).map_err(first)?.bank.messages)
+            Ok(encode_bank(project, name, source, &[], disk, &mut Vec::new()).map_err(first)?.bank.messages)
         });
         let bank = bank.as_ref().map_err(Clone::clone)?;
         bank.get(usize::from(id.0)).cloned().ok_or_else(|| {
@@ -69,7 +70,7 @@ impl<'a> Banks<'a> {
 
     /// On one line, as a bank spells it.
     pub fn spelled(&self, name: Symbol, id: MessageId) -> Result<String, Diagnostic> {
-        Ok(self.message(name, id)?.spelled(&*self.disk.project.charmap(self.disk).map_err(first)?))
+        Ok(self.message(name, id)?.spelled(&*self.disk.project.banks.charmap(self.disk).map_err(first)?))
     }
 }
 

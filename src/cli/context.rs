@@ -6,7 +6,7 @@ use super::arguments::Common;
 use super::console::Console;
 use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::FilePath;
-use crate::workspace::project::{Language, Overrides, Project};
+use crate::workspace::project::{Language, Overrides, Project, find_project};
 
 /// The extensions of what users type, besides scripts and JSON.
 const OTHER_SOURCES: [&str; 5] = ["gmm", "h", "inc", "order", "toml"];
@@ -89,7 +89,7 @@ impl Context {
     }
 
     fn find_project(&self, start: &Path, overrides: &Overrides) -> Result<Option<Project>, Stop> {
-        let found = crate::jobs::cargo::find_project(start, overrides).map_err(|reports| self.bad_config(&reports))?;
+        let found = find_project(start, overrides).map_err(|reports| self.bad_config(&reports))?;
         Ok(found.inspect(|project| self.console.follow(&project.settings.lints)))
     }
 

@@ -181,7 +181,7 @@ impl<'a> Decompiler<'a> {
     fn binary(&self, input: &Input) -> Result<Decompiled, Diagnostic> {
         let Decompiler { commands, disk, ref names, ref banks, allows_json, is_flat } = *self;
         let (project, path, name) = (disk.project, input.path, input.name);
-        let own_bank = project.bank_of(name, disk);
+        let own_bank = project.maps.bank_of(name, disk);
         let text_of =
             |message: Message| banks.spelled(banks.name(message.shelf, |_| own_bank.clone()).ok()?, message.id).ok();
         let compile = |source: Source, form| {

@@ -62,14 +62,14 @@ impl<'a> Library<'a> {
         let source = self.disk.text(path).ok().filter(|_| !program.fields.is_empty());
         let line_starts =
             source.iter().flat_map(|source| source.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        let bank = bank.map_or_else(|| project.bank_of(script.entry.name, self.disk), Ok);
+        let bank = bank.map_or_else(|| project.maps.bank_of(script.entry.name, self.disk), Ok);
         self.scripts.push(Loaded { entry: script.entry, file: file.clone(), program, source, line_starts, bank });
         Some(file)
     }
 
     pub fn shared_script(&mut self, id: ScriptId) -> Option<(ScriptFile, Slot)> {
         let project = self.disk.project;
-        let tables = project.map_tables(self.disk);
+        let tables = project.maps.tables(self.disk);
         let Some(range) = tables.range_of(id) else {
             return (id < ScriptId::FIRST_SHARED).then(|| (self.main().file.clone(), Slot(id.0)));
         };

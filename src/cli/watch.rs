@@ -43,7 +43,7 @@ impl Session<'_> {
                 has_announced = true;
             }
             is_asked_for |= self.watcher.wait(&self.project)?.into_iter().any(|input| {
-                matches!(input, Input::Content(path) if !written.contains(&input) && !self.project.is_generated(path))
+                matches!(input, Input::Content(path) if !written.contains(&input) && !self.project.outputs().is_generated(path))
             });
         }
     }

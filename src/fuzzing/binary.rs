@@ -19,6 +19,7 @@ use crate::formats::text::{EncodedBank, Font, Glyphs, Literal, TextBox};
 use crate::languages::asm::Assembler;
 use crate::languages::commands::Context;
 use crate::languages::dspre;
+use crate::workspace::project::encode_bank;
 use crate::workspace::project::{Language, ScriptEntry, Want};
 
 pub(super) const CONTAINERS: &[Reader] = &[
@@ -52,8 +53,8 @@ fn archive(file: &[u8]) {
 
 fn encoded_banks() -> Vec<Vec<u8>> {
     let (project, view) = (&PLATINUM.project, PLATINUM.view());
-    let encode = |name, source| project.encode_bank(name, source, &[], &view, &mut Vec::new()).ok();
-    let banks = project.banks(&view);
+    let encode = |name, source| encode_bank(project, name, source, &[], &view, &mut Vec::new()).ok();
+    let banks = project.banks.list(&view);
     banks.entries.iter().filter_map(|bank| Some(encode(bank.name, bank.source?)?.bank.to_bytes())).collect()
 }
 

@@ -98,7 +98,8 @@ impl Files for View<'_> {
         if let Some((_, file)) = self.replaced.filter(|(replaced, _)| *replaced == path) {
             return Ok(file.into());
         }
-        let derived = (!self.is_deriving).then(|| self.project.derive(path, &View { is_deriving: true, ..*self }));
+        let derived =
+            (!self.is_deriving).then(|| self.project.derived.text(path, &View { is_deriving: true, ..*self }));
         match derived.unwrap_or(Ok(None)) {
             Ok(Some(text)) => Ok(text.as_bytes().into()),
             Ok(None) => self.files.bytes(path),

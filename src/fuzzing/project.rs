@@ -8,6 +8,7 @@ use crate::base::source::Files;
 use crate::languages::asm::Environment;
 use crate::languages::commands::Commands;
 use crate::languages::rotom::{Job, NoProject};
+use crate::workspace::project::encode_bank;
 use crate::workspace::project::{Overrides, Project, Want};
 
 /// Damaged tables stay in these projects' memory, so no other target may use them.
@@ -52,7 +53,7 @@ pub(super) const READERS: &[Reader] = &[
     reader!(FRESH_HEARTGOLD, "src/script_manager.c", tables),
     reader!(FRESH_PLATINUM, "res/field/scripts/scripts.order", members),
     reader!(FRESH_PLATINUM, "generated/text_banks.txt", members),
-    reader!(FRESH_PLATINUM, "res/fonts/font_message.json", |view| drop(view.project.font(&view))),
+    reader!(FRESH_PLATINUM, "res/fonts/font_message.json", |view| drop(view.project.banks.font(&view))),
     reader!(FRESH_HEARTGOLD, "files/msgdata/msg.mk", first_and_last_bank),
     reader!(FRESH_HEARTGOLD, "files/poketool/trainer/trainers.json", first_and_last_bank),
 ];
@@ -136,22 +137,22 @@ fn move_order(file: &[u8]) {
 }
 
 fn tables(view: View<'_>) {
-    for range in view.project.map_tables(&view).shared.iter().take(2) {
-        show(view.project.bank_of(range.script.as_str(), &view).err().as_slice(), &view);
+    for range in view.project.maps.tables(&view).shared.iter().take(2) {
+        show(view.project.maps.bank_of(range.script.as_str(), &view).err().as_slice(), &view);
     }
 }
 
 fn members(view: View<'_>) {
-    let mut problems = view.project.banks(&view).problems.clone();
+    let mut problems = view.project.banks.list(&view).problems.clone();
     view.project.field().scripts(&view, &mut problems);
     show(&problems, &view);
 }
 
 fn first_and_last_bank(view: View<'_>) {
-    let (banks, mut problems) = (view.project.banks(&view), Vec::new());
+    let (banks, mut problems) = (view.project.banks.list(&view), Vec::new());
     for bank in [banks.entries.first(), banks.entries.last()].into_iter().flatten() {
         let Some(source) = bank.source else { continue };
-        if let Err(errors) = view.project.encode_bank(bank.name, source, &[], &view, &mut problems) {
+        if let Err(errors) = encode_bank(view.project, bank.name, source, &[], &view, &mut problems) {
             problems.extend(errors);
         }
     }

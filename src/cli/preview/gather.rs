@@ -46,7 +46,8 @@ impl Shown {
 pub(super) fn messages_of(path: FilePath, disk: &Disk<'_>, context: &Context) -> Result<Vec<Shown>, Stop> {
     let (project, console) = (disk.project, &context.console);
     let listed = project
-        .banks(disk)
+        .banks
+        .list(disk)
         .entries
         .iter()
         .find_map(|bank| Some((bank.name, bank.source.filter(|source| source.path() == path)?)));
@@ -56,7 +57,7 @@ pub(super) fn messages_of(path: FilePath, disk: &Disk<'_>, context: &Context) ->
     let bank = listed.or_else(|| is_loose_bank.then(|| (Symbol::new(path.stem()), BankSource::Written(path))));
     let messages = match bank {
         Some((name, source)) => of_bank(name, source, disk),
-        None if Language::of(path).is_some() || project.is_built_member(path) => {
+        None if Language::of(path).is_some() || project.outputs().is_built_member(path) => {
             of_script(Library::open(disk, console, path).ok_or(Stop::Input)?)
         }
         None => {
@@ -73,7 +74,7 @@ pub(super) fn messages_of(path: FilePath, disk: &Disk<'_>, context: &Context) ->
 /// As built, so with the strings of the scripts that use it. Filler and empty messages are left out.
 fn of_bank(name: Symbol, source: BankSource, disk: &Disk<'_>) -> Result<Vec<Shown>, Vec<Diagnostic>> {
     let project = disk.project;
-    let (bank, charmap) = (project.bank(source, disk)?, project.charmap(disk)?);
+    let (bank, charmap) = (project.banks.parse(source, disk)?, project.banks.charmap(disk)?);
     let members =
         Members::in_memory(disk, &Plan::new(project, Some(Part::Text), disk), Some(Part::Scripts), Detail::Programs);
     let built = members.banks.into_iter().flatten().find(|built| built.entry.source == Some(source));
@@ -121,6 +122,7 @@ fn of_script(mut library: Library<'_>) -> Result<Vec<Shown>, Vec<Diagnostic>> {
 
 fn look_up(message: Message, library: &mut Library<'_>) -> Result<Shown, Diagnostic> {
     let (text, name, disk) = (library.stored(message)?, library.bank_name(message.shelf)?, library.disk);
-    let bank = disk.project.bank_source(name.as_str(), disk).and_then(|source| disk.project.bank(source, disk).ok());
+    let bank =
+        disk.project.banks.source(name.as_str(), disk).and_then(|source| disk.project.banks.parse(source, disk).ok());
     Ok(Shown::new(name, bank.as_deref(), message.id, text))
 }

@@ -37,7 +37,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         Stop::Input
     };
     let (charmap, font) =
-        (project.charmap(&disk).map_err(fail)?, project.font(&disk).map_err(|error| fail(error.into()))?);
+        (project.banks.charmap(&disk).map_err(fail)?, project.banks.font(&disk).map_err(|error| fail(error.into()))?);
     let dialog = TextBox { charmap: &charmap, font: &font, metrics: project.settings.text.metrics };
     let messages = gather::messages_of(path, &disk, context)?;
 

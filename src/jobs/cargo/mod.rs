@@ -8,16 +8,13 @@
 //! }
 //! ```
 
-mod workspace;
-
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::base::diagnostic::{Code, Diagnostic, Level, Report};
 use crate::base::source::FilePath;
 use crate::workspace::build::{self, Options, Progress, with_threads};
-use crate::workspace::project::{Overrides, Project};
-pub(crate) use workspace::find_project;
+use crate::workspace::project::{Overrides, Project, find_project};
 
 /// Why a build failed. Both `Display` and `Debug` give the diagnostics as the program prints them.
 pub struct Error(String);

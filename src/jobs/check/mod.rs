@@ -31,7 +31,7 @@ pub(crate) fn check(project: &Project) -> Checked {
     let has_scripts = members.scripts.iter().any(|script| script.family.is_field());
     match commands {
         Ok(commands) => {
-            let (charmap, font) = (project.charmap(&disk).ok(), project.font(&disk));
+            let (charmap, font) = (project.banks.charmap(&disk).ok(), project.banks.font(&disk));
             let glyphs = charmap.as_deref().zip(font.as_deref().ok());
             let world = world::gather(&disk, &members, &commands, glyphs, &mut problems);
             scripts = world.scripts.len();

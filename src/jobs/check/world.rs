@@ -21,7 +21,7 @@ pub(super) fn gather<'a>(
     problems: &mut Vec<Diagnostic>,
 ) -> World<'a> {
     let project = disk.project;
-    let (tables, list) = (project.map_tables(disk), project.banks(disk));
+    let (tables, list) = (project.maps.tables(disk), project.banks.list(disk));
     let bank_ids: FxHashMap<Symbol, BankId> =
         list.entries.iter().map(|bank| bank.name).zip((0..=u16::MAX).map(BankId)).collect();
     let mut banks_of: FxHashMap<&str, Vec<BankId>> = FxHashMap::default();
@@ -51,7 +51,7 @@ pub(super) fn gather<'a>(
 
     let banks = members.banks.iter().map(|bank| {
         let bank = bank.as_ref()?;
-        let written = project.bank(bank.entry.source?, disk).ok()?;
+        let written = project.banks.parse(bank.entry.source?, disk).ok()?;
         Some(TextBank { name: bank.entry.name, written, built: bank.numbered.as_ref()? })
     });
     let menu_bank = match &project.settings.text.menu_bank {

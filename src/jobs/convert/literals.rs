@@ -56,13 +56,14 @@ impl<'a> Namer<'a> {
             };
             let (entry, numbered) = self.bank(bank).ok_or_else(refusal)?;
             let origin = entry.source.ok_or_else(refusal)?;
-            let (written, is_new) = (disk.project.bank(origin, disk)?, numbered.added.binary_search(&id.0).is_ok());
+            let (written, is_new) =
+                (disk.project.banks.parse(origin, disk)?, numbered.added.binary_search(&id.0).is_ok());
             let name = match (is_new, origin) {
                 (false, _) => written.messages.get(usize::from(id.0)).map(|message| message.id.clone()),
                 (true, BankSource::Written(_)) => Some(self.new_name(&written, entry, (bank, id), source.slice(span))),
                 (true, _) => return Err(refusal()),
             };
-            let header = disk.project.bank_header(entry.name);
+            let header = disk.project.banks.header(entry.name);
             Ok(Named { span, bank, id, name: name.filter(|name| is_identifier(name)), header, is_new })
         };
         job.literals().map(name).collect()
@@ -102,10 +103,10 @@ impl<'a> Namer<'a> {
         let mut edits = Vec::new();
         for (id, names) in banks {
             let Some((BankEntry { source: Some(source), .. }, numbered)) = self.bank(id) else { continue };
-            let (path, charmap) = (source.path(), disk.project.charmap(disk)?);
+            let (path, charmap) = (source.path(), disk.project.banks.charmap(disk)?);
             let raw = disk.bytes(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
             let Some(new) = numbered.write_back(&raw, &charmap, &names)? else { continue };
-            let reread = Bank::parse(&Arc::new(Source::new(path, &new)), disk.project.bank_format(path));
+            let reread = Bank::parse(&Arc::new(Source::new(path, &new)), disk.project.banks.format(path));
             if !reread.is_ok_and(|bank| {
                 bank.encode(&charmap, 0).is_ok_and(|(bank, _)| bank.messages == numbered.bank.messages)
             }) {

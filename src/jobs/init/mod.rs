@@ -219,7 +219,7 @@ fn hooked_families(project: &Project) -> impl Iterator<Item = (&Family, FilePath
 }
 
 fn in_tree(project: &Project, output: FilePath) -> FilePath {
-    project.in_tree(output).into()
+    project.settings.in_tree(output).into()
 }
 
 /// The extensions of the sources that only we can build.

@@ -30,7 +30,7 @@ pub(crate) fn verify(project: &Project) -> Verdict {
     }
 
     let (hashes, mut problems) = (read_lists(project, &disk), Vec::new());
-    let listed = |output| hashes.get(&FilePath::new(project.in_tree(output)));
+    let listed = |output| hashes.get(&FilePath::new(project.settings.in_tree(output)));
     let scripts = members.scripts.iter().map(|script| (&script.job, script.entry.source));
     let banks = members.banks.iter().flatten().filter_map(|bank| Some((&bank.job, bank.entry.source?.path())));
     for (job, source) in scripts.chain(banks) {
@@ -45,7 +45,7 @@ pub(crate) fn verify(project: &Project) -> Verdict {
     let judge = |archive: &Archive| {
         let not_compared =
             |why: String| Diagnostic::new(Code::NotCompared, format!("Could not compare '{}': {why}", archive.path));
-        let path = archive.listed_as.unwrap_or_else(|| FilePath::new(project.in_tree(archive.path)));
+        let path = archive.listed_as.unwrap_or_else(|| FilePath::new(project.settings.in_tree(archive.path)));
         let listed = hashes.get(&path).ok_or_else(|| not_compared(format!("no list has a hash for '{path}'")))?;
         match packer.missing(archive).len() {
             0 => compare(archive.path, &packer.pack(archive)?, listed),

@@ -50,7 +50,7 @@ impl<'a> Packer<'a> {
     }
 
     pub fn index(&self, archive: &Archive) -> String {
-        let path = FilePath::new(self.disk.project.in_tree(archive.path));
+        let path = FilePath::new(self.disk.project.settings.in_tree(archive.path));
         narc::index(archive.index_style, path, archive.members.iter().map(|(name, _)| *name))
     }
 

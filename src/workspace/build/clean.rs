@@ -30,8 +30,9 @@ pub(crate) fn clean(project: &Project) -> Cleaned {
     removed.append(&mut more);
     problems.append(&mut errors);
 
-    let left =
-        planned.into_iter().filter(|path| project.is_disposable_output(*path) && path.on_disk(&project.root).exists());
+    let left = planned
+        .into_iter()
+        .filter(|path| project.outputs().is_disposable(*path) && path.on_disk(&project.root).exists());
     problems.extend(left.map(|path| {
         Diagnostic::new(Code::NotOurs, "Left in place: it does not hold what rotom-build writes").in_file(path)
     }));
@@ -48,7 +49,7 @@ fn would_write(disk: &Disk<'_>) -> (FxHashMap<FilePath, Digest>, BTreeSet<FilePa
     let plan = Plan::new(disk.project, None, disk);
     let members = Members::in_memory(disk, &plan, None, Detail::Bytes);
     let mut outputs: Vec<_> = members.jobs().map(|job| (job.output, job.bytes.as_deref().map(Digest::of))).collect();
-    let headers = plan.banks.iter().filter_map(|bank| disk.project.bank_header(bank.name));
+    let headers = plan.banks.iter().filter_map(|bank| disk.project.banks.header(bank.name));
     outputs.extend(headers.map(|path| (path, disk.answer(Input::Content(path)))));
     let (packer, is_whole) = (Packer::new(disk, &members), !members.jobs().any(|job| job.failed()));
     for archive in &plan.archives {

@@ -12,12 +12,12 @@ impl Outcome {
     /// command for ever while an input is absent: a file looked for in vain counts as its folder,
     /// unless that is one where every build makes files.
     pub fn prerequisites(&self, project: &Project) -> BTreeSet<FilePath> {
-        let is_quiet = |folder: &FilePath| *folder != FilePath::root() && !project.is_generated(*folder);
+        let is_quiet = |folder: &FilePath| *folder != FilePath::root() && !project.outputs().is_generated(*folder);
         let stand_in = |&(input, exists): &(Input, bool)| match input {
             _ if !exists => {
                 Some(input.path().parent()).filter(|folder| is_quiet(folder) && folder.on_disk(&project.root).is_dir())
             }
-            Input::Listing(folder) => Some(folder).filter(|folder| !project.is_generated(*folder)),
+            Input::Listing(folder) => Some(folder).filter(|folder| !project.outputs().is_generated(*folder)),
             Input::Content(path) | Input::Presence(path) => Some(path),
         };
         self.inputs.iter().filter_map(stand_in).collect()

@@ -77,7 +77,7 @@ impl<'a> Disk<'a> {
 
     pub(super) fn answer(&self, input: Input) -> Option<Digest> {
         match input {
-            Input::Content(path) if self.project.may_derive(path) => match self.still_derived(path) {
+            Input::Content(path) if self.project.derived.covers(path) => match self.still_derived(path) {
                 Some(record) => Some(record.digest),
                 None => answer_of(&self.text_of(path)),
             },
@@ -92,7 +92,7 @@ impl<'a> Disk<'a> {
 
     fn with_derived<T>(&self, path: FilePath, look: impl FnOnce(&Derived) -> T) -> T {
         look(self.derived.get(path).get_or_init(|| {
-            let (text, reads) = Reader::new(self, true).run(|files| self.project.derive(path, files));
+            let (text, reads) = Reader::new(self, true).run(|files| self.project.derived.text(path, files));
             let text = self.unusable_in(&reads).pop().map_or(text, |error| Err(Underived::Broken(error)));
             let hashed = |text: String| {
                 let digest = Digest::of(text.as_bytes());
@@ -103,7 +103,7 @@ impl<'a> Disk<'a> {
     }
 
     fn text_of(&self, path: FilePath) -> Result<(Arc<Source>, Digest), ReadError> {
-        let derived = self.project.may_derive(path).then(|| {
+        let derived = self.project.derived.covers(path).then(|| {
             self.with_derived(path, |derived| match &derived.text {
                 Ok(text) => text.clone().map(Ok),
                 Err(Underived::Missing) => Some(Err(ReadError::Missing)),
@@ -187,7 +187,7 @@ impl<'a> Disk<'a> {
             pending.extend(reads.adopted.iter().cloned());
             for &(input, _) in &reads.inputs {
                 match input {
-                    Input::Content(path) if self.project.may_derive(path) => match self.still_derived(path) {
+                    Input::Content(path) if self.project.derived.covers(path) => match self.still_derived(path) {
                         Some(record) => pending.push(record.reads.clone()),
                         None => self.with_derived(path, |derived| {
                             pending.push(derived.reads.clone());
@@ -243,20 +243,22 @@ impl<'a> Reader<'a> {
         let (path, project) = (input.path(), self.disk.project);
         // A missing folder stands for all that is not in it, unless this build is about to make it.
         let input = match answer.is_none().then(|| self.disk.snapshot.kind(path)) {
-            Some(Kind::Absent(folder)) if folder != path && !project.is_generated(path) => Input::Presence(folder),
+            Some(Kind::Absent(folder)) if folder != path && !project.outputs().is_generated(path) => {
+                Input::Presence(folder)
+            }
             _ => input,
         };
         self.reads.borrow_mut().inputs.push((input, answer));
     }
 
     fn derived_in(&self, folder: FilePath) -> Vec<FilePath> {
-        let (derived, reads) = Reader::new(self.disk, true).run(|files| self.disk.project.derived_in(folder, files));
+        let (derived, reads) = Reader::new(self.disk, true).run(|files| self.disk.project.derived.list(folder, files));
         self.reads.borrow_mut().inputs.extend_from_slice(&reads.inputs);
         derived
     }
 
     fn read<T>(&self, path: FilePath, read: impl FnOnce() -> Result<(T, Digest), ReadError>) -> Result<T, ReadError> {
-        if self.is_deriving && self.disk.project.may_derive(path) {
+        if self.is_deriving && self.disk.project.derived.covers(path) {
             return Err(ReadError::Io("a derived file cannot be the origin of another".into()));
         }
         let found = read();
@@ -267,7 +269,7 @@ impl<'a> Reader<'a> {
 
 impl Files for Reader<'_> {
     fn bytes(&self, path: FilePath) -> Result<Arc<[u8]>, ReadError> {
-        if self.disk.project.may_derive(path) {
+        if self.disk.project.derived.covers(path) {
             return self.text(path).map(|source| source.text.as_bytes().into());
         }
         self.read(path, || self.disk.snapshot.content(path).map(|content| (content.bytes, content.digest)))

@@ -32,7 +32,7 @@ pub(crate) fn compile_files<'a>(disk: &Disk<'a>, sources: &[FilePath], detail: D
         })
     };
     let chosen: Vec<_> = sources.iter().map(locate).collect();
-    let banks = project.banks(disk).entries.clone();
+    let banks = project.banks.list(disk).entries.clone();
     let mut plan = Plan { scripts: chosen.clone(), banks, archives: Vec::new(), problems: Vec::new() };
     let mut members = Members::in_memory(disk, &plan, Some(Part::Scripts), detail);
 

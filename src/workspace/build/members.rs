@@ -13,7 +13,7 @@ use crate::base::game::{BankId, MessageId};
 use crate::base::source::{Digest, FilePath, Files};
 use crate::formats::bytecode::Program;
 use crate::formats::text::{Numbered, Request};
-use crate::workspace::project::{BankEntry, BankSource, Family, ScriptEntry, Want};
+use crate::workspace::project::{BankEntry, BankSource, Family, ScriptEntry, Want, encode_bank};
 
 pub(crate) struct Members<'a> {
     pub scripts: Vec<Script<'a>>,
@@ -222,7 +222,7 @@ impl Maker<'_> {
             self.jobs.run(entry.output, key, reason, |files, record| {
                 let mut problems = Vec::new();
                 let encoded =
-                    project.encode_bank(entry.name, source, requests, files, &mut problems).and_then(|numbered| {
+                    encode_bank(project, entry.name, source, requests, files, &mut problems).and_then(|numbered| {
                         if let (BankSource::Written(path), true) = (source, project.settings.text.write_back) {
                             written_back = self.write_back(path, &numbered, files)?;
                         }
@@ -244,7 +244,7 @@ impl Maker<'_> {
         files: &dyn Files,
     ) -> Result<Option<Vec<u8>>, Vec<Diagnostic>> {
         let raw = files.bytes(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
-        Ok(numbered.write_back(&raw, &*self.jobs.disk.project.charmap(files)?, &BTreeMap::new())?)
+        Ok(numbered.write_back(&raw, &*self.jobs.disk.project.banks.charmap(files)?, &BTreeMap::new())?)
     }
 }
 

@@ -44,7 +44,7 @@ impl<'a> Plan<'a> {
     pub(super) fn with_reads(project: &'a Project, only: Option<Part>, disk: &Disk<'_>) -> (Plan<'a>, Arc<ReadSet>) {
         // The list of banks is shared, so another thread can have it ready.
         let ((mut plan, reads), _) =
-            rayon::join(|| disk.trace(|files| Plan::find(project, only, files)), || project.banks(disk));
+            rayon::join(|| disk.trace(|files| Plan::find(project, only, files)), || project.banks.list(disk));
         let unusable = disk.unusable_in(&reads);
         if !unusable.is_empty() {
             // What seems to be missing or unlisted only follows from these.
@@ -64,7 +64,7 @@ impl<'a> Plan<'a> {
                 Some(Part::Scripts) | None => plan.add_family(family, files),
             }
         }
-        let banks = project.banks(files);
+        let banks = project.banks.list(files);
         plan.banks = banks.entries.clone();
         if only != Some(Part::Scripts) {
             plan.problems.extend_from_slice(&banks.problems);

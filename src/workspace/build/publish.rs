@@ -59,7 +59,7 @@ pub(super) fn write_members(members: &Members<'_>, only: Option<Part>, disk: &Di
             .clone()
             .map(|bank| Output::Member { job: &bank.job, is_tracked: disk.project.settings.text.binaries.is_some() }),
     );
-    outputs.extend(banks.filter_map(|bank| disk.project.bank_header(bank.entry.name)).map(Output::Header));
+    outputs.extend(banks.filter_map(|bank| disk.project.banks.header(bank.entry.name)).map(Output::Header));
 
     let on_disk = |path: FilePath| path.on_disk(&disk.project.root);
     let write = |mut changes: Changes, output: &Output<'_>| {
@@ -127,7 +127,7 @@ pub(super) fn write_together(jobs: &[Job], disk: &Disk<'_>) -> Changes {
 /// Removes those of `outputs` that lie where outputs go and hold the given bytes. A cache can name
 /// any path, and an author can have put a file of their own there since.
 pub(super) fn remove_ours(outputs: &FxHashMap<FilePath, Digest>, disk: &Disk<'_>) -> (Vec<FilePath>, Vec<Diagnostic>) {
-    let is_ours = |path, digest| disk.project.is_disposable_output(path) && disk.snapshot.digest(path) == Ok(digest);
+    let is_ours = |path, digest| disk.project.outputs().is_disposable(path) && disk.snapshot.digest(path) == Ok(digest);
     let (mut removed, mut errors) = (Vec::new(), Vec::new());
     for (&path, _) in outputs.iter().filter(|(path, digest)| is_ours(**path, **digest)) {
         match std::fs::remove_file(path.on_disk(&disk.project.root)) {

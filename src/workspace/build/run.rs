@@ -188,7 +188,7 @@ impl Run<'_> {
     /// Removes the outputs whose sources have gone. False when there are none.
     fn forget_orphans(&mut self, cache: &mut Cache) -> bool {
         let current: FxHashSet<FilePath> = self.changes.current.iter().map(|(path, _)| *path).collect();
-        let is_orphan = |path: &FilePath| !current.contains(path) && self.disk.project.is_built_member(*path);
+        let is_orphan = |path: &FilePath| !current.contains(path) && self.disk.project.outputs().is_built_member(*path);
         let orphans: FxHashMap<_, _> = cache.written.extract_if(|path, _| is_orphan(path)).collect();
         cache.outputs.retain(|path, _| !orphans.contains_key(path));
         let (removed, errors) = remove_ours(&orphans, self.disk);

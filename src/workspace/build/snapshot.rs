@@ -273,7 +273,7 @@ impl<'a> Snapshot<'a> {
             let mut names: Vec<String> = names.filter(|name| !name.starts_with('.')).collect();
             names.sort_unstable();
             let paths = names.iter().map(|name| folder.join(name));
-            let paths: Arc<[FilePath]> = paths.filter(|path| !self.project.is_disposable_output(*path)).collect();
+            let paths: Arc<[FilePath]> = paths.filter(|path| !self.project.outputs().is_disposable(*path)).collect();
             let digest = Digest::of_value(&paths);
             Ok((paths, digest))
         });

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::banks::uses_of_repeated_ids;
+use super::guidance::check_slot_header;
 use super::host::ScriptHost;
 use super::{Family, Project, ScriptEntry};
 use crate::base::diagnostic::{Code, Diagnostic, has_errors};
@@ -67,7 +69,7 @@ impl Project {
         let mut compiled = compiled.unwrap_or_else(|diagnostics| Compiled { diagnostics, ..Compiled::default() });
         compiled.diagnostics.extend(script.kept.and_then(|kept| drift_of_original(script.source, kept, files)));
         let text = || want.text.clone().or_else(|| files.text(script.source).ok());
-        compiled.diagnostics.extend(self.uses_of_repeated_ids(text, &reads, files));
+        compiled.diagnostics.extend(uses_of_repeated_ids(self, text, &reads, files));
         for found in &mut compiled.diagnostics {
             found.reach.script = Some(script.source);
             // Outside a project, scripts share no file that could be to blame.
@@ -75,7 +77,7 @@ impl Project {
         }
         self.settings.lints.apply(&mut compiled.diagnostics, &WithDraft { files, draft });
         if family.is_field() && !has_errors(&compiled.diagnostics) {
-            compiled.diagnostics.extend(self.check_slot_header(script, &compiled.program, files).unwrap_or_default());
+            compiled.diagnostics.extend(check_slot_header(self, script, &compiled.program, files).unwrap_or_default());
         }
         compiled
     }

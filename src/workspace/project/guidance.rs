@@ -70,63 +70,59 @@ fn shifted(message: String, source: FilePath) -> Diagnostic {
     warning.note("members are sorted by name, and the game refers to some by their number")
 }
 
-impl Project {
-    /// Events name a script through a header that is kept by hand, which has to follow the jump table.
-    pub(super) fn check_slot_header(
-        &self,
-        script: &ScriptEntry,
-        program: &Program,
-        files: &dyn Files,
-    ) -> Option<Vec<Diagnostic>> {
-        let (header, symbol) = self.settings.maps.slot_header.as_ref().zip(self.settings.maps.slot_symbol.as_ref())?;
-        let map = split_at_number(script.name)?.2.strip_prefix('_')?;
-        let slots = Table::read(&program.bytes).ok().filter(|table| table.markers > 0)?.entries;
-        let header = files.text(header.path(map)).ok()?;
-        let offsets: FxHashMap<&str, _> =
-            program.labels.iter().map(|label| (label.name.as_str(), label.offset)).collect();
+/// Events name a script through a header that is kept by hand, which has to follow the jump table.
+pub(super) fn check_slot_header(
+    project: &Project,
+    script: &ScriptEntry,
+    program: &Program,
+    files: &dyn Files,
+) -> Option<Vec<Diagnostic>> {
+    let (header, symbol) =
+        project.settings.maps.slot_header.as_ref().zip(project.settings.maps.slot_symbol.as_ref())?;
+    let map = split_at_number(script.name)?.2.strip_prefix('_')?;
+    let slots = Table::read(&program.bytes).ok().filter(|table| table.markers > 0)?.entries;
+    let header = files.text(header.path(map)).ok()?;
+    let offsets: FxHashMap<&str, _> = program.labels.iter().map(|label| (label.name.as_str(), label.offset)).collect();
 
-        let (mut problems, mut is_named) = (Vec::new(), vec![false; slots.len()]);
-        let disagrees = |message: String| Diagnostic::new(Code::SlotHeader, message);
-        for tokens in tokens_of(&header, None).windows(3).filter(|tokens| tokens[0].is_name("define")) {
-            let (name, value) = (tokens[1].text.as_str(), &tokens[2]);
-            let Some(label) = symbol.name_in(name) else { continue };
-            let written = Token::parse_number(value.text.as_str()).and_then(|index| usize::try_from(index).ok());
-            let offset = offsets.get(label);
-            let actual = written
-                .filter(|index| slots.get(*index) == offset)
-                .or(slots.iter().position(|slot| Some(slot) == offset));
-            let index = actual.or(written).filter(|index| *index < slots.len());
-            index.into_iter().for_each(|index| is_named[index] = true);
-            match (written, actual) {
-                (Some(written), Some(actual)) if written != actual && offset.is_some() => problems.push(
-                    disagrees(format!("'{label}' is entry {actual} of '{}', not {written}", script.source.name()))
-                        .at(value.span)
-                        .note("entries count from 0, so an event that names this runs another script")
-                        .help(format!("write: #define {name} {actual}")),
-                ),
-                (Some(written), _) if index.is_none() => problems.push(
-                    disagrees(format!("'{}' has no entry {written}", script.source.name()))
-                        .at(value.span)
-                        .help(format!("give '{label}' a slot in the script, or remove this line")),
-                ),
-                _ => {}
-            }
+    let (mut problems, mut is_named) = (Vec::new(), vec![false; slots.len()]);
+    let disagrees = |message: String| Diagnostic::new(Code::SlotHeader, message);
+    for tokens in tokens_of(&header, None).windows(3).filter(|tokens| tokens[0].is_name("define")) {
+        let (name, value) = (tokens[1].text.as_str(), &tokens[2]);
+        let Some(label) = symbol.name_in(name) else { continue };
+        let written = Token::parse_number(value.text.as_str()).and_then(|index| usize::try_from(index).ok());
+        let offset = offsets.get(label);
+        let actual =
+            written.filter(|index| slots.get(*index) == offset).or(slots.iter().position(|slot| Some(slot) == offset));
+        let index = actual.or(written).filter(|index| *index < slots.len());
+        index.into_iter().for_each(|index| is_named[index] = true);
+        match (written, actual) {
+            (Some(written), Some(actual)) if written != actual && offset.is_some() => problems.push(
+                disagrees(format!("'{label}' is entry {actual} of '{}', not {written}", script.source.name()))
+                    .at(value.span)
+                    .note("entries count from 0, so an event that names this runs another script")
+                    .help(format!("write: #define {name} {actual}")),
+            ),
+            (Some(written), _) if index.is_none() => problems.push(
+                disagrees(format!("'{}' has no entry {written}", script.source.name()))
+                    .at(value.span)
+                    .help(format!("give '{label}' a slot in the script, or remove this line")),
+            ),
+            _ => {}
         }
-        let has_name = |offset| slots.iter().zip(&is_named).any(|(slot, is_named)| *is_named && *slot == offset);
-        for (index, &offset) in
-            slots.iter().enumerate().filter(|(index, offset)| !is_named[*index] && !has_name(**offset))
-        {
-            let Some(label) = program.label_at(offset) else { continue };
-            problems.push(
-                disagrees(format!("'{}' has no name in '{}', so no event can run it", label.name, header.path.name()))
-                    .at(label.span)
-                    .help(format!(
-                        "add this line to {}: #define {} {index}",
-                        header.path,
-                        symbol.spell(label.name.as_str())
-                    )),
-            );
-        }
-        Some(problems)
     }
+    let has_name = |offset| slots.iter().zip(&is_named).any(|(slot, is_named)| *is_named && *slot == offset);
+    for (index, &offset) in slots.iter().enumerate().filter(|(index, offset)| !is_named[*index] && !has_name(**offset))
+    {
+        let Some(label) = program.label_at(offset) else { continue };
+        problems.push(
+            disagrees(format!("'{}' has no name in '{}', so no event can run it", label.name, header.path.name()))
+                .at(label.span)
+                .help(format!(
+                    "add this line to {}: #define {} {index}",
+                    header.path,
+                    symbol.spell(label.name.as_str())
+                )),
+        );
+    }
+    Some(problems)
 }

@@ -98,12 +98,13 @@ impl Host for ScriptHost<'_> {
 
     /// A script's own messages and objects and the global menu's entries, else the tree's constants.
     fn headers_defining(&self, name: Symbol) -> Vec<FilePath> {
-        let (project, tables) = (self.project, self.project.map_tables(self.files));
-        let own_bank = project.bank_of(self.script.name, self.files).ok().and_then(|bank| project.bank_header(bank));
+        let (project, tables) = (self.project, self.project.maps.tables(self.files));
+        let own_bank =
+            project.maps.bank_of(self.script.name, self.files).ok().and_then(|bank| project.banks.header(bank));
         let is_ours = |script: Symbol| script == self.script.name;
         let mut maps = tables.maps.iter().filter(|map| is_ours(map.script) || map.init.is_some_and(is_ours));
         let events = std::iter::once_with(|| self.header_of_events(maps.next()?.events?)).flatten();
-        let menus = project.settings.text.menu_bank.as_ref().and_then(|bank| project.bank_header(Symbol::new(bank)));
+        let menus = project.banks.of_menus().and_then(|bank| project.banks.header(bank));
         let defines_name = |header: &FilePath| self.files.text(*header).is_ok_and(|source| defines(&source, name));
         if let Some(header) = own_bank.into_iter().chain(events).chain(menus).find(defines_name) {
             return vec![header];
@@ -113,28 +114,28 @@ impl Host for ScriptHost<'_> {
     }
 
     fn bank(&self) -> Result<BankId, Diagnostic> {
-        let find = || self.project.bank_id(self.project.bank_of(self.script.name, self.files)?, self.files);
+        let find = || self.project.banks.id(self.project.maps.bank_of(self.script.name, self.files)?, self.files);
         self.bank.get_or_init(find).clone()
     }
 
     fn menu_bank(&self) -> Result<BankId, Diagnostic> {
-        let name = self.project.settings.text.menu_bank.as_ref().ok_or_else(|| {
+        let name = self.project.banks.of_menus().ok_or_else(|| {
             Diagnostic::new(Code::NoBank, "The bank of global menus is not known")
                 .help("name it with 'text.menu_bank' in rotom.toml")
         })?;
-        self.project.bank_id(Symbol::new(name), self.files)
+        self.project.banks.id(name, self.files)
     }
 
     fn message_count(&self, bank: BankId) -> Option<usize> {
-        let source = self.project.banks(self.files).entries.get(usize::from(bank.0))?.source?;
-        Some(self.project.bank(source, self.files).ok()?.messages.len())
+        let source = self.project.banks.list(self.files).entries.get(usize::from(bank.0))?.source?;
+        Some(self.project.banks.parse(source, self.files).ok()?.messages.len())
     }
 
     fn text_box(&self) -> Result<TextBox<'_>, Diagnostic> {
         let load = || {
             Ok((
-                self.project.charmap(self.files).map_err(|mut errors| errors.remove(0))?,
-                self.project.font(self.files)?,
+                self.project.banks.charmap(self.files).map_err(|mut errors| errors.remove(0))?,
+                self.project.banks.font(self.files)?,
             ))
         };
         let (charmap, font) = self.glyphs.get_or_init(load).as_ref().map_err(Clone::clone)?;

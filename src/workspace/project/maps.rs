@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use super::Pattern;
 use super::order::numbered;
-use super::{Pattern, Project};
+use super::settings::Settings;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{self, Kind, Syntax, Token};
 use crate::base::game::{Engine, ScriptId};
-use crate::base::source::{FilePath, Files, Span, Symbol};
+use crate::base::source::{FilePath, Files, Shared, Span, Symbol};
 use crate::formats::headers::{Event, OpenFile, Preprocessor, tokens_of};
 use crate::languages::dspre;
 
@@ -56,9 +57,19 @@ impl MapTables {
     }
 }
 
-impl Project {
-    pub fn map_tables(&self, files: &dyn Files) -> Arc<MapTables> {
-        self.maps.get(files, |files| {
+/// Which script, bank and events each map has.
+pub(crate) struct Maps {
+    settings: Arc<Settings>,
+    tables: Shared<MapTables>,
+}
+
+impl Maps {
+    pub(super) fn new(settings: Arc<Settings>) -> Maps {
+        Maps { settings, tables: Shared::default() }
+    }
+
+    pub fn tables(&self, files: &dyn Files) -> Arc<MapTables> {
+        self.tables.get(files, |files| {
             let settings = &self.settings.maps;
             let read = |paths: &[FilePath]| -> Vec<Token> {
                 paths.iter().filter_map(|path| files.text(*path).ok()).flat_map(|file| tokens_of(&file, None)).collect()
@@ -96,7 +107,7 @@ impl Project {
         if let Some(bank) = settings.banks.get(script) {
             return Ok(Symbol::new(bank));
         }
-        match self.map_tables(files).banks_of(script).as_slice() {
+        match self.tables(files).banks_of(script).as_slice() {
             [(bank, _)] => Ok(*bank),
             [] => {
                 let error = Diagnostic::new(Code::NoBank, format!("No map names '{script}', so it has no text bank"));

@@ -1,11 +1,10 @@
 //! A tree with its settings: what there is to build, and what each piece needs to know of the rest.
 
-mod bank_list;
 mod banks;
 mod compile;
 mod config;
 mod derive;
-mod encode;
+mod find;
 mod guidance;
 mod host;
 mod layout;
@@ -26,12 +25,14 @@ use crate::languages::asm::{self, Environment};
 use crate::languages::commands::Commands;
 
 pub(crate) use crate::base::source::Pattern;
-pub(crate) use bank_list::{BankEntry, BankSource};
+pub(crate) use banks::{BankEntry, BankSource, Banks, encode_bank};
 pub(crate) use compile::{Language, Want, fingerprint};
 pub(crate) use config::{CONFIG_NAME, Overrides};
-pub(crate) use derive::Underived;
+pub(crate) use derive::{DerivedFiles, Underived};
+pub(crate) use find::find_project;
 pub(crate) use guidance::shifted_members;
-pub(crate) use maps::{MapTables, SharedRange};
+pub(crate) use maps::{Maps, SharedRange};
+pub(crate) use outputs::Outputs;
 pub(crate) use scripts::ScriptEntry;
 use settings::{FIELD, Settings};
 
@@ -39,18 +40,16 @@ pub(crate) struct Project {
     /// Absolute. Every [`FilePath`] is relative to it.
     pub root: PathBuf,
     pub config_file: Option<FilePath>,
-    pub settings: Settings,
+    pub settings: Arc<Settings>,
     /// Changes with any setting that could change an output.
     pub digest: Digest,
     pub warnings: Vec<Report>,
     /// The field scripts come first.
     pub families: Vec<Family>,
     pub is_single_file: bool,
-    /// Where the header of a bank would be with no output folder.
-    header_in_tree: Option<Pattern>,
-    bank_list: Shared<bank_list::BankList>,
-    banks: banks::Banks,
-    maps: Shared<MapTables>,
+    pub banks: Arc<Banks>,
+    pub maps: Maps,
+    pub derived: DerivedFiles,
     modules: modules::Modules,
     commands: Shared<Result<Arc<Commands>, Vec<Diagnostic>>>,
 }
@@ -86,9 +85,10 @@ impl Project {
             .map(|(name, family)| Family::new(name, family.clone(), &settings, overrides))
             .collect();
         families.sort_by_key(|family| !family.is_field());
-        let (bank_list, banks, maps, modules, commands) = Default::default();
-        let header_in_tree = (settings.text.header.as_ref().zip(settings.paths.out_dir))
-            .and_then(|(header, out_dir)| Some(header.path("{name}").inside(out_dir)?.to_owned().into()));
+        let settings = Arc::new(settings);
+        let (banks, maps) = (Arc::new(Banks::new(settings.clone())), Maps::new(settings.clone()));
+        let derived = DerivedFiles::new(settings.clone(), banks.clone());
+        let (modules, commands, is_single_file) = Default::default();
         Project {
             root,
             config_file: file,
@@ -96,11 +96,10 @@ impl Project {
             digest,
             warnings,
             families,
-            is_single_file: false,
-            header_in_tree,
-            bank_list,
+            is_single_file,
             banks,
             maps,
+            derived,
             modules,
             commands,
         }
@@ -119,7 +118,7 @@ impl Project {
 
     /// The commands of the field scripts.
     pub fn commands(&self, files: &dyn Files) -> Result<Arc<Commands>, Vec<Diagnostic>> {
-        let Settings { workspace, commands, database, .. } = &self.settings;
+        let Settings { workspace, commands, database, .. } = &*self.settings;
         let environment = &self.field().environment;
         let find = |files: &dyn Files| {
             if let Some(path) = database.default_file.filter(|path| !files.exists(*path)) {
@@ -129,14 +128,18 @@ impl Project {
             }
             let mut commands =
                 Commands::new(workspace.game_family, commands, database.default_file, environment, files)?;
-            commands.add_constants(self.extra_constants(files));
+            commands.add_constants(names::extra_constants(self, files));
             Ok(commands)
         };
         (*self.commands.get(files, |files| find(files).map(Arc::new))).clone()
     }
 
     pub fn out_dir(&self) -> FilePath {
-        self.settings.paths.out_dir.unwrap_or_else(FilePath::root)
+        self.settings.out_dir()
+    }
+
+    pub fn outputs(&self) -> Outputs<'_> {
+        Outputs { project: self }
     }
 
     /// The name of the preset in use, or `none`.

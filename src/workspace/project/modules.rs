@@ -20,7 +20,7 @@ pub(super) type Modules = SharedByPath<Slots>;
 impl Project {
     /// `module` names a range of shared scripts, or a file by its stem or its number.
     pub(super) fn script_id(&self, module: Symbol, label: Symbol, files: &dyn Files) -> Result<ScriptId, Diagnostic> {
-        let tables = self.map_tables(files);
+        let tables = self.maps.tables(files);
         let named = tables.shared.iter().find(|range| is_called(range, module.as_str()));
         let script = match named {
             Some(range) => self.field().script_named(range.script.as_str(), files),
@@ -70,7 +70,7 @@ impl Project {
         label: Symbol,
         files: &dyn Files,
     ) -> Result<ScriptId, Diagnostic> {
-        let tables = self.map_tables(files);
+        let tables = self.maps.tables(files);
         let map = tables.maps.iter().find(|map| map.init.is_some_and(|name| name == init));
         let script = map.and_then(|map| self.field().script_named(map.script.as_str(), files)).ok_or_else(|| {
             Diagnostic::new(Code::UndefinedSymbol, format!("Undefined symbol: '{label}'"))

@@ -3,38 +3,46 @@
 use super::{Family, Pattern, Project};
 use crate::base::source::FilePath;
 
-impl Project {
+#[derive(Clone, Copy)]
+pub(crate) struct Outputs<'a> {
+    pub(super) project: &'a Project,
+}
+
+impl Outputs<'_> {
     /// Whether a build would write this and no version control holds it, so that we may remove it.
-    pub fn is_disposable_output(&self, path: FilePath) -> bool {
-        let text = &self.settings.text;
-        let mut disposable = self.families.iter().filter(|family| !family.settings.tracked);
+    pub fn is_disposable(&self, path: FilePath) -> bool {
+        let text = &self.project.settings.text;
+        let mut disposable = self.project.families.iter().filter(|family| !family.settings.tracked);
         self.is_text_output(path) && text.binaries.is_none()
-            || disposable.any(|family| family.is_member(path))
+            || disposable.any(|family| is_member(family, path))
             || [text.archive, text.index].contains(&Some(path))
-            || self.families.iter().any(|family| [family.settings.archive, family.settings.index].contains(&Some(path)))
+            || self
+                .project
+                .families
+                .iter()
+                .any(|family| [family.settings.archive, family.settings.index].contains(&Some(path)))
     }
 
     /// Whether this is where the present settings put a member or a bank's header.
     pub fn is_built_member(&self, path: FilePath) -> bool {
         self.is_text_output(path)
-            || self.families.iter().any(|family| family.settings.enabled && family.is_member(path))
+            || self.project.families.iter().any(|family| family.settings.enabled && is_member(family, path))
     }
 
     /// Whether this is derived, or in a build folder, which a build may make.
     pub fn is_generated(&self, path: FilePath) -> bool {
-        self.may_derive(path) || self.out_dir() != FilePath::root() && path.inside(self.out_dir()).is_some()
+        self.project.derived.covers(path)
+            || self.project.out_dir() != FilePath::root() && path.inside(self.project.out_dir()).is_some()
     }
 
     fn is_text_output(&self, path: FilePath) -> bool {
-        let text = &self.settings.text;
+        let text = &self.project.settings.text;
         any_matches(text.output.iter().chain(&text.header), path) && !any_matches(&text.sources, path)
     }
 }
 
-impl Family {
-    fn is_member(&self, path: FilePath) -> bool {
-        any_matches(&self.settings.outputs, path) && self.script_at(path).is_none()
-    }
+fn is_member(family: &Family, path: FilePath) -> bool {
+    any_matches(&family.settings.outputs, path) && family.script_at(path).is_none()
 }
 
 fn any_matches<'p>(patterns: impl IntoIterator<Item = &'p Pattern>, path: FilePath) -> bool {

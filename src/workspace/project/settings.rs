@@ -36,6 +36,17 @@ pub(crate) struct Settings {
     pub lints: Lints,
 }
 
+impl Settings {
+    pub fn out_dir(&self) -> FilePath {
+        self.paths.out_dir.unwrap_or_else(FilePath::root)
+    }
+
+    /// An output's path as it would be with the tree itself as the output folder.
+    pub fn in_tree(&self, output: FilePath) -> &'static str {
+        output.inside(self.out_dir()).unwrap_or(output.as_str())
+    }
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(try_from = "u32")]
 struct FormatVersion;

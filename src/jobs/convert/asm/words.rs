@@ -110,7 +110,7 @@ impl<'a> Words<'a> {
 
     pub fn bank(&self, id: BankId) -> Option<String> {
         let disk = self.converter.disk;
-        let name = disk.project.banks(disk).entries.get(usize::from(id.0))?.name;
+        let name = disk.project.banks.list(disk).entries.get(usize::from(id.0))?.name;
         let symbol = disk.project.settings.text.symbol.as_ref()?.spell(name.as_str());
         Some(symbol).filter(|symbol| self.value(symbol) == Some(id.0.into()))
     }

@@ -1,6 +1,8 @@
-//! Reading a text bank, and what encoding it needs: its key, the charmap and the font.
+//! The text banks: which there are, their messages, and what encoding them needs.
 
+mod encode;
 mod keys;
+mod list;
 mod repeated_ids;
 
 use std::sync::Arc;
@@ -8,18 +10,23 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{BankSource, Project};
+use super::settings::Settings;
 use crate::base::diagnostic::{Code, Diagnostic, parse_json};
+use crate::base::game::BankId;
 use crate::base::source::{FilePath, Files, Shared, SharedByPath, Source, Symbol};
 use crate::formats::text::{Bank, BankFormat, Charmap, Font};
-use keys::Keys;
+use keys::{Key, Keys};
+use list::{BankList, Finder};
 
-pub(super) use keys::Key;
+pub(crate) use encode::encode_bank;
+pub(crate) use list::{BankEntry, BankSource};
+pub(super) use repeated_ids::uses_of_repeated_ids;
 
 type Parsed = Result<Arc<Bank>, Diagnostic>;
 
-#[derive(Default)]
-pub(super) struct Banks {
+pub(crate) struct Banks {
+    settings: Arc<Settings>,
+    list: Shared<BankList>,
     /// Both a bank's header and its binary need it parsed.
     parsed: SharedByPath<Parsed>,
     charmap: Shared<Result<Arc<Charmap>, Vec<Diagnostic>>>,
@@ -27,23 +34,51 @@ pub(super) struct Banks {
     keys: Shared<Result<Keys, Diagnostic>>,
 }
 
-impl Project {
-    pub fn bank_header(&self, name: Symbol) -> Option<FilePath> {
+impl Banks {
+    pub(super) fn new(settings: Arc<Settings>) -> Banks {
+        let (list, parsed, charmap, font, keys) = Default::default();
+        Banks { settings, list, parsed, charmap, font, keys }
+    }
+
+    pub fn list(&self, files: &dyn Files) -> Arc<BankList> {
+        self.list.get(files, |files| self.finder().list(files))
+    }
+
+    /// One bank by its name, without depending on which others there are.
+    pub fn source(&self, name: &str, files: &dyn Files) -> Option<BankSource> {
+        self.finder().source(name, files)
+    }
+
+    /// The number of a bank that literals are to join.
+    pub fn id(&self, name: Symbol, files: &dyn Files) -> Result<BankId, Diagnostic> {
+        self.finder().id(name, &self.list(files), files)
+    }
+
+    fn finder(&self) -> Finder<'_> {
+        Finder { text: &self.settings.text }
+    }
+
+    /// The bank of the entries of global menus, if the settings name it.
+    pub fn of_menus(&self) -> Option<Symbol> {
+        self.settings.text.menu_bank.as_deref().map(Symbol::new)
+    }
+
+    pub fn header(&self, name: Symbol) -> Option<FilePath> {
         Some(self.settings.text.header.as_ref()?.path(name.as_str()))
     }
 
-    pub fn bank_format(&self, path: FilePath) -> BankFormat {
+    pub fn format(&self, path: FilePath) -> BankFormat {
         self.settings.text.format.unwrap_or_else(|| BankFormat::of(path))
     }
 
     /// The messages as written, without the literals that scripts add.
-    pub fn bank(&self, source: BankSource, files: &dyn Files) -> Parsed {
+    pub fn parse(&self, source: BankSource, files: &dyn Files) -> Parsed {
         let path = source.path();
-        let parsed = self.banks.parsed.get(path, files, |files| {
+        let parsed = self.parsed.get(path, files, |files| {
             let text = files.text(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
             let mut bank = match (source, &self.settings.text.trainer_names) {
                 (BankSource::TrainerNames(_), Some(names)) => trainer_names(&names.bank, &text),
-                _ => Bank::parse(&text, self.bank_format(path)),
+                _ => Bank::parse(&text, self.format(path)),
             }?;
             bank.has_written_literals &= self.settings.text.write_back;
             if self.settings.text.filler_wins {
@@ -55,7 +90,7 @@ impl Project {
     }
 
     pub fn charmap(&self, files: &dyn Files) -> Result<Arc<Charmap>, Vec<Diagnostic>> {
-        let charmap = self.banks.charmap.get(files, |files| {
+        let charmap = self.charmap.get(files, |files| {
             let Some(path) = self.settings.text.charmap else { return Ok(Arc::new(Charmap::retail().clone())) };
             let source = files.text(path).map_err(|error| {
                 Diagnostic::unreadable(path, &error).help("set 'text.charmap' in rotom.toml to the tree's charmap.txt")
@@ -66,7 +101,7 @@ impl Project {
     }
 
     pub fn font(&self, files: &dyn Files) -> Result<Arc<Font>, Diagnostic> {
-        let font = self.banks.font.get(files, |files| match self.settings.text.font {
+        let font = self.font.get(files, |files| match self.settings.text.font {
             Some(path) => Font::load(files, path).map(Arc::new).map_err(|error| match error.code {
                 Code::MissingFile => {
                     error.help("set 'text.font' in rotom.toml to the dialog font, or to \"\" for the retail widths")
@@ -79,12 +114,12 @@ impl Project {
     }
 
     /// The key that `rotom.toml` or the makefile gives a bank, if either gives one.
-    pub(super) fn bank_key(&self, name: Symbol, files: &dyn Files) -> Result<Option<Key>, Diagnostic> {
+    fn key(&self, name: Symbol, files: &dyn Files) -> Result<Option<Key>, Diagnostic> {
         if let Some(key) = self.settings.text.bank_keys.get(name.as_str()) {
             return Ok(Some(Key::Known(*key)));
         }
         let Some(path) = self.settings.text.keys else { return Ok(None) };
-        let keys = self.banks.keys.get(files, |files| {
+        let keys = self.keys.get(files, |files| {
             files.text(path).map(|source| Keys::read(&source)).map_err(|error| {
                 Diagnostic::unreadable(path, &error)
                     .help("set 'text.keys' in rotom.toml to the makefile with the banks' keys")

@@ -6,12 +6,13 @@ mod moves;
 mod slots;
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 use super::order::names_in;
-use super::settings::Derive;
-use super::{Pattern, Project};
+use super::settings::{Derive, Settings};
+use super::{Banks, Pattern};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::{FilePath, Files, ReadError, Source, is_identifier};
 use crate::formats::narc::{self, IndexStyle};
@@ -30,19 +31,32 @@ pub(crate) enum Rule {
     MoveFolderOrder,
 }
 
-impl Project {
-    /// Whether [`Project::derive`] has to be asked before the disk is.
-    pub fn may_derive(&self, path: FilePath) -> bool {
+pub(crate) struct DerivedFiles {
+    settings: Arc<Settings>,
+    banks: Arc<Banks>,
+    /// Where the header of a bank would be with no output folder.
+    header_in_tree: Option<Pattern>,
+}
+
+impl DerivedFiles {
+    pub(super) fn new(settings: Arc<Settings>, banks: Arc<Banks>) -> DerivedFiles {
+        let header_in_tree = (settings.text.header.as_ref().zip(settings.paths.out_dir))
+            .and_then(|(header, out_dir)| Some(header.path("{name}").inside(out_dir)?.to_owned().into()));
+        DerivedFiles { settings, banks, header_in_tree }
+    }
+
+    /// Whether [`DerivedFiles::text`] has to be asked before the disk is.
+    pub fn covers(&self, path: FilePath) -> bool {
         self.bank_of_header(path).is_some()
             || self.settings.derive.values().any(|derive| derive.file.name_in(path.as_str()).is_some())
     }
 
     /// The text of a derived file. `Ok(None)` leaves the answer to the disk.
-    pub fn derive(&self, path: FilePath, files: &dyn Files) -> Result<Option<String>, Underived> {
+    pub fn text(&self, path: FilePath, files: &dyn Files) -> Result<Option<String>, Underived> {
         if let Some(name) = self.bank_of_header(path) {
             // A header on disk whose bank is gone is only a leftover.
-            let bank = self.bank(self.bank_source(name, files).ok_or(Underived::Missing)?, files)?;
-            return Ok(Some(bank.header(FilePath::new(self.in_tree(path)))));
+            let bank = self.banks.parse(self.banks.source(name, files).ok_or(Underived::Missing)?, files)?;
+            return Ok(Some(bank.header(FilePath::new(self.settings.in_tree(path)))));
         }
         for derive in self.settings.derive.values() {
             let Some(name) = derive.file.name_in(path.as_str()) else { continue };
@@ -52,7 +66,7 @@ impl Project {
                 text => text.map_err(|error| Diagnostic::unreadable(first, &error))?,
             };
             let second = derive.from.get(1).map(|pattern| pattern.path(name));
-            let text = derive.apply(FilePath::new(self.in_tree(path)), &first, second, files)?;
+            let text = derive.apply(FilePath::new(self.settings.in_tree(path)), &first, second, files)?;
             return Ok(Some(match &derive.guard {
                 Some(guard) => format!("#ifndef {guard}\n#define {guard}\n{text}#endif\n"),
                 None => text,
@@ -62,7 +76,7 @@ impl Project {
     }
 
     /// The derived files of a folder.
-    pub fn derived_in(&self, folder: FilePath, files: &dyn Files) -> Vec<FilePath> {
+    pub fn list(&self, folder: FilePath, files: &dyn Files) -> Vec<FilePath> {
         let text = &self.settings.text;
         let banks = text.header.iter().flat_map(|header| text.sources.iter().map(move |source| (header, source)));
         let rules = self.settings.derive.values().filter_map(|derive| Some((&derive.file, derive.from.first()?)));
@@ -80,11 +94,6 @@ impl Project {
     pub(super) fn bank_of_header(&self, path: FilePath) -> Option<&'static str> {
         let header: &Pattern = self.settings.text.header.as_ref()?;
         header.name_in(path.as_str()).or_else(|| self.header_in_tree.as_ref()?.name_in(path.as_str()))
-    }
-
-    /// An output's path as it would be with the tree itself as the output folder.
-    pub fn in_tree(&self, output: FilePath) -> &'static str {
-        output.inside(self.out_dir()).unwrap_or(output.as_str())
     }
 }
 

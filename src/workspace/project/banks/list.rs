@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::order::{is_plain, number_of, numbered, read_order, sort_as_packed};
-use super::{Pattern, Project};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::BankId;
 use crate::base::source::{FilePath, Files, Symbol};
+use crate::workspace::project::order::{is_plain, number_of, numbered, read_order, sort_as_packed};
+use crate::workspace::project::{Pattern, settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BankEntry {
@@ -39,12 +39,15 @@ impl BankSource {
     }
 }
 
-impl Project {
-    pub fn banks(&self, files: &dyn Files) -> Arc<BankList> {
-        self.bank_list.get(files, |files| {
-            let mut problems = Vec::new();
-            BankList { entries: self.find_banks(files, &mut problems).into(), problems }
-        })
+/// Finds banks where the settings say they are.
+pub(super) struct Finder<'a> {
+    pub text: &'a settings::Text,
+}
+
+impl Finder<'_> {
+    pub fn list(&self, files: &dyn Files) -> BankList {
+        let mut problems = Vec::new();
+        BankList { entries: self.find_banks(files, &mut problems).into(), problems }
     }
 
     fn bank_entry(&self, name: &str, source: Option<BankSource>) -> BankEntry {
@@ -52,7 +55,6 @@ impl Project {
             name: Symbol::new(name),
             source,
             output: self
-                .settings
                 .text
                 .output
                 .as_ref()
@@ -61,7 +63,7 @@ impl Project {
     }
 
     fn find_banks(&self, files: &dyn Files, problems: &mut Vec<Diagnostic>) -> Vec<BankEntry> {
-        let text = &self.settings.text;
+        let text = self.text;
         let mut found: FxHashMap<&str, BankSource> = FxHashMap::default();
         for pattern in text.sources.iter().rev() {
             let named = |path: FilePath| Some((pattern.name_in(path.as_str())?, BankSource::Written(path)));
@@ -102,7 +104,7 @@ impl Project {
         files: &dyn Files,
         problems: &mut Vec<Diagnostic>,
     ) -> Result<Vec<BankEntry>, Diagnostic> {
-        let text = &self.settings.text;
+        let text = self.text;
         let symbol = text.symbol.clone().unwrap_or_else(|| Pattern::from("{name}".to_owned()));
         let build_files: Vec<_> = text.generated_by.iter().filter_map(|path| files.text(*path).ok()).collect();
         let (mut banks, mut places) = (Vec::new(), FxHashMap::default());
@@ -146,13 +148,12 @@ impl Project {
     }
 
     fn generated_bank(&self, name: &str, files: &dyn Files) -> Option<BankSource> {
-        let mut paths = self.settings.text.generated.iter().map(|pattern| pattern.path(name));
+        let mut paths = self.text.generated.iter().map(|pattern| pattern.path(name));
         paths.find(|path| files.exists(*path)).map(BankSource::Generated)
     }
 
-    /// One bank by its name, without depending on which others there are.
-    pub fn bank_source(&self, name: &str, files: &dyn Files) -> Option<BankSource> {
-        let text = &self.settings.text;
+    pub fn source(&self, name: &str, files: &dyn Files) -> Option<BankSource> {
+        let text = self.text;
         if let Some(names) = text.trainer_names.as_ref().filter(|names| names.bank == name && files.exists(names.from))
         {
             return Some(BankSource::TrainerNames(names.from));
@@ -161,9 +162,8 @@ impl Project {
         written.map(BankSource::Written).or_else(|| self.generated_bank(name, files))
     }
 
-    /// The number of a bank that literals are to join.
-    pub fn bank_id(&self, name: Symbol, files: &dyn Files) -> Result<BankId, Diagnostic> {
-        let (banks, text) = (self.banks(files), &self.settings.text);
+    pub fn id(&self, name: Symbol, banks: &BankList, files: &dyn Files) -> Result<BankId, Diagnostic> {
+        let text = self.text;
         match banks.entries.iter().zip(0..=u16::MAX).find(|(bank, _)| bank.name == name) {
             Some((BankEntry { source: Some(_), .. }, number)) => Ok(BankId(number)),
             // An empty source would replace the messages in the binary.

@@ -1,13 +1,13 @@
-//! Settings that stand in a Cargo workspace's manifest.
+//! Finding the project around a path, whose settings may stand in a Cargo workspace's manifest.
 
 use std::path::Path;
 
 use cargo_metadata::MetadataCommand;
 use serde_json::Value;
 
+use super::{CONFIG_NAME, Overrides, Project};
 use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::{FilePath, Source};
-use crate::workspace::project::{CONFIG_NAME, Overrides, Project};
 
 const MANIFEST: &str = "Cargo.toml";
 
