@@ -12,7 +12,8 @@ use super::slots::make_only_pretends;
 use super::{Context, Stop, watch};
 use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::source::FilePath;
-use crate::workspace::build::{Options, Outcome, Part, Tally, build, unwritable};
+use crate::workspace::build::{Options, Outcome, Part, Tally, unwritable};
+use crate::workspace::model::Workspace;
 use crate::workspace::project::Project;
 
 pub(super) const EXAMPLES: &str = "\
@@ -84,12 +85,14 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         context.console.status(line, &json!({"type": "summary", "success": true, "written": 0, "removed": 0}));
         return Ok(());
     }
+    let workspace = Workspace::new(project);
     if arguments.watches() {
-        return watch::run(arguments, project, context);
+        return watch::run(arguments, workspace, context);
     }
-    Pass { started, ..Pass::run(arguments, &project, arguments.force, context) }.finish(arguments, &project, context);
+    let pass = Pass { started, ..Pass::run(arguments, &workspace, arguments.force, context) };
+    pass.finish(arguments, workspace.project(), context);
     // The process is about to end, and freeing the prelude and the banks takes a while.
-    std::mem::forget(project);
+    std::mem::forget(workspace);
     Ok(())
 }
 
@@ -100,12 +103,13 @@ pub(super) struct Pass {
 }
 
 impl Pass {
-    pub fn run(arguments: &Arguments, project: &Project, force: bool, context: &Context) -> Pass {
+    pub fn run(arguments: &Arguments, workspace: &Workspace, force: bool, context: &Context) -> Pass {
+        let project = workspace.project();
         let (started, deny_warnings) = (Instant::now(), context.console.denies_warnings);
         let lists_inputs = arguments.watches() || arguments.depfile.is_some();
         let options =
             Options { only: arguments.only, force, deny_warnings, lists_inputs, is_last: !arguments.watches() };
-        let mut outcome = with_bar(&context.console, |progress| build(project, &options, progress));
+        let mut outcome = with_bar(&context.console, |progress| workspace.build(&options, progress));
         if arguments.only == Some(Part::Text) && !outcome.failed {
             // Scripts were compiled only for their literals, and the other half gives their warnings.
             outcome.reports.retain(|report| report.file.is_none_or(|file| project.field().script_at(file).is_none()));

@@ -1,7 +1,6 @@
 //! Arguments, terminal output and the exit status. No other module prints.
 
 mod arguments;
-mod banks;
 mod build;
 mod check;
 mod clean;
@@ -11,7 +10,6 @@ mod context;
 mod convert;
 mod decompile;
 mod init;
-mod library;
 mod osb;
 mod preview;
 mod progress;

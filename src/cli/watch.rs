@@ -7,14 +7,15 @@ use super::{Context, Stop};
 use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::Input;
 use crate::jobs::watch::{Stopped, Watcher};
-use crate::workspace::project::Project;
+use crate::workspace::model::Workspace;
 
-pub(super) fn run(arguments: &Arguments, project: Project, context: &Context) -> Result<(), Stop> {
+pub(super) fn run(arguments: &Arguments, workspace: Workspace, context: &Context) -> Result<(), Stop> {
     let watcher = Watcher::new(arguments.poll);
     ctrlc::set_handler(watcher.stopper()).map_err(|error| {
-        context.fail(&project, Diagnostic::new(Code::CannotWatch, format!("Cannot listen for Ctrl-C: {error}")))
+        context
+            .fail(workspace.project(), Diagnostic::new(Code::CannotWatch, format!("Cannot listen for Ctrl-C: {error}")))
     })?;
-    let mut session = Session { arguments, context, project, watcher, shown: None, is_forced: arguments.force };
+    let mut session = Session { arguments, context, workspace, watcher, shown: None, is_forced: arguments.force };
     let Err(Stopped) = session.run();
     context.console.forget();
     Ok(())
@@ -23,7 +24,7 @@ pub(super) fn run(arguments: &Arguments, project: Project, context: &Context) ->
 struct Session<'a> {
     arguments: &'a Arguments,
     context: &'a Context,
-    project: Project,
+    workspace: Workspace,
     watcher: Watcher,
     /// The problems of the last build that was shown.
     shown: Option<Vec<Report>>,
@@ -36,39 +37,36 @@ impl Session<'_> {
         loop {
             let written = if self.read_settings() { self.build(&mut is_asked_for) } else { Vec::new() };
             if let Some(note) = self.watcher.take_fallback() {
-                console.report(&self.project.root, &[Report::unplaced(&note)]);
+                console.report(&self.workspace.project().root, &[Report::unplaced(&note)]);
             }
-            if !has_announced && !self.watcher.is_behind(&self.project) {
+            if !has_announced && !self.watcher.is_behind(self.workspace.project()) {
                 console.status("Watching for changes; Ctrl-C to stop", &json!({"type": "watching"}));
                 has_announced = true;
             }
-            is_asked_for |= self.watcher.wait(&self.project)?.into_iter().any(|input| {
-                matches!(input, Input::Content(path) if !written.contains(&input) && !self.project.outputs().is_generated(path))
+            is_asked_for |= self.watcher.wait(self.workspace.project())?.into_iter().any(|input| {
+                matches!(input, Input::Content(path) if !written.contains(&input) && !self.workspace.project().outputs().is_generated(path))
             });
         }
     }
 
     /// False when they are wrong. That has been reported, and the next save may mend them.
     fn read_settings(&mut self) -> bool {
-        self.watcher.observe_settings(&self.project);
+        self.watcher.observe_settings(self.workspace.project());
         let Ok(current) = self.arguments.project(self.context) else {
             let summary = json!({"type": "summary", "success": false, "written": 0, "removed": 0});
             self.context.console.status("Failed: the settings cannot be used", &summary);
             self.shown = None;
             return false;
         };
-        // The project that stays keeps its prelude.
-        match (current.digest, &current.root) == (self.project.digest, &self.project.root) {
-            true => (self.project.warnings, self.project.config_file) = (current.warnings, current.config_file),
-            false => self.project = current,
-        }
+        self.workspace.reload(current);
         true
     }
 
     /// Gives the files that it wrote.
     fn build(&mut self, is_asked_for: &mut bool) -> Vec<Input> {
-        let Session { arguments, context, project, watcher, .. } = self;
-        let mut pass = Pass::run(arguments, project, std::mem::take(&mut self.is_forced), context);
+        let Session { arguments, context, workspace, watcher, .. } = self;
+        let project = workspace.project();
+        let mut pass = Pass::run(arguments, workspace, std::mem::take(&mut self.is_forced), context);
         watcher.follow(project, std::mem::take(&mut pass.outcome.observed));
         // The errors of a tree that changed under the build, as in a branch switch, are of no use.
         let is_outdated = pass.outcome.failed && watcher.is_behind(project);

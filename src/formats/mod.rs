@@ -1,6 +1,7 @@
-//! The games' and the trees' file formats: C headers, text banks and fonts, archives, bytecode.
+//! The games' and the trees' file formats: C headers, text banks and fonts, archives, events, bytecode.
 
 pub(crate) mod bytecode;
+pub(crate) mod events;
 pub(crate) mod headers;
 pub(crate) mod narc;
 pub(crate) mod text;

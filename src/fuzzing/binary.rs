@@ -194,7 +194,7 @@ pub(super) fn lint(fixture: &Fixture, program: &Program, source: Option<Source>)
         source.map(Arc::new),
         vec![BankId(0)],
         is_assembly,
-        &movements,
+        Arc::new(movements),
     );
     let world = World {
         commands: &commands,

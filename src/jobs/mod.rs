@@ -3,6 +3,8 @@
 pub mod cargo;
 pub(crate) mod check;
 pub(crate) mod convert;
+pub(crate) mod decompile;
 pub(crate) mod init;
+pub(crate) mod preview;
 pub(crate) mod verify;
 pub(crate) mod watch;

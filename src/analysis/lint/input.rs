@@ -80,10 +80,8 @@ impl<'a> World<'a> {
 
     /// The slot that the game starts for `id` while `local` is the map's file.
     pub(super) fn resolve(&self, id: ScriptId, local: Option<FileId>) -> Option<(FileId, Slot)> {
-        match self.shared.iter().rfind(|range| range.first <= id) {
-            Some(range) => Some((range.file?, Slot((id.0 - range.first.0).saturating_add(1)))),
-            None => local.filter(|_| (1..ScriptId::FIRST_SHARED.0).contains(&id.0)).zip(Some(Slot(id.0))),
-        }
+        let (range, slot) = id.locate(&self.shared, |range| range.first)?;
+        Some((range.map_or(local, |range| range.file)?, slot))
     }
 
     pub(super) fn is_shared(&self, file: FileId) -> bool {
@@ -136,7 +134,10 @@ pub(crate) struct ScriptFile<'a> {
     /// None for an init script, and for a damaged table.
     pub(super) table: Option<Table>,
     pub(super) source: Option<Arc<Source>>,
-    contents: Vec<Content>,
+    is_assembly: bool,
+    movements: Arc<FxHashSet<Symbol>>,
+    /// Worked out when a lint first asks, since an editor has only a few files linted.
+    contents: OnceLock<Vec<Content>>,
     callees: OnceLock<FxHashSet<Offset>>,
 }
 
@@ -149,12 +150,17 @@ impl<'a> ScriptFile<'a> {
         source: Option<Arc<Source>>,
         banks: Vec<BankId>,
         is_assembly: bool,
-        movements: &FxHashSet<Symbol>,
+        movements: Arc<FxHashSet<Symbol>>,
     ) -> ScriptFile<'a> {
         let init = InitScript::read(&program.bytes);
         let table = Table::read(&program.bytes).ok().filter(|_| init.is_none());
-        let contents = contents(program, if is_assembly { Content::Unknown } else { Content::Code }, movements);
-        ScriptFile { path, program, banks, init, table, source, contents, callees: OnceLock::new() }
+        let (contents, callees) = Default::default();
+        ScriptFile { path, program, banks, init, table, source, is_assembly, movements, contents, callees }
+    }
+
+    fn contents(&self) -> &[Content] {
+        let outside_macros = if self.is_assembly { Content::Unknown } else { Content::Code };
+        self.contents.get_or_init(|| contents(self.program, outside_macros, &self.movements))
     }
 
     pub(super) fn is_called(&self, commands: &Commands, offset: Offset) -> bool {
@@ -168,12 +174,12 @@ impl<'a> ScriptFile<'a> {
 
     /// None past the end.
     pub(super) fn content(&self, offset: Offset) -> Option<Content> {
-        self.contents.get(offset.index()).copied()
+        self.contents().get(offset.index()).copied()
     }
 
     /// The first offset from here on that is not padding.
     pub(super) fn after_padding(&self, offset: Offset) -> Offset {
-        let rest = self.contents.get(offset.index()..).unwrap_or_default();
+        let rest = self.contents().get(offset.index()..).unwrap_or_default();
         Offset::new(offset.index() + rest.iter().take_while(|content| **content == Content::Padding).count())
     }
 }

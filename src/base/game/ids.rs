@@ -63,6 +63,15 @@ impl MovementId {
 
 impl ScriptId {
     pub const FIRST_SHARED: ScriptId = ScriptId(2000);
+
+    /// The range of shared scripts that this id is in, or None for the map's own file, and the slot
+    /// there. `ranges` are in rising order of their `first` id.
+    pub fn locate<R>(self, ranges: &[R], first: impl Fn(&R) -> ScriptId) -> Option<(Option<&R>, Slot)> {
+        match ranges.iter().rfind(|range| first(range) <= self) {
+            Some(range) => Some((Some(range), Slot((self.0 - first(range).0).saturating_add(1)))),
+            None => (1..ScriptId::FIRST_SHARED.0).contains(&self.0).then_some((None, Slot(self.0))),
+        }
+    }
 }
 
 impl Slot {

@@ -1,6 +1,5 @@
 //! `rotom-build preview`.
 
-mod gather;
 mod pages;
 
 use std::path::{Path, PathBuf};
@@ -12,9 +11,10 @@ use super::{Context, Stop};
 use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::source::FilePath;
 use crate::formats::text::{Glyphs, TextBox};
+use crate::jobs::preview::{Failure, Shown, messages_of};
 use crate::workspace::build::{Disk, Staged, unwritable};
+use crate::workspace::model::{View, Workspace};
 use crate::workspace::project::Project;
-use gather::Shown;
 use pages::Pages;
 
 #[derive(clap::Args)]
@@ -28,27 +28,34 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
     let (project, path) = context.project_around(&arguments.file, None)?;
-    let (disk, console) = (Disk::new(&project), &context.console);
+    let workspace = Workspace::new(project);
+    let (view, console) = (workspace.view(), &context.console);
+    let View { project, ref disk, .. } = view;
     console.report(&project.root, &project.warnings);
-    let picture = arguments.png.as_deref().map(|png| Picture::plan(png, &project, context));
+    let picture = arguments.png.as_deref().map(|png| Picture::plan(png, project, context));
     let picture = picture.transpose().map_err(|error| context.usage(error))?;
     let fail = |problems: Vec<Diagnostic>| {
-        console.report(&project.root, &Report::all(&problems, &disk));
+        console.report(&project.root, &Report::all(&problems, disk));
         Stop::Input
     };
     let (charmap, font) =
-        (project.banks.charmap(&disk).map_err(fail)?, project.banks.font(&disk).map_err(|error| fail(error.into()))?);
+        (project.banks.charmap(disk).map_err(fail)?, project.banks.font(disk).map_err(|error| fail(error.into()))?);
     let dialog = TextBox { charmap: &charmap, font: &font, metrics: project.settings.text.metrics };
-    let messages = gather::messages_of(path, &disk, context)?;
+    let messages = messages_of(path, &view, &|reports| console.report(&project.root, reports));
+    let messages = messages.map_err(|failure| match failure {
+        Failure::WrongKind(error) => context.usage(error),
+        Failure::Reported => Stop::Input,
+    })?;
+    let show = |path| console.show(&project.root, path);
 
     let mut overflowing = 0;
     for message in &messages {
         let pages = Pages::of(message, dialog);
         overflowing += usize::from(pages.overflows());
         if console.format == Format::Json {
-            console.json(&pages.json());
+            console.json(&pages.json(&show));
         } else if pages.overflows() || picture.is_none() && !console.is_quiet {
-            console.print(&pages.listing());
+            console.print(&pages.listing(&show));
         }
     }
     let mut summary = counted(messages.len(), "message");
@@ -56,7 +63,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         summary += &format!(", {overflowing} cut off");
     }
     if let Some(picture) = picture {
-        picture.draw(&messages, dialog, &disk).map_err(|error| fail(error.into()))?;
+        picture.draw(&messages, dialog, disk).map_err(|error| fail(error.into()))?;
         summary += &format!(", drawn in {}", console.show(&project.root, picture.output));
     }
     let object = json!({"type": "summary", "success": !console.has_errors(), "messages": messages.len(), "cut_off": overflowing});

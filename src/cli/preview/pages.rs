@@ -5,8 +5,9 @@ use std::fmt::Write;
 use clap::builder::styling::{AnsiColor, Style};
 use serde_json::{Value, json};
 
-use super::gather::Shown;
+use crate::base::source::FilePath;
 use crate::formats::text::{Break, Line, TextBox};
+use crate::jobs::preview::Shown;
 use crate::languages::commands::TextPlace;
 
 const TITLE: Style = Style::new().bold();
@@ -30,8 +31,11 @@ impl<'a> Pages<'a> {
     }
 
     /// A bracket at the left holds each page together.
-    pub fn listing(&self) -> String {
-        let at = self.message.shown_at.as_ref().map(|(file, line)| format!("  {FAINT}{file}:{line}{FAINT:#}"));
+    pub fn listing(&self, show: &dyn Fn(FilePath) -> String) -> String {
+        let Shown { shown_at, named_at, .. } = self.message;
+        let more = if named_at.len() > 1 { format!(" and {} more", named_at.len() - 1) } else { String::new() };
+        let first = shown_at.as_ref().or(named_at.first());
+        let at = first.map(|(file, line)| format!("  {FAINT}{}:{line}{more}{FAINT:#}", show(*file)));
         let mut out = format!("{TITLE}{}{TITLE:#}{}\n", self.message.title().escape_debug(), at.unwrap_or_default());
         for page in &self.pages {
             let inside = page.iter().filter(|line| line.row < self.text_box.rows()).count();
@@ -64,8 +68,8 @@ impl<'a> Pages<'a> {
         }
     }
 
-    pub fn json(&self) -> Value {
-        let Shown { bank, number, id, text, place, shown_at, .. } = self.message;
+    pub fn json(&self, show: &dyn Fn(FilePath) -> String) -> Value {
+        let Shown { bank, number, id, text, place, shown_at, named_at, .. } = self.message;
         let line = |line: &Line| {
             json!({
                 "text": self.text_box.spelled(text, line).concat(),
@@ -75,7 +79,7 @@ impl<'a> Pages<'a> {
                 "too_low": line.too_low,
             })
         };
-        json!({
+        let mut object = json!({
             "type": "message",
             "bank": bank.as_str(),
             "number": number.0,
@@ -89,6 +93,11 @@ impl<'a> Pages<'a> {
             "line": shown_at.as_ref().map(|(_, line)| line),
             "box_width": self.text_box.width(),
             "pages": self.pages.iter().map(|page| page.iter().map(line).collect()).collect::<Vec<Value>>(),
-        })
+        });
+        if !named_at.is_empty() {
+            object["named_at"] =
+                named_at.iter().map(|(file, line)| json!({"file": show(*file), "line": line})).collect();
+        }
+        object
     }
 }

@@ -5,8 +5,8 @@ use crate::analysis::decompile::Class;
 use crate::analysis::simulate::{Question, Stop};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{CALL_DEPTH, MENU_ENTRIES};
-use crate::cli::library::Library;
 use crate::languages::commands::Role;
+use crate::workspace::model::Library;
 
 pub(super) fn explain(stop: Stop, steps: u64, library: &Library, names: &Names) -> Diagnostic {
     let commands = names.commands;

@@ -8,14 +8,13 @@ mod transcript;
 
 use std::path::PathBuf;
 
-use super::library::{Library, Loaded};
 use super::{Context, Stop};
 use crate::analysis::decode::Table;
 use crate::analysis::simulate::Machine;
 use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::game::Slot;
 use crate::formats::bytecode::InitScript;
-use crate::workspace::build::Disk;
+use crate::workspace::model::{Library, Loaded, View, Workspace};
 use given::Given;
 use names::Names;
 use player::Player;
@@ -43,17 +42,20 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
     let (project, path) = context.project_around(&arguments.file, arguments.database.as_deref())?;
-    let (disk, console) = (Disk::new(&project), &context.console);
+    let workspace = Workspace::new(project);
+    let (view, console) = (workspace.view(), &context.console);
+    let View { project, ref disk, .. } = view;
     console.report(&project.root, &project.warnings);
     let fail = |problems: &[Diagnostic]| {
-        console.report(&project.root, &Report::all(problems, &disk));
+        console.report(&project.root, &Report::all(problems, disk));
         Stop::Input
     };
-    let library = Library::open(&disk, console, path).ok_or(Stop::Input)?;
-    let commands = &*project.commands(&disk).map_err(|problems| fail(&problems))?;
+    let report = |reports: &[Report]| console.report(&project.root, reports);
+    let library = Library::open(&view, path, &report).ok_or(Stop::Input)?;
+    let commands = &*project.commands(disk).map_err(|problems| fail(&problems))?;
     let table = jump_table(library.main()).map_err(|error| fail(&[error]))?;
     let slot = find_slot(arguments.slot.as_deref(), &table, library.main()).map_err(|error| context.usage(error))?;
-    let names = Names::of(library.main(), commands, &disk);
+    let names = Names::of(library.main(), commands, disk);
     let given = Given::parse(&arguments.settings, &arguments.choices, &names).map_err(|error| context.usage(error))?;
 
     let file = library.main().file.clone();

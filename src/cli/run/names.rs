@@ -6,11 +6,11 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::decompile::{self, Class};
 use crate::base::source::{Span, Symbol};
-use crate::cli::library::Loaded;
 use crate::languages::asm::Assembler;
 use crate::languages::commands::Commands;
 use crate::languages::rotom::syntax::{self, Statement, StatementKind};
 use crate::workspace::build::Disk;
+use crate::workspace::model::Loaded;
 use crate::workspace::project::Language;
 
 /// Before the number of one that has no name.

@@ -14,7 +14,7 @@ use crate::analysis::simulate::{Changes, Choice, Event, Halt, Host, Menu, Messag
 use crate::base::diagnostic::{Code, Diagnostic, Level, counted};
 use crate::base::game::{FlagId, ScriptId, Slot, TrainerId, VarId};
 use crate::cli::console::{Console, Format};
-use crate::cli::library::Library;
+use crate::workspace::model::Library;
 
 pub(super) struct Player<'a> {
     library: Library<'a>,
@@ -46,18 +46,24 @@ impl<'a> Player<'a> {
             self.library.report(Diagnostic::new(Code::UnusedChoice, message).help(help), place);
         }
         let mut summary = Summary::new(changes, &self.given, self.names, self.console.is_verbose);
-        let (file, line) = self.library.position(place);
+        let (file, line) = self.position(place);
         let position = line.map_or_else(|| format!("{file}, offset {}", place.offset), |line| format!("{file}:{line}"));
         let text = format!("\n{} at {position}\n{}", if outcome.is_ok() { "Ended" } else { "Stopped" }, summary.text());
         summary.json.insert("success".into(), (!self.console.has_errors()).into());
         self.tell("summary", place, &text, summary.json.into());
     }
 
+    /// The file as the user would type it, and the line if it has lines.
+    fn position(&self, place: Place) -> (String, Option<usize>) {
+        let (file, line) = self.library.position(place);
+        (self.console.show(&self.library.disk.project.root, file), line)
+    }
+
     fn tell(&self, kind: &str, place: Place, text: &str, mut object: Value) {
         if self.console.format != Format::Json {
             return self.console.print(text);
         }
-        let (file, line) = self.library.position(place);
+        let (file, line) = self.position(place);
         (object["type"], object["file"], object["line"]) = (kind.into(), file.into(), line.into());
         self.console.json(&object);
     }

@@ -10,9 +10,9 @@ use crate::analysis::decode::Instruction;
 use crate::analysis::decompile::Class;
 use crate::analysis::simulate::Changes;
 use crate::base::game::VarId;
-use crate::cli::library::Loaded;
 use crate::formats::bytecode::Offset;
 use crate::languages::commands::{Kind, Role};
+use crate::workspace::model::Loaded;
 
 /// What the script has put in the slots that a message's placeholders name.
 #[derive(Default)]

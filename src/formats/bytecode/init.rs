@@ -36,6 +36,15 @@ pub(crate) struct InitRow {
 }
 
 impl InitScript {
+    /// Each script that it starts, with the offset at which the id is stored.
+    pub fn script_ids(&self) -> Vec<(ScriptId, Offset)> {
+        let entries = self.entries.iter().filter_map(|entry| match entry.trigger {
+            Trigger::Transition(id) | Trigger::Resume(id) | Trigger::Load(id) => Some((id, Offset(entry.offset.0 + 1))),
+            Trigger::FrameTable => None,
+        });
+        entries.chain(self.rows.iter().map(|row| (row.script, Offset(row.offset.0 + 4)))).collect()
+    }
+
     /// None unless all of `bytes` is an init script. Nothing else marks one, and no file with a
     /// jump table and code passes for one.
     pub fn read(bytes: &[u8]) -> Option<InitScript> {

@@ -1,8 +1,5 @@
 //! Building a project in memory and running the lints over it.
 
-mod events;
-mod world;
-
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -11,8 +8,9 @@ use crate::base::diagnostic::{Diagnostic, Lints, Report};
 use crate::base::source::Files;
 use crate::languages::commands::Commands;
 use crate::languages::osb;
-use crate::workspace::build::{Detail, Disk, Members, Plan};
-use crate::workspace::project::{Language, Project};
+use crate::workspace::build::{Disk, Members};
+use crate::workspace::model::{Compilation, View};
+use crate::workspace::project::Language;
 
 pub(crate) struct Checked {
     pub reports: Vec<Report>,
@@ -21,34 +19,28 @@ pub(crate) struct Checked {
     pub banks: usize,
 }
 
-pub(crate) fn check(project: &Project) -> Checked {
-    let disk = Disk::new(project);
-    let plan = Plan::new(project, None, &disk);
-    let (members, commands) =
-        rayon::join(|| Members::in_memory(&disk, &plan, None, Detail::Programs), || project.commands(&disk));
-    let mut reports = members.reports(&plan, &disk);
+pub(crate) fn check(compilation: &Compilation<'_>) -> Checked {
+    let Compilation { view: View { project, disk, .. }, members, font, .. } = compilation;
+    let mut reports = compilation.reports();
     let (mut problems, mut scripts) = (Vec::new(), 0);
     let has_scripts = members.scripts.iter().any(|script| script.family.is_field());
-    match commands {
-        Ok(commands) => {
-            let (charmap, font) = (project.banks.charmap(&disk).ok(), project.banks.font(&disk));
-            let glyphs = charmap.as_deref().zip(font.as_deref().ok());
-            let world = world::gather(&disk, &members, &commands, glyphs, &mut problems);
+    match compilation.world(&mut problems) {
+        Ok(world) => {
             scripts = world.scripts.len();
-            let findings = lint(&world).into_iter().chain(wrong_kinds(&members, &commands, &disk)).collect();
-            let found = unallowed(findings, &project.settings.lints, &disk);
+            let findings = lint(&world).into_iter().chain(wrong_kinds(members, world.commands, disk)).collect();
+            let found = unallowed(findings, &project.settings.lints, disk);
             problems.extend(font.as_ref().err().cloned());
             // The Rotom compiler makes some of the same findings.
             let line = |report: &Report| (report.file, report.line(), report.code);
             let compiled: FxHashSet<_> = reports.iter().map(line).collect();
-            reports.extend(Report::all(&found, &disk).into_iter().filter(|report| !compiled.contains(&line(report))));
+            reports.extend(Report::all(&found, disk).into_iter().filter(|report| !compiled.contains(&line(report))));
         }
-        Err(errors) if has_scripts => problems.extend(errors),
+        Err(errors) if has_scripts => problems.extend_from_slice(errors),
         Err(_) => {}
     }
     let unusable = disk.unusable();
     problems.retain(|problem| !unusable.iter().any(|error| error.message == problem.message));
-    reports.extend(Report::all(&[problems, unusable].concat(), &disk));
+    reports.extend(Report::all(&[problems, unusable].concat(), disk));
     reports.retain(|report| !project.settings.lints.hides(report));
     reports.iter_mut().for_each(|report| project.settings.lints.deny(report));
     Report::tidy(&mut reports);

@@ -29,7 +29,9 @@ pub(crate) fn tree(name: &str) -> (Commands, Vec<(String, Vec<u8>)>) {
         let scripts = Members::in_memory(disk, &plan, Some(Part::Scripts), Detail::Bytes).scripts.into_iter();
         (
             commands,
-            scripts.map(|script| (script.entry.name.into(), script.job.bytes.expect(script.entry.name))).collect(),
+            scripts
+                .map(|script| (script.entry.name.into(), script.job.bytes.expect(script.entry.name).to_vec()))
+                .collect(),
         )
     })
 }

@@ -38,7 +38,7 @@ impl<'a> Packer<'a> {
         let old = is_partial.then(|| self.disk.snapshot.content(archive.path).ok()).flatten();
         let old_members = old.as_ref().and_then(|old| narc::unpack(archive.path, &old.bytes).ok()).unwrap_or_default();
         let members = jobs.enumerate().map(|(position, job)| match (&job.bytes, old_members.get(position)) {
-            (Some(bytes), _) => Ok(Cow::from(bytes)),
+            (Some(bytes), _) => Ok(Cow::from(&**bytes)),
             (None, Some(&old)) if Digest::of(old) == job.record.digest => Ok(Cow::from(old)),
             (None, _) => match self.disk.snapshot.content(job.output) {
                 Ok(content) if content.digest == job.record.digest => Ok(Cow::from(content.bytes.to_vec())),

@@ -83,6 +83,10 @@ impl Cache {
         write_sealed(Cache::file(project), &Stored::pack(self))
     }
 
+    pub fn stamp(project: &Project) -> Option<Stamp> {
+        Cache::file(project).metadata().ok().map(|metadata| Stamp::of(&metadata))
+    }
+
     /// One for each output folder, so that builds into several do not undo each other's.
     pub fn file(project: &Project) -> PathBuf {
         let name = blake3::hash(project.out_dir().as_str().as_bytes()).to_hex();

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cache::{Record, Records};
 use super::snapshot::{Kind, PerPath, Snapshot, Stamps, answer_of};
+use super::{Cancellation, Memory};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::{Digest, FilePath, Files, Input, ReadError, ReadSet, Source};
 use crate::workspace::project::{Project, Underived};
@@ -16,8 +17,11 @@ use crate::workspace::project::{Project, Underived};
 pub(crate) struct Disk<'a> {
     pub project: &'a Project,
     pub(super) snapshot: Snapshot<'a>,
+    pub cancellation: Cancellation,
+    /// Where results are kept for later requests.
+    pub(super) memory: Option<&'a Memory>,
     earlier_derived: Records,
-    derived: PerPath<OnceLock<Derived>>,
+    derived: PerPath<OnceLock<Arc<Derived>>>,
     /// By address, which holding the set keeps from being used again.
     checked: Mutex<FxHashMap<usize, Checked>>,
     /// Each input that some work asked for and that is there but cannot be used, with the error.
@@ -29,7 +33,7 @@ struct Checked {
     change: Option<Input>,
 }
 
-struct Derived {
+pub(super) struct Derived {
     /// None leaves the answer to the disk.
     text: Result<Option<(Arc<Source>, Digest)>, Underived>,
     reads: Arc<ReadSet>,
@@ -37,18 +41,31 @@ struct Derived {
 
 impl<'a> Disk<'a> {
     pub fn new(project: &'a Project) -> Disk<'a> {
-        let (snapshot, earlier_derived) = (Snapshot::new(project), Records::default());
-        let (checked, unusable) = Default::default();
-        Disk { project, snapshot, earlier_derived, derived: PerPath::new(), checked, unusable }
+        Disk::over(project, Snapshot::new(project), None, Cancellation::default())
+    }
+
+    pub fn with_memory(project: &'a Project, memory: &'a Memory, cancellation: Cancellation) -> Disk<'a> {
+        Disk::over(project, Snapshot::over(project, &memory.disk, Some(&memory.buffers)), Some(memory), cancellation)
+    }
+
+    fn over(
+        project: &'a Project,
+        snapshot: Snapshot<'a>,
+        memory: Option<&'a Memory>,
+        cancellation: Cancellation,
+    ) -> Disk<'a> {
+        let (earlier_derived, derived, checked, unusable) = Default::default();
+        Disk { project, snapshot, cancellation, memory, earlier_derived, derived, checked, unusable }
     }
 
     /// What the last build knew. It saves work from here on, and changes no answer.
     pub(super) fn remember(&mut self, stamps: Stamps, derived: Records) {
-        (self.snapshot.known, self.earlier_derived) = (stamps, derived);
+        (self.snapshot.known, self.earlier_derived) = (stamps.into(), derived);
     }
 
     /// Runs `work`, and tells what it read.
     pub(super) fn trace<T>(&self, work: impl FnOnce(&dyn Files) -> T) -> (T, Arc<ReadSet>) {
+        self.cancellation.check();
         Reader::new(self, false).run(work)
     }
 
@@ -92,14 +109,23 @@ impl<'a> Disk<'a> {
 
     fn with_derived<T>(&self, path: FilePath, look: impl FnOnce(&Derived) -> T) -> T {
         look(self.derived.get(path).get_or_init(|| {
-            let (text, reads) = Reader::new(self, true).run(|files| self.project.derived.text(path, files));
-            let text = self.unusable_in(&reads).pop().map_or(text, |error| Err(Underived::Broken(error)));
-            let hashed = |text: String| {
-                let digest = Digest::of(text.as_bytes());
-                (Arc::new(Source { path, text }), digest)
-            };
-            Derived { text: text.map(|text| text.map(hashed)), reads }
+            let Some(memory) = self.memory else { return self.derive(path) };
+            memory.derived.find(&path, &[Digest::default()], self).unwrap_or_else(|| {
+                let derived = self.derive(path);
+                memory.derived.keep(path, Digest::default(), derived.reads.clone(), derived.clone());
+                derived
+            })
         }))
+    }
+
+    fn derive(&self, path: FilePath) -> Arc<Derived> {
+        let (text, reads) = Reader::new(self, true).run(|files| self.project.derived.text(path, files));
+        let text = self.unusable_in(&reads).pop().map_or(text, |error| Err(Underived::Broken(error)));
+        let hashed = |text: String| {
+            let digest = Digest::of(text.as_bytes());
+            (Arc::new(Source { path, text }), digest)
+        };
+        Arc::new(Derived { text: text.map(|text| text.map(hashed)), reads })
     }
 
     fn text_of(&self, path: FilePath) -> Result<(Arc<Source>, Digest), ReadError> {
@@ -204,7 +230,7 @@ impl<'a> Disk<'a> {
     pub(super) fn derived_records(&self) -> (Records, bool) {
         let (mut records, mut changed) = (self.earlier_derived.clone(), Vec::new());
         self.derived.for_each(|path, derived| {
-            let Some(Derived { text, reads }) = derived.get() else { return };
+            let Some(Derived { text, reads }) = derived.get().map(Arc::as_ref) else { return };
             let made = text.as_ref().ok().and_then(Option::as_ref);
             changed.push((path, made.map(|(_, digest)| Record::new(Digest::default(), reads.clone(), *digest))));
         });

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::members::Script;
 use super::{Detail, Disk, Members, Part, Plan};
 use crate::base::diagnostic::{Code, Diagnostic, Report};
-use crate::base::source::FilePath;
+use crate::base::source::{FilePath, Symbol};
 use crate::workspace::project::{Language, ScriptEntry};
 
 pub(crate) struct CompiledFiles<'a> {
@@ -36,11 +36,20 @@ pub(crate) fn compile_files<'a>(disk: &Disk<'a>, sources: &[FilePath], detail: D
     let mut plan = Plan { scripts: chosen.clone(), banks, archives: Vec::new(), problems: Vec::new() };
     let mut members = Members::in_memory(disk, &plan, Some(Part::Scripts), detail);
 
-    if members.banks.iter().any(Option::is_some) {
+    let joined: FxHashSet<Symbol> = members.banks.iter().flatten().map(|bank| bank.entry.name).collect();
+    if !joined.is_empty() {
+        // Any script can add to the bank of the global menus, and otherwise only to its own.
+        let joins_menus = project.banks.of_menus().is_some_and(|menus| joined.contains(&menus));
+        let may_join = |script: &ScriptEntry| {
+            joins_menus || project.maps.bank_of(script.name, disk).is_ok_and(|bank| joined.contains(&bank))
+        };
         plan.scripts = Plan::new(project, Some(Part::Text), disk).scripts;
+        plan.scripts.retain(|(_, script)| may_join(script));
         let planned: FxHashSet<_> = plan.scripts.iter().map(|(_, script)| script.source).collect();
         plan.scripts.extend(chosen.into_iter().filter(|(_, script)| !planned.contains(&script.source)));
         members = Members::in_memory(disk, &plan, Some(Part::Scripts), detail);
+        // These lack the literals of the scripts that were left out.
+        members.banks.iter_mut().for_each(|bank| drop(bank.take_if(|bank| !joined.contains(&bank.entry.name))));
     }
     let sources: FxHashSet<_> = sources.iter().copied().collect();
     // Another script's mistakes are for a build to report, unless they stopped this one.

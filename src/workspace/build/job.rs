@@ -23,10 +23,11 @@ pub(super) struct Jobs<'a> {
     pub progress: &'a Progress,
 }
 
+#[derive(Clone)]
 pub(crate) struct Job {
     pub output: FilePath,
     /// None when the file on disk is right already, or after an error.
-    pub bytes: Option<Vec<u8>>,
+    pub bytes: Option<Arc<[u8]>>,
     /// None when it did not have to run.
     pub reason: Option<Reason>,
     pub reports: Vec<Report>,
@@ -86,7 +87,7 @@ impl Jobs<'_> {
         let ((mut bytes, mut reports), reads) = self.disk.trace(|files| {
             let Work { bytes, mut problems } = work(files, &mut record);
             self.disk.project.settings.lints.apply(&mut problems, files);
-            ((!has_errors(&problems)).then_some(bytes), Report::all(&problems, files))
+            ((!has_errors(&problems)).then(|| Arc::<[u8]>::from(bytes)), Report::all(&problems, files))
         });
         let unusable = self.disk.unusable_in(&reads);
         if !unusable.is_empty() {

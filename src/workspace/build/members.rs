@@ -1,16 +1,18 @@
 //! Scripts and banks, made in parallel around the one ordered step: numbering the literals.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 
 use super::budget::Budget;
 use super::job::{Job, Jobs, Progress, Work};
+use super::memory::Stage;
 use super::{Disk, Part, Plan, Reason, preludes};
 use crate::base::diagnostic::{Diagnostic, Report};
 use crate::base::game::{BankId, MessageId};
-use crate::base::source::{Digest, FilePath, Files};
+use crate::base::source::{Digest, FilePath, Files, Input};
 use crate::formats::bytecode::Program;
 use crate::formats::text::{Numbered, Request};
 use crate::workspace::project::{BankEntry, BankSource, Family, ScriptEntry, Want, encode_bank};
@@ -28,19 +30,20 @@ pub(crate) struct Script<'a> {
     pub entry: ScriptEntry,
     pub job: Job,
     /// Only with [`Detail::Programs`], and whatever its errors.
-    pub program: Option<Program>,
+    pub program: Option<Arc<Program>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Bank {
     pub entry: BankEntry,
     pub job: Job,
     /// Only with [`Detail::Programs`].
-    pub numbered: Option<Numbered>,
+    pub numbered: Option<Arc<Numbered>>,
     /// Its source with the literals in it, where that is wanted and differs.
     pub(super) written_back: Option<Vec<u8>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub(crate) enum Detail {
     Bytes,
     /// Keeps each script's source map and each bank's messages.
@@ -87,6 +90,15 @@ impl<'a> Members<'a> {
 
     pub fn jobs(&self) -> impl Iterator<Item = &Job> {
         self.scripts.iter().map(|script| &script.job).chain(self.banks.iter().flatten().map(|bank| &bank.job))
+    }
+
+    /// The files that the scripts read, with the origins of derived files in their place.
+    pub fn read_by_scripts(&self, disk: &Disk<'_>) -> Vec<FilePath> {
+        let inputs = disk.inputs(self.scripts.iter().map(|script| &script.job.record.reads)).into_iter();
+        inputs
+            .filter(|(input, exists)| *exists && matches!(input, Input::Content(_)))
+            .map(|(input, _)| input.path())
+            .collect()
     }
 
     /// Every problem of the plan and of the jobs, once each and in the order of the files.
@@ -190,6 +202,19 @@ impl Maker<'_> {
     }
 
     fn script<'f>(&self, family: &'f Family, entry: ScriptEntry, reason: Reason, ids: Vec<MessageId>) -> Script<'f> {
+        let disk = self.jobs.disk;
+        let Some(memory) = disk.memory else { return self.compile(family, entry, reason, ids) };
+        let slot = (entry.output, Stage::of(&ids));
+        let key = Digest::of_value(&(&family.name, script_key(&entry), &ids, self.detail));
+        if let Some((job, program)) = memory.scripts.find(&slot, &[key], disk) {
+            return Script { family, entry, job, program };
+        }
+        let script = self.compile(family, entry, reason, ids);
+        memory.scripts.keep(slot, key, script.job.record.reads.clone(), (script.job.clone(), script.program.clone()));
+        script
+    }
+
+    fn compile<'f>(&self, family: &'f Family, entry: ScriptEntry, reason: Reason, ids: Vec<MessageId>) -> Script<'f> {
         if self.jobs.earlier.is_ok() {
             preludes::restore(self.jobs.disk.project, family);
         }
@@ -199,7 +224,7 @@ impl Maker<'_> {
             let compiled = self.jobs.disk.project.compile(family, &entry, &want, files);
             (record.literals, record.ids) = (compiled.literals, ids);
             // Every map is kept to the end, and a copy has no spare capacity.
-            program = maps_source.then(|| compiled.program.clone());
+            program = maps_source.then(|| Arc::new(compiled.program.clone()));
             Work { bytes: compiled.program.bytes, problems: compiled.diagnostics }
         });
         Script { family, entry, job, program }
@@ -214,9 +239,23 @@ impl Maker<'_> {
     }
 
     fn bank(&self, entry: BankEntry, requests: &[Request]) -> Option<Bank> {
+        let disk = self.jobs.disk;
+        let Some(memory) = disk.memory else { return self.encode(entry, requests) };
+        let slot = (entry.output, Stage::of(requests));
+        // Only a diagnostic depends on where the literals stand, which changes with every keystroke above them.
+        let key = Digest::of_value(&(bank_key(entry.source?, requests), self.detail));
+        let placed_key = Digest::of_value(&(key, requests));
+        memory.banks.find(&slot, &[key, placed_key], disk).or_else(|| {
+            let bank = self.encode(entry, requests)?;
+            let key = if bank.job.reports.is_empty() { key } else { placed_key };
+            memory.banks.keep(slot, key, bank.job.record.reads.clone(), bank.clone());
+            Some(bank)
+        })
+    }
+
+    fn encode(&self, entry: BankEntry, requests: &[Request]) -> Option<Bank> {
         let (source, project) = (entry.source?, self.jobs.disk.project);
-        let wanted: Vec<_> = requests.iter().map(|request| (&request.text, request.reach)).collect();
-        let key = Digest::of_value(&(source.path(), wanted));
+        let key = bank_key(source, requests);
         let (mut kept, mut written_back) = (None, None);
         let job = self.jobs.reuse(entry.output, key, Reason::Literals).unwrap_or_else(|reason| {
             self.jobs.run(entry.output, key, reason, |files, record| {
@@ -228,7 +267,7 @@ impl Maker<'_> {
                         }
                         record.ids = numbered.ids.iter().copied().map(MessageId).collect();
                         let bytes = numbered.bank.to_bytes();
-                        kept = (self.detail == Detail::Programs).then_some(numbered);
+                        kept = (self.detail == Detail::Programs).then(|| Arc::new(numbered));
                         Ok(bytes)
                     });
                 Work { bytes: encoded.map_err(|errors| problems.extend(errors)).unwrap_or_default(), problems }
@@ -246,6 +285,11 @@ impl Maker<'_> {
         let raw = files.bytes(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
         Ok(numbered.write_back(&raw, &*self.jobs.disk.project.banks.charmap(files)?, &BTreeMap::new())?)
     }
+}
+
+fn bank_key(source: BankSource, requests: &[Request]) -> Digest {
+    let wanted: Vec<_> = requests.iter().map(|request| (&request.text, request.reach)).collect();
+    Digest::of_value(&(source.path(), wanted))
 }
 
 fn script_key(entry: &ScriptEntry) -> Digest {

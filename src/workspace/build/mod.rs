@@ -3,6 +3,7 @@
 mod archives;
 mod budget;
 mod cache;
+mod cancellation;
 mod clean;
 mod depfile;
 mod disk;
@@ -10,6 +11,7 @@ mod files;
 mod idle;
 mod job;
 mod members;
+mod memory;
 mod observed;
 mod outcome;
 mod plan;
@@ -25,16 +27,18 @@ use std::num::NonZeroUsize;
 
 pub(crate) use archives::Packer;
 pub(crate) use cache::Lock;
+pub(crate) use cancellation::{Cancellation, Cancelled};
 pub(crate) use clean::clean;
 pub(crate) use disk::Disk;
 pub(crate) use files::compile_files;
 pub(crate) use job::{Job, Progress};
-pub(crate) use members::{Detail, Members};
+pub(crate) use members::{Detail, Members, Script};
+pub(crate) use memory::Memory;
 pub(crate) use observed::Observed;
 pub(crate) use outcome::{Outcome, Tally};
 pub(crate) use plan::{Archive, Part, Plan};
 pub(crate) use reason::Reason;
-pub(crate) use run::{Options, build};
+pub(crate) use run::{Builder, Options, build};
 pub(crate) use write::{Staged, unwritable};
 
 /// Room for input that nests as deep as the limits allow, whatever the system's default is.

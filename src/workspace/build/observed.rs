@@ -35,7 +35,7 @@ impl Observed {
     /// Asks again, and gives the inputs whose answers differ from the last time.
     pub fn refresh(&mut self, project: &Project) -> Vec<Input> {
         let mut snapshot = Snapshot::new(project);
-        snapshot.known = std::mem::take(&mut self.stamps);
+        snapshot.known = std::mem::take(&mut self.stamps).into();
         let earlier = std::mem::replace(self, Observed::by(&snapshot, self.inputs().collect()));
         let pairs = self.answers.iter().zip(earlier.answers);
         pairs.filter(|(now, before)| **now != *before).map(|(_, (input, _))| input).collect()

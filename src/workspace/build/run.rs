@@ -2,7 +2,7 @@
 
 use std::io;
 use std::mem::take;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,6 +11,7 @@ use super::cache::Cache;
 use super::job::{Job, Jobs};
 use super::outcome::{Clock, Outcome, Tally};
 use super::publish::{Changes, remove_ours, write_back, write_members, write_together};
+use super::stamp::Stamp;
 use super::{Detail, Disk, Lock, Members, Observed, Packer, Part, Plan, Progress, Reason, idle, preludes};
 use crate::base::diagnostic::{Code, Diagnostic, Level, Report};
 use crate::base::source::{FilePath, Input, ReadSet};
@@ -33,6 +34,21 @@ pub(crate) struct Options {
 
 /// Runs in the current thread pool. A project that is used again keeps its prelude in memory.
 pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -> Outcome {
+    Builder::default().build(project, options, progress)
+}
+
+/// Keeps the cache in memory from one build to the next, for as long as no other run replaces its file.
+#[derive(Default)]
+pub(crate) struct Builder(Mutex<Option<(Stamp, Cache)>>);
+
+impl Builder {
+    pub fn build(&self, project: &Project, options: &Options, progress: &Progress) -> Outcome {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        build_with(&mut kept, project, options, progress)
+    }
+}
+
+fn build_with(kept: &mut Option<(Stamp, Cache)>, project: &Project, options: &Options, progress: &Progress) -> Outcome {
     let mut clock = Clock::start();
     let lock = Lock::take(project);
     let may_be_idle = lock.is_ok() && !options.force && !options.lists_inputs;
@@ -41,8 +57,10 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
         return Outcome { timings: clock.laps, ..outcome };
     }
     let mut disk = Disk::new(project);
-    let ((mut cache, distrust), (plan, plan_reads)) =
-        rayon::join(|| load_cache(project, options.force), || Plan::with_reads(project, options.only, &disk));
+    let ((mut cache, distrust), (plan, plan_reads)) = rayon::join(
+        || load_cache(kept.take(), project, options.force),
+        || Plan::with_reads(project, options.only, &disk),
+    );
     disk.remember(take(&mut cache.stamps), take(&mut cache.derived));
     clock.lap("load the cache, find the sources");
 
@@ -75,14 +93,18 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
     }
     if options.is_last {
         std::mem::forget((members, plan, cache, disk));
+    } else {
+        (cache.stamps, cache.derived) = (disk.snapshot.stamps(true), disk.derived_records().0);
+        *kept = Cache::stamp(project).zip(Some(cache));
     }
     outcome
 }
 
 /// With the reason why none of its jobs counts, if that is so.
-fn load_cache(project: &Project, force: bool) -> (Cache, Option<Reason>) {
+fn load_cache(kept: Option<(Stamp, Cache)>, project: &Project, force: bool) -> (Cache, Option<Reason>) {
     let empty = || Cache { settings: project.digest, ..Cache::default() };
-    match Cache::load(project).unwrap_or_else(empty) {
+    let kept = kept.filter(|(stamp, _)| Cache::stamp(project) == Some(*stamp)).map(|(_, cache)| cache);
+    match kept.or_else(|| Cache::load(project)).unwrap_or_else(empty) {
         cache if force => (Cache { written: cache.written, ..empty() }, Some(Reason::Forced)),
         cache if cache.settings != project.digest => {
             (Cache { written: cache.written, ..empty() }, Some(Reason::Settings))

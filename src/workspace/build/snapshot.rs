@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::SystemTime;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -22,15 +22,20 @@ pub(super) type Stamps = FxHashMap<FilePath, (Stamp, Digest)>;
 /// A value for each path, made by the first thread that asks.
 pub(super) struct PerPath<T>([Mutex<FxHashMap<FilePath, Arc<T>>>; SHARDS]);
 
-impl<T: Default> PerPath<T> {
-    pub fn new() -> PerPath<T> {
+impl<T> Default for PerPath<T> {
+    fn default() -> PerPath<T> {
         PerPath(std::array::from_fn(|_| Mutex::default()))
+    }
+}
+
+impl<T: Default> PerPath<T> {
+    fn shard(&self, path: FilePath) -> MutexGuard<'_, FxHashMap<FilePath, Arc<T>>> {
+        let hash = std::hash::BuildHasher::hash_one(&FxBuildHasher, path);
+        self.0[(hash >> 32) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn get(&self, path: FilePath) -> Arc<T> {
-        let hash = std::hash::BuildHasher::hash_one(&FxBuildHasher, path);
-        let shard = &self.0[(hash >> 32) as usize % SHARDS];
-        shard.lock().unwrap_or_else(PoisonError::into_inner).entry(path).or_default().clone()
+        self.shard(path).entry(path).or_default().clone()
     }
 
     pub fn for_each(&self, mut visit: impl FnMut(FilePath, &T)) {
@@ -40,13 +45,40 @@ impl<T: Default> PerPath<T> {
     }
 }
 
+/// An editor's unsaved texts, which count in place of the files.
+pub(super) type Buffers = FxHashMap<FilePath, Arc<[u8]>>;
+
+/// The disk's answers, which several snapshots in turn can share.
+pub(super) struct Retained {
+    known: Arc<Stamps>,
+    started: SystemTime,
+    entries: Arc<PerPath<Entry>>,
+}
+
+impl Default for Retained {
+    fn default() -> Retained {
+        Retained::knowing(Stamps::default())
+    }
+}
+
+impl Retained {
+    pub fn knowing(known: Stamps) -> Retained {
+        Retained { known: Arc::new(known), started: SystemTime::now(), entries: Arc::default() }
+    }
+
+    pub fn forget(&mut self, path: FilePath) {
+        self.entries.shard(path).remove(&path);
+    }
+}
+
 pub(super) struct Snapshot<'a> {
     project: &'a Project,
     root: &'a Path,
     /// From the last build. Until they are given, every file has to be read.
-    pub known: Stamps,
+    pub known: Arc<Stamps>,
     started: SystemTime,
-    entries: PerPath<Entry>,
+    entries: Arc<PerPath<Entry>>,
+    buffers: Option<&'a Buffers>,
 }
 
 #[derive(Default)]
@@ -66,6 +98,9 @@ type Listing = (Arc<[FilePath]>, Digest);
 pub(super) enum Kind {
     File(Stamp),
     Folder(Stamp),
+    Buffer(Arc<[u8]>),
+    /// A folder that exists only because a buffer is in it.
+    UnsavedFolder,
     /// With the outermost folder of the path that is missing too, or else the path itself.
     Absent(FilePath),
     /// With what is in the way: the path itself, or a folder above it.
@@ -121,8 +156,12 @@ pub(super) struct Content {
 
 impl<'a> Snapshot<'a> {
     pub fn new(project: &'a Project) -> Snapshot<'a> {
-        let (root, started) = (shortest_root(project), SystemTime::now());
-        Snapshot { project, root, known: Stamps::default(), started, entries: PerPath::new() }
+        Snapshot::over(project, &Retained::default(), None)
+    }
+
+    pub fn over(project: &'a Project, retained: &Retained, buffers: Option<&'a Buffers>) -> Snapshot<'a> {
+        let (known, started, entries) = (retained.known.clone(), retained.started, retained.entries.clone());
+        Snapshot { project, root: shortest_root(project), known, started, entries, buffers }
     }
 
     pub fn kind(&self, path: FilePath) -> Kind {
@@ -130,33 +169,47 @@ impl<'a> Snapshot<'a> {
     }
 
     fn kind_of<'e>(&self, path: FilePath, entry: &'e Entry) -> &'e Kind {
-        entry.kind.get_or_init(|| {
-            // Most places on an include path lack the first folder of the name, so one look serves them all.
-            if !self.known.contains_key(&path)
-                && path.parent() != path
-                && let absent @ Kind::Absent(_) = self.kind(path.parent())
-            {
-                return absent;
-            }
-            let file = path.on_disk(self.root);
-            let unreadable = |cause: String| Kind::Unreadable(path, ReadError::Io(cause));
-            let metadata = match file.symlink_metadata() {
-                Ok(link) if link.is_symlink() => {
-                    entry.is_link.get_or_init(|| ());
-                    match file.metadata() {
-                        Ok(metadata) => metadata,
-                        Err(error) => return unreadable(broken_link(&file, error)),
-                    }
-                }
-                Ok(metadata) => metadata,
-                Err(error) => return self.kind_after(error, path),
-            };
-            match metadata {
-                _ if metadata.is_file() => Kind::File(Stamp::of(&metadata)),
-                _ if metadata.is_dir() => Kind::Folder(Stamp::of(&metadata)),
-                _ => unreadable("it is not a plain file".into()),
-            }
+        entry.kind.get_or_init(|| match self.buffers.and_then(|buffers| buffers.get(&path)) {
+            Some(bytes) => Kind::Buffer(bytes.clone()),
+            None => match self.kind_on_disk(path, entry) {
+                Kind::Absent(_) if self.unsaved_in(path).next().is_some() => Kind::UnsavedFolder,
+                kind => kind,
+            },
         })
+    }
+
+    /// The names in `folder` that are buffers, or folders on the way to one.
+    fn unsaved_in(&self, folder: FilePath) -> impl Iterator<Item = &'static str> {
+        let paths = self.buffers.into_iter().flat_map(Buffers::keys);
+        paths.filter_map(move |path| path.inside(folder)?.split('/').next())
+    }
+
+    fn kind_on_disk(&self, path: FilePath, entry: &Entry) -> Kind {
+        // Most places on an include path lack the first folder of the name, so one look serves them all.
+        if !self.known.contains_key(&path)
+            && path.parent() != path
+            && let absent @ Kind::Absent(_) = self.kind(path.parent())
+        {
+            return absent;
+        }
+        let file = path.on_disk(self.root);
+        let unreadable = |cause: String| Kind::Unreadable(path, ReadError::Io(cause));
+        let metadata = match file.symlink_metadata() {
+            Ok(link) if link.is_symlink() => {
+                entry.is_link.get_or_init(|| ());
+                match file.metadata() {
+                    Ok(metadata) => metadata,
+                    Err(error) => return unreadable(broken_link(&file, error)),
+                }
+            }
+            Ok(metadata) => metadata,
+            Err(error) => return self.kind_after(error, path),
+        };
+        match metadata {
+            _ if metadata.is_file() => Kind::File(Stamp::of(&metadata)),
+            _ if metadata.is_dir() => Kind::Folder(Stamp::of(&metadata)),
+            _ => unreadable("it is not a plain file".into()),
+        }
     }
 
     /// What is at a path that has no metadata.
@@ -187,7 +240,7 @@ impl<'a> Snapshot<'a> {
             Input::Content(path) => answer_of(&self.digest(path).map(|digest| ((), digest))),
             Input::Listing(folder) => answer_of(&self.list(folder)),
             Input::Presence(path) => match self.kind(path) {
-                Kind::File(_) | Kind::Folder(_) => Some(Digest::default()),
+                Kind::File(_) | Kind::Folder(_) | Kind::Buffer(_) | Kind::UnsavedFolder => Some(Digest::default()),
                 Kind::Absent(_) => None,
                 Kind::Unreadable(..) => Some(Digest::UNUSABLE),
             },
@@ -206,7 +259,9 @@ impl<'a> Snapshot<'a> {
         let stamp = match self.kind_of(path, entry) {
             Kind::File(stamp) if stamp.size > limit => return Err(ReadError::TooLarge { limit }),
             Kind::File(stamp) => *stamp,
-            Kind::Folder(_) | Kind::Absent(_) => return Err(ReadError::Missing),
+            Kind::Buffer(bytes) if bytes.len() as u64 > limit => return Err(ReadError::TooLarge { limit }),
+            Kind::Buffer(bytes) => return Ok((bytes.to_vec(), *entry.digest.get_or_init(|| Digest::of(bytes)))),
+            Kind::Folder(_) | Kind::UnsavedFolder | Kind::Absent(_) => return Err(ReadError::Missing),
             Kind::Unreadable(_, error) => return Err(error.clone()),
         };
         let mut bytes = Vec::with_capacity(stamp.size as usize + 1);
@@ -265,13 +320,15 @@ impl<'a> Snapshot<'a> {
             // As with a file, the stamp comes first.
             let found = match self.kind_of(folder, &entry) {
                 Kind::Folder(_) => std::fs::read_dir(folder.on_disk(self.root))?.collect::<io::Result<_>>()?,
-                Kind::File(_) | Kind::Absent(_) => Vec::new(),
+                Kind::File(_) | Kind::Buffer(_) | Kind::UnsavedFolder | Kind::Absent(_) => Vec::new(),
                 Kind::Unreadable(_, error) => return Err(error.clone()),
             };
             // A name that a path cannot spell is listed with U+FFFD, and is an error for whoever needs the file.
             let names = found.iter().map(|found| found.file_name().to_string_lossy().replace('\\', "\u{FFFD}"));
+            let names = names.chain(self.unsaved_in(folder).map(str::to_owned));
             let mut names: Vec<String> = names.filter(|name| !name.starts_with('.')).collect();
             names.sort_unstable();
+            names.dedup();
             let paths = names.iter().map(|name| folder.join(name));
             let paths: Arc<[FilePath]> = paths.filter(|path| !self.project.outputs().is_disposable(*path)).collect();
             let digest = Digest::of_value(&paths);
@@ -291,7 +348,7 @@ impl<'a> Snapshot<'a> {
 
     /// What the next build may trust. Stamps of files that were not looked at stay if `keeps_unseen`.
     pub fn stamps(&self, keeps_unseen: bool) -> Stamps {
-        let mut stamps = if keeps_unseen { self.known.clone() } else { Stamps::default() };
+        let mut stamps = if keeps_unseen { (*self.known).clone() } else { Stamps::default() };
         self.entries.for_each(|path, entry| {
             let Some(kind @ Kind::File(stamp)) = entry.kind.get() else { return };
             let known = || Some((*stamp, self.known_digest(path, kind)?));
@@ -315,7 +372,7 @@ impl<'a> Snapshot<'a> {
                 paths.push(stamp.is_settled(self.started).then_some((path.as_str(), Seen::Stamp(*stamp))));
             }
             Some(Kind::Absent(outermost)) if *outermost == path => paths.push(Some((path.as_str(), Seen::Absent))),
-            Some(Kind::Unreadable(..)) => paths.push(None),
+            Some(Kind::Unreadable(..) | Kind::Buffer(_) | Kind::UnsavedFolder) => paths.push(None),
             Some(Kind::Absent(_)) | None => {}
         });
         paths.into_iter().collect()

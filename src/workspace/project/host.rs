@@ -3,12 +3,11 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use super::{Project, ScriptEntry};
-use crate::base::diagnostic::{Code, Diagnostic, parse_json};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{BankId, MessageId, ScriptId};
 use crate::base::source::{FilePath, Files, Source, Symbol};
+use crate::formats::events::Events;
 use crate::formats::headers::tokens_of;
 use crate::formats::text::{Charmap, Font, TextBox};
 use crate::languages::rotom::Host;
@@ -43,14 +42,10 @@ impl<'a> ScriptHost<'a> {
 
     /// The header that names a map's objects: derived from its events, or named by them.
     fn header_of_events(&self, events: FilePath) -> Option<FilePath> {
-        #[derive(Deserialize)]
-        struct Events {
-            header: String,
-        }
         let mut rules = self.project.settings.derive.values();
         let derived = rules.find_map(|rule| Some(rule.file.path(rule.from.first()?.name_in(events.as_str())?)));
         derived.or_else(|| {
-            let name = parse_json::<Events>(&*self.files.text(events).ok()?).ok()?.header;
+            let name = Events::parse(&*self.files.text(events).ok()?).ok()?.header?;
             let folders = &self.project.field().environment.settings.include_path;
             folders.iter().map(|folder| folder.join(&name)).find(|path| self.files.exists(*path))
         })

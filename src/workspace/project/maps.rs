@@ -7,7 +7,7 @@ use super::order::numbered;
 use super::settings::Settings;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{self, Kind, Syntax, Token};
-use crate::base::game::{Engine, ScriptId};
+use crate::base::game::{Engine, ScriptId, Slot};
 use crate::base::source::{FilePath, Files, Shared, Span, Symbol};
 use crate::formats::headers::{Event, OpenFile, Preprocessor, tokens_of};
 use crate::languages::dspre;
@@ -53,7 +53,12 @@ impl MapTables {
     }
 
     pub fn range_of(&self, id: ScriptId) -> Option<&SharedRange> {
-        self.shared.iter().rfind(|range| range.first <= id)
+        self.locate(id)?.0
+    }
+
+    /// See [`ScriptId::locate`].
+    pub fn locate(&self, id: ScriptId) -> Option<(Option<&SharedRange>, Slot)> {
+        id.locate(&self.shared, |range| range.first)
     }
 }
 
@@ -99,6 +104,10 @@ impl Maps {
             shared.sort_by_key(|range| range.first);
             MapTables { maps, shared }
         })
+    }
+
+    pub fn is_events_file(&self, path: FilePath) -> bool {
+        self.settings.maps.events.as_ref().is_some_and(|pattern| pattern.name_in(path.as_str()).is_some())
     }
 
     /// The bank of a script's own messages, or why it has none.

@@ -28,7 +28,7 @@ pub(crate) use crate::base::source::Pattern;
 pub(crate) use banks::{BankEntry, BankSource, Banks, encode_bank};
 pub(crate) use compile::{Language, Want, fingerprint};
 pub(crate) use config::{CONFIG_NAME, Overrides};
-pub(crate) use derive::{DerivedFiles, Underived};
+pub(crate) use derive::{DerivedFiles, Rule, Underived};
 pub(crate) use find::find_project;
 pub(crate) use guidance::shifted_members;
 pub(crate) use maps::{Maps, SharedRange};

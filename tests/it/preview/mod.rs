@@ -161,3 +161,14 @@ fn real_towns_fit_their_boxes() {
         assert!(tree.exists("out.png"));
     }
 }
+
+#[test]
+fn a_bank_says_which_scripts_name_each_message() {
+    let tree = Tree::fixture("platinum");
+    let script = "res/field/scripts/scripts_lighthouse.s";
+    let line = tree.text(script).lines().count() + 1;
+    tree.replace("res/text/lighthouse.json", "\"messages\": [", r#""messages": [{"id": "Lamp", "en_US": "Lit."},"#);
+    tree.append(script, "    Message Lamp\n    Message Lamp\n    End\n");
+    tree.ok(&["preview", "res/text/lighthouse.json"])
+        .says(&format!("Lamp (lighthouse #0)  {script}:{line} and 1 more"));
+}

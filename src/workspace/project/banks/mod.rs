@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 use super::settings::Settings;
 use crate::base::diagnostic::{Code, Diagnostic, parse_json};
 use crate::base::game::BankId;
-use crate::base::source::{FilePath, Files, Shared, SharedByPath, Source, Symbol};
+use crate::base::source::{FilePath, Files, Pattern, Shared, SharedByPath, Source, Symbol};
 use crate::formats::text::{Bank, BankFormat, Charmap, Font};
 use keys::{Key, Keys};
 use list::{BankList, Finder};
@@ -47,6 +47,13 @@ impl Banks {
     /// One bank by its name, without depending on which others there are.
     pub fn source(&self, name: &str, files: &dyn Files) -> Option<BankSource> {
         self.finder().source(name, files)
+    }
+
+    /// What the file at `path` would be as a bank, going by its place alone.
+    pub fn source_at(&self, path: FilePath) -> Option<BankSource> {
+        let is_in = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.name_in(path.as_str()).is_some());
+        let written = is_in(&self.settings.text.sources).then_some(BankSource::Written(path));
+        written.or_else(|| is_in(&self.settings.text.generated).then_some(BankSource::Generated(path)))
     }
 
     /// The number of a bank that literals are to join.

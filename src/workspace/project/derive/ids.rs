@@ -6,31 +6,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::{is_identifier, list};
 use crate::base::diagnostic::{Code, Diagnostic, parse_json};
 use crate::base::source::Source;
+use crate::formats::events::Events;
 
 /// A map's objects. One with no id still takes a number.
 pub(super) fn objects(events: &Source) -> Result<Vec<(&str, i64)>, Diagnostic> {
-    #[derive(Deserialize)]
-    struct Events<'a> {
-        #[serde(borrow, default)]
-        object_events: Vec<Object<'a>>,
-    }
-    #[derive(Deserialize)]
-    struct Object<'a> {
-        #[serde(borrow)]
-        id: Option<&'a RawValue>,
-    }
-    let objects = parse_json::<Events<'_>>(events)?.object_events.into_iter().zip(0..);
-    let named = objects.filter_map(|(object, index)| Some((object.id?.get(), index)));
+    let objects = Events::parse(events)?.objects.into_iter().zip(0..);
+    let named = objects.filter_map(|(object, index)| Some((object.field("id")?, index)));
     named
-        .map(|(id, index)| match id.trim_matches('"') {
+        .map(|(id, index)| match id.text() {
             name if is_identifier(name) => Ok((name, index)),
-            _ => Err(Diagnostic::new(Code::InvalidId, format!("{id} cannot be an object's id"))
-                .at(events.span_of(id))
+            _ => Err(Diagnostic::new(Code::InvalidId, format!("{} cannot be an object's id", id.written()))
+                .at(id.span(events))
                 .help("use letters, digits and '_', like \"LOCALID_BAKER\"")),
         })
         .collect()

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use super::order::names_in;
 use super::settings::{Derive, Settings};
-use super::{Banks, Pattern};
+use super::{BankSource, Banks, Pattern};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::{FilePath, Files, ReadError, Source, is_identifier};
 use crate::formats::narc::{self, IndexStyle};
@@ -88,6 +88,23 @@ impl DerivedFiles {
             derived.extend(names.map(|name| file.path(name)).filter(|path| path.parent() == folder));
         }
         derived
+    }
+
+    /// The file in which an author writes the names that a derived header defines.
+    pub fn origin_of(&self, header: FilePath, files: &dyn Files) -> Option<FilePath> {
+        if let Some(name) = self.bank_of_header(header) {
+            return self.banks.source(name, files).map(BankSource::path);
+        }
+        let origin = |derive: &Derive| Some(derive.from.first()?.path(derive.file.name_in(header.as_str())?));
+        self.settings.derive.values().filter_map(origin).find(|origin| files.exists(*origin))
+    }
+
+    /// How the names in `origin` become a header, if it is a list or a map's events.
+    pub fn rule_reading(&self, origin: FilePath) -> Option<Rule> {
+        let reads_it =
+            |derive: &&Derive| derive.from.first().is_some_and(|from| from.name_in(origin.as_str()).is_some());
+        let mut rules = self.settings.derive.values().filter(reads_it).map(|derive| derive.rule);
+        rules.find(|rule| matches!(rule, Rule::List | Rule::ObjectIds))
     }
 
     /// Scripts find a bank's header in the tree even when the outputs go elsewhere.

@@ -1,25 +1,26 @@
 //! A built project, in the form that the lints take.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::events;
-use crate::analysis::lint::{FileId, MapLinks, ScriptFile, SharedScripts, TextBank, World};
+use super::Compilation;
+use super::texts::menu_bank;
+use crate::analysis::lint::{Event, FileId, MapLinks, ScriptFile, SharedScripts, TextBank, World};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::game::BankId;
 use crate::base::source::{Files, Symbol};
-use crate::formats::text::{Charmap, Font, TextBox};
 use crate::languages::commands::{Commands, Context};
-use crate::workspace::build::{Disk, Members};
 use crate::workspace::project::Language;
 
+/// `problems` gets the errors of events files.
 pub(super) fn gather<'a>(
-    disk: &Disk<'_>,
-    members: &'a Members<'_>,
+    compilation: &'a Compilation<'_>,
     commands: &'a Commands,
-    glyphs: Option<(&'a Charmap, &'a Font)>,
     problems: &mut Vec<Diagnostic>,
 ) -> World<'a> {
+    let (disk, members, index) = (&compilation.view.disk, &compilation.members, compilation.index());
     let project = disk.project;
     let (tables, list) = (project.maps.tables(disk), project.banks.list(disk));
     let bank_ids: FxHashMap<Symbol, BankId> =
@@ -41,29 +42,27 @@ pub(super) fn gather<'a>(
         }
     }
     let file_id = |name: Symbol| file_ids.get(name.as_str()).copied();
-    let movements: FxHashSet<Symbol> = commands.names(Context::Action).map(Symbol::folded).collect();
+    let movements = Arc::new(FxHashSet::from_iter(commands.names(Context::Action).map(Symbol::folded)));
     let scripts = compiled.into_par_iter().map(|(entry, program)| {
         let is_text = !matches!(entry.language, Language::Osb | Language::Binary);
         let source = is_text.then(|| disk.text(entry.source).ok()).flatten();
         let banks = banks_of.get(entry.name).cloned().unwrap_or_default();
-        ScriptFile::new(entry.source, program, source, banks, entry.language == Language::Assembly, &movements)
+        ScriptFile::new(entry.source, program, source, banks, entry.language == Language::Assembly, movements.clone())
     });
 
     let banks = members.banks.iter().map(|bank| {
         let bank = bank.as_ref()?;
         let written = project.banks.parse(bank.entry.source?, disk).ok()?;
-        Some(TextBank { name: bank.entry.name, written, built: bank.numbered.as_ref()? })
+        Some(TextBank { name: bank.entry.name, written, built: bank.numbered.as_deref()? })
     });
-    let menu_bank = match &project.settings.text.menu_bank {
-        Some(name) => bank_ids.get(&Symbol::new(name)).copied(),
-        None => Some(commands.engine().menu_bank),
-    };
+    let menu_bank = menu_bank(disk).ok().and_then(|name| bank_ids.get(&name).copied());
 
-    let events: Vec<_> = tables.maps.par_iter().map(|map| map.events.map(|path| events::read(disk, path))).collect();
-    let maps = tables.maps.iter().zip(events).map(|(map, events)| MapLinks {
-        script: file_id(map.script),
-        init: map.init.and_then(file_id),
-        events: events.and_then(|events| events.map_err(|error| problems.push(error)).ok()).unwrap_or_default(),
+    let events: Vec<_> = tables.maps.par_iter().map(|map| map.events.map(|path| index.scan(path))).collect();
+    problems.extend(events.iter().flatten().filter_map(|scan| scan.error.clone()));
+    let maps = tables.maps.iter().zip(&events).map(|(map, scan)| {
+        let starts = scan.iter().flat_map(|scan| &scan.starts);
+        let events = starts.map(|start| Event { script: start.script, span: start.span }).collect();
+        MapLinks { script: file_id(map.script), init: map.init.and_then(file_id), events }
     });
     World {
         commands,
@@ -76,6 +75,6 @@ pub(super) fn gather<'a>(
             .map(|range| SharedScripts { first: range.first, file: file_id(range.script) })
             .collect(),
         maps: maps.collect(),
-        text_box: glyphs.map(|(charmap, font)| TextBox { charmap, font, metrics: project.settings.text.metrics }),
+        text_box: compilation.text_box(),
     }
 }

@@ -1,21 +1,21 @@
 //! Which messages a file holds or shows.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use crate::analysis::decode::Script;
 use crate::analysis::simulate::{Mention, Message, Place, mentions};
-use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
+use crate::base::diagnostic::{Code, Diagnostic, Report, TextRange, counted};
 use crate::base::game::MessageId;
-use crate::base::source::{FilePath, Symbol};
-use crate::cli::library::Library;
-use crate::cli::{Context, Stop};
+use crate::base::source::{FilePath, Files, Span, Symbol};
 use crate::formats::bytecode::InitScript;
 use crate::formats::text::{Bank, BankFormat, Text, TextBox};
 use crate::languages::commands::TextPlace;
-use crate::workspace::build::{Detail, Disk, Members, Part, Plan};
+use crate::workspace::model::{Compilation, Library, View};
 use crate::workspace::project::{BankSource, Language};
 
-pub(super) struct Shown {
+pub(crate) struct Shown {
     pub bank: Symbol,
     pub number: MessageId,
     /// None for a script's string.
@@ -24,13 +24,24 @@ pub(super) struct Shown {
     pub place: TextPlace,
     beside_picture: bool,
     /// The script, and the line that first shows it.
-    pub shown_at: Option<(String, usize)>,
+    pub shown_at: Option<(FilePath, usize)>,
+    /// For a bank's message: each line of a script that names it.
+    pub named_at: Vec<(FilePath, usize)>,
 }
 
 impl Shown {
     fn new(name: Symbol, bank: Option<&Bank>, number: MessageId, text: Text) -> Shown {
         let id = bank.and_then(|bank| bank.id_of(number.0.into())).map(str::to_owned);
-        Shown { bank: name, number, id, text, place: TextPlace::Dialog, beside_picture: false, shown_at: None }
+        Shown {
+            bank: name,
+            number,
+            id,
+            text,
+            place: TextPlace::Dialog,
+            beside_picture: false,
+            shown_at: None,
+            named_at: Vec::new(),
+        }
     }
 
     pub fn title(&self) -> String {
@@ -43,8 +54,16 @@ impl Shown {
     }
 }
 
-pub(super) fn messages_of(path: FilePath, disk: &Disk<'_>, context: &Context) -> Result<Vec<Shown>, Stop> {
-    let (project, console) = (disk.project, &context.console);
+/// Why there is nothing to show.
+pub(crate) enum Failure {
+    /// The file is neither a script nor a bank.
+    WrongKind(Diagnostic),
+    /// It has errors, which have been reported.
+    Reported,
+}
+
+pub(crate) fn messages_of(path: FilePath, view: &View<'_>, report: &dyn Fn(&[Report])) -> Result<Vec<Shown>, Failure> {
+    let View { project, disk, .. } = view;
     let listed = project
         .banks
         .list(disk)
@@ -56,35 +75,41 @@ pub(super) fn messages_of(path: FilePath, disk: &Disk<'_>, context: &Context) ->
         || Language::of(path) == Some(Language::Json) && project.field().script_at(path).is_none();
     let bank = listed.or_else(|| is_loose_bank.then(|| (Symbol::new(path.stem()), BankSource::Written(path))));
     let messages = match bank {
-        Some((name, source)) => of_bank(name, source, disk),
+        Some((name, source)) => of_bank(name, source, view),
         None if Language::of(path).is_some() || project.outputs().is_built_member(path) => {
-            of_script(Library::open(disk, console, path).ok_or(Stop::Input)?)
+            of_script(Library::open(view, path, report).ok_or(Failure::Reported)?)
         }
         None => {
             let error = Diagnostic::new(Code::UnknownLanguage, format!("'{path}' is neither a script nor a text bank"));
-            return Err(context.usage(error.help("name one .rotom, .s, .script, .osb, .json or .gmm file")));
+            return Err(Failure::WrongKind(error.help("name one .rotom, .s, .script, .osb, .json or .gmm file")));
         }
     };
     messages.map_err(|problems| {
-        console.report(&project.root, &Report::all(&problems, disk));
-        Stop::Input
+        report(&Report::all(&problems, disk));
+        Failure::Reported
     })
 }
 
 /// As built, so with the strings of the scripts that use it. Filler and empty messages are left out.
-fn of_bank(name: Symbol, source: BankSource, disk: &Disk<'_>) -> Result<Vec<Shown>, Vec<Diagnostic>> {
-    let project = disk.project;
+fn of_bank(name: Symbol, source: BankSource, view: &View<'_>) -> Result<Vec<Shown>, Vec<Diagnostic>> {
+    let View { project, disk, .. } = view;
     let (bank, charmap) = (project.banks.parse(source, disk)?, project.banks.charmap(disk)?);
-    let members =
-        Members::in_memory(disk, &Plan::new(project, Some(Part::Text), disk), Some(Part::Scripts), Detail::Programs);
-    let built = members.banks.into_iter().flatten().find(|built| built.entry.source == Some(source));
-    let numbered = match built.and_then(|built| built.numbered) {
+    let compilation = Compilation::of(view);
+    let built = compilation.members.banks.iter().flatten().find(|built| built.entry.source == Some(source));
+    let numbered = match built.and_then(|built| built.numbered.clone()) {
         Some(numbered) => numbered,
-        None => bank.with_literals(&charmap, 0, &[], |_, _| true)?,
+        None => Arc::new(bank.with_literals(&charmap, 0, &[], |_, _| true)?),
     };
-    let texts = numbered.bank.messages.into_iter().zip((0..=u16::MAX).map(MessageId));
-    let visible = texts.filter(|(text, _)| !text.is_blank(&charmap));
-    Ok(visible.map(|(text, number)| Shown::new(name, Some(&bank), number, text)).collect())
+    let index = compilation.index();
+    let ids = index.names_in(source.path());
+    let line_of = |span: Span| Some((span.file, TextRange::new(span, &*disk.text(span.file).ok()?).start.line));
+    let texts = numbered.bank.messages.iter().zip((0..=u16::MAX).map(MessageId));
+    let shown = texts.filter(|(text, _)| !text.is_blank(&charmap)).map(|(text, number)| {
+        let shown = Shown::new(name, Some(&bank), number, text.clone());
+        let id = shown.id.as_deref().and_then(|id| ids.defining(Symbol::new(id)));
+        Shown { named_at: id.iter().flat_map(|id| index.uses_of(id)).filter_map(line_of).collect(), ..shown }
+    });
+    Ok(shown.collect())
 }
 
 /// Each once, in the order of the script. One that cannot be found is reported and left out.

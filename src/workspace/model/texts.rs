@@ -8,25 +8,25 @@ use crate::analysis::simulate::Shelf;
 use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::game::{BankId, MessageId};
 use crate::base::source::Symbol;
-use crate::formats::text::Text;
+use crate::formats::text::{Numbered, Text};
 use crate::workspace::build::Disk;
 use crate::workspace::project::encode_bank;
 
-type Slot = Arc<OnceLock<Result<Vec<Text>, Diagnostic>>>;
+type Slot = Arc<OnceLock<Result<Arc<Numbered>, Diagnostic>>>;
 
-pub(super) struct Banks<'a> {
+pub(crate) struct Texts<'a> {
     disk: &'a Disk<'a>,
     read: Mutex<FxHashMap<Symbol, Slot>>,
 }
 
-impl<'a> Banks<'a> {
-    pub fn new(disk: &'a Disk<'a>) -> Banks<'a> {
-        Banks { disk, read: Mutex::default() }
+impl<'a> Texts<'a> {
+    pub fn new(disk: &'a Disk<'a>) -> Texts<'a> {
+        Texts { disk, read: Mutex::default() }
     }
 
     /// A bank as a build has made it, with its literals.
-    pub fn put(&mut self, name: Symbol, messages: Vec<Text>) {
-        self.read.get_mut().unwrap_or_else(PoisonError::into_inner).insert(name, Arc::new(Ok(messages).into()));
+    pub fn put(&mut self, name: Symbol, built: Arc<Numbered>) {
+        self.read.get_mut().unwrap_or_else(PoisonError::into_inner).insert(name, Arc::new(Ok(built).into()));
     }
 
     /// `own` gives the bank of the file with that number.
@@ -35,18 +35,10 @@ impl<'a> Banks<'a> {
         shelf: Shelf,
         own: impl FnOnce(usize) -> Result<Symbol, Diagnostic>,
     ) -> Result<Symbol, Diagnostic> {
-        let project = self.disk.project;
-        let numbered = |id: BankId| {
-            let name = project.banks.list(self.disk).entries.get(usize::from(id.0)).map(|bank| bank.name);
-            name.ok_or_else(|| Diagnostic::new(Code::NoBank, format!("There is no bank {id}")))
-        };
         match shelf {
             Shelf::Local(file) => own(file),
-            Shelf::GlobalMenu => match &project.settings.text.menu_bank {
-                Some(name) => Ok(Symbol::new(name)),
-                None => numbered(project.commands(self.disk).map_err(first)?.engine().menu_bank),
-            },
-            Shelf::Bank(id) => numbered(id),
+            Shelf::GlobalMenu => menu_bank(self.disk),
+            Shelf::Bank(id) => bank_numbered(id, self.disk),
         }
     }
 
@@ -58,9 +50,9 @@ impl<'a> Banks<'a> {
                 Diagnostic::new(Code::NoBank, format!("The bank '{name}' has no source yet"))
                     .help("if the tree's own build generates it, run that once")
             })?;
-            Ok(encode_bank(project, name, source, &[], disk, &mut Vec::new()).map_err(first)?.bank.messages)
+            encode_bank(project, name, source, &[], disk, &mut Vec::new()).map(Arc::new).map_err(first)
         });
-        let bank = bank.as_ref().map_err(Clone::clone)?;
+        let bank = &bank.as_ref().map_err(Clone::clone)?.bank.messages;
         bank.get(usize::from(id.0)).cloned().ok_or_else(|| {
             let message = format!("There is no message {id} in '{name}', which has {}", counted(bank.len(), "message"));
             Diagnostic::error(Code::MessageOutOfRange, message)
@@ -72,6 +64,19 @@ impl<'a> Banks<'a> {
     pub fn spelled(&self, name: Symbol, id: MessageId) -> Result<String, Diagnostic> {
         Ok(self.message(name, id)?.spelled(&*self.disk.project.banks.charmap(self.disk).map_err(first)?))
     }
+}
+
+/// The bank that the settings name, else the one with the number that the engine uses.
+pub(super) fn menu_bank(disk: &Disk<'_>) -> Result<Symbol, Diagnostic> {
+    match disk.project.banks.of_menus() {
+        Some(name) => Ok(name),
+        None => bank_numbered(disk.project.commands(disk).map_err(first)?.engine().menu_bank, disk),
+    }
+}
+
+fn bank_numbered(id: BankId, disk: &Disk<'_>) -> Result<Symbol, Diagnostic> {
+    let name = disk.project.banks.list(disk).entries.get(usize::from(id.0)).map(|bank| bank.name);
+    name.ok_or_else(|| Diagnostic::new(Code::NoBank, format!("There is no bank {id}")))
 }
 
 fn first(mut problems: Vec<Diagnostic>) -> Diagnostic {
