@@ -22,8 +22,11 @@ pub(crate) fn check_kinds(
         let field = program.field_at(instruction.offset_of(index)).filter(|field| field.arguments.is_power_of_two())?;
         let value = field.value?;
         let constant = use_at(field.span).filter(|name| name.span == field.span).and_then(|name| {
-            let NameUse { name, definition: Some((NameKind::Constant, definition)), .. } = name else { return None };
-            Some((name, commands.kind_by_definition(name, value, definition, files)?))
+            let NameUse { name, definition: Some((NameKind::Constant, definition)), stands_for, .. } = name else {
+                return None;
+            };
+            let mut meanings = [(name, definition)].into_iter().chain(stands_for);
+            Some((name, meanings.find_map(|(name, place)| commands.kind_by_definition(name, value, place, files))?))
         });
         Some(WrittenArgument { value, span: field.span, position: field.arguments.trailing_zeros() as usize, constant })
     };

@@ -23,6 +23,7 @@ fn each_kind_is_told_from_where_it_is_defined() {
         "SetTrainerFlag FLAG_MET_HARBOR_MASTER",
         "GoToIfSet ITEM_POTION, Done",
         "LockObject ITEM_POTION",
+        "#define GIFT ITEM_POTION | LockObject GIFT",
         "PlayCry LOCALID_PLAYER",
         "GiveMoney SaltmarshCafe_Text_ComeAgain",
         "CallCommonScript MAP_HEADER_LIGHTHOUSE",
