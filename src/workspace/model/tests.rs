@@ -240,3 +240,21 @@ fn the_index_joins_every_kind_of_file_and_outlives_their_errors() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs ROTOM_DECOMPS"]
+fn real_platinum_compiles_one_script_for_a_keystroke() {
+    let root = Path::new(&std::env::var_os("ROTOM_DECOMPS").expect("ROTOM_DECOMPS is set")).join("pokeplatinum");
+    let mut workspace = Workspace::new(Project::find(&root, &Overrides::default()).unwrap().unwrap());
+    let script = "res/field/scripts/scripts_twinleaf_town.s";
+    let (text, mut before) = (text_of(&workspace, script), programs(&workspace));
+    for typed in ["L", "Lock", "LockAll"] {
+        workspace.set_text(script.into(), &format!("{text}{typed}\n"));
+        let after = programs(&workspace);
+        let compiled = after.iter().filter(|(path, program)| !Arc::ptr_eq(program, &before[*path]));
+        assert_eq!(Vec::from_iter(compiled.map(|(path, _)| *path)), [script]);
+        let has_errors = Compilation::of(&workspace.view()).reports().iter().any(Report::is_error);
+        assert_eq!(has_errors, typed != "LockAll");
+        before = after;
+    }
+}
