@@ -115,7 +115,9 @@ fn commands(fixture: &Fixture, path: &str, file: &[u8]) {
     let script = source("a.rotom", format!("script Start #1:\n{}", calls.collect::<String>()).as_bytes());
     let assembler = crate::languages::asm::Assembler::new(&environment, &view);
     show(
-        &Job { path: script.path, assembler, commands: &commands, host: &NoProject }.source(&script).diagnostics,
+        &Job { path: script.path, assembler, commands: &commands, host: &NoProject, files: &view, records_uses: true }
+            .source(&script)
+            .diagnostics,
         &view,
     );
     for binary in

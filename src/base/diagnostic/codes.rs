@@ -214,18 +214,31 @@ codes! {
         "One word is wider than the box, so format() cannot wrap it. Split the word.";
 
     // Rotom.
+    AmbiguousDefine = "ambiguous-define", Warning,
+        "Rotom works out a #define before it is used, and C pastes in its text, so here the two give different \
+         numbers. Add parentheses.";
     AmbiguousModule = "ambiguous-module", Error,
         "Two script files have this name. Write more of the name.";
     AmbiguousSlot = "ambiguous-slot", Error,
         "The label has several slots, so its number is unclear. Write the number.";
     AmbiguousSymbol = "ambiguous-symbol", Error,
         "Two headers define this name. Include the one that you mean.";
+    BareNumber = "bare-number", Warning,
+        "A command alone in a condition is true only when it gives 1, and this one gives other numbers too. Compare \
+         it with 0, or with the number that you mean.";
     BareYesNo = "bare-yes-no", Warning,
         "The yes-or-no menu gives 1 for No, so this test is true for No. Compare it with MENU_YES.";
     ConstantCondition = "constant-condition", Warning,
         "The condition has the same value every time. Check that one side is a variable.";
+    DefaultLabel = "default-label", Warning,
+        "In a match, 'default:' is only a label, so its code belongs to the case above. Write 'else:'.";
     DuplicateSlot = "duplicate-slot", Error,
         "Two scripts have one slot number. Give one of them a free number.";
+    EmptyCase = "empty-case", Warning,
+        "A case never runs on into the next, so an empty one does nothing. List both values in one case.";
+    FlagArithmetic = "flag-arithmetic", Warning,
+        "This is worked out while compiling, from the flag's number and not from whether it is set. Test flags in \
+         an 'if'.";
     IncludeEmitsBytes = "include-emits-bytes", Error,
         "A Rotom script can include names, and this file holds assembly. Include only its headers.";
     InvalidCondition = "invalid-condition", Error,
@@ -276,6 +289,12 @@ codes! {
         "The number is too large to work with. Use a smaller one.";
     OutsideLoop = "outside-loop", Error,
         "'break' and 'continue' need a loop around them. Remove the line, or use a jump.";
+    NumberAsTarget = "number-as-target", Warning,
+        "The game takes a number after a jump or a call for a distance in bytes, so the script goes astray. Name a \
+         label.";
+    NumberIsVariable = "number-is-variable", Warning,
+        "The number lies among those of the variables, so the game reads that variable. Use another number, or name \
+         the variable.";
     RepeatedCase = "repeated-case", Warning,
         "An earlier case has the same value, so this one never runs. Remove one of them.";
     RepeatedInitEntry = "repeated-init-entry", Warning,
@@ -285,6 +304,15 @@ codes! {
     SeveralBanks = "several-banks", Error,
         "The maps that run this script load different banks, so a string has no one place. Choose a bank in \
          'maps.banks' of rotom.toml.";
+    ResultOverwritten = "result-overwritten", Warning,
+        "A command whose result variable is left out overwrites VAR_RESULT before the script has used it. Give that \
+         command another variable.";
+    ScriptOfOtherMap = "script-of-other-map", AllowableError,
+        "A map's script has no id that holds on other maps, so the game would run this map's script of that number. \
+         Move it to a shared file.";
+    SeveralValues = "several-values", Warning,
+        "What looks like several values, such as '3-5' or '1 or 2', is worked out to one number. List or compare \
+         each value.";
     ShadowedAlias = "shadowed-alias", Warning,
         "The alias is defined again, and the later meaning counts from there on. Rename one.";
     SlotGap = "slot-gap", Warning,
@@ -307,8 +335,13 @@ codes! {
         "No script file has this name. Check the spelling before '::'.";
     UnknownScript = "unknown-script", Error,
         "The label has no slot, so another file cannot start it. Give it a 'script' header.";
+    UnreachableCode = "unreachable-code", Warning,
+        "The code follows an End or a jump and has no label, so it never runs. Move it, label it or remove it.";
     UnsignedComparison = "unsigned-comparison", Warning,
         "Variables are never negative, so this compares with a large number. Compare with a number from 0 up.";
+    WrongTrigger = "wrong-trigger", Warning,
+        "An on-transition, on-load or on-resume script uses a local variable, a message, a movement or a wait, so the \
+         game hangs or uses stray memory. Use a saved variable, or move the scene to the frame table.";
     UnusedAlias = "unused-alias", Warning,
         "Nothing uses the alias. Remove it.";
     VariableArithmetic = "variable-arithmetic", Warning,

@@ -19,11 +19,13 @@ impl Variables {
         let bound = |name: &str| u16::try_from(constant(name)?).ok();
         let counted =
             |first: &str, count: &str| Some(bound(first)?..=bound(first)?.checked_add(bound(count)?.checked_sub(1)?)?);
-        // `VARS_END` is one past the last, but `SCRIPT_LOCAL_VARS_END` is the last.
+        // `VARS_END` is one past the last in a tree with no `NUM_VARS`, but `SCRIPT_LOCAL_VARS_END` is the last.
         let saved = || Some(bound("VARS_START")?..=bound("VARS_END")?.saturating_sub(1));
         let local = || Some(bound("SCRIPT_LOCAL_VARS_START")?..=bound("SCRIPT_LOCAL_VARS_END")?);
         Variables {
-            saved: saved().or(counted("VAR_BASE", "NUM_VARS")).unwrap_or(VarId::FIRST.0..=engine.last_saved_variable.0),
+            saved: counted("VAR_BASE", "NUM_VARS")
+                .or_else(saved)
+                .unwrap_or(VarId::FIRST.0..=engine.last_saved_variable.0),
             local: local().or(counted("SPECIAL_VAR_BASE", "NUM_SPECIAL_VARS")).unwrap_or(0x8000..=0x800D),
         }
     }

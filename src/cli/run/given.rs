@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use super::names::{Names, prefix};
 use crate::analysis::decompile::Class;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::expr::Token;
 use crate::base::game::VarId;
 use crate::base::source::Symbol;
 use crate::languages::commands::Context;
@@ -48,7 +47,7 @@ impl Given {
             let value = value(word, names).ok_or_else(|| {
                 invalid(format!("'{word}' is not a value"))
                     .help("write a number from 0 to 65535, a constant, true or false")
-                    .suggest(word, names.all().map(Symbol::as_str))
+                    .suggest(word, names.all().into_iter().map(Symbol::as_str))
             })?;
             let values = match subject(name, names) {
                 Some((Class::Flag | Class::Trainer, _)) if value > 1 => {
@@ -57,7 +56,7 @@ impl Given {
                 Some(subject) => given.state.entry(subject).or_default(),
                 None => {
                     let command = names.commands.command_named(name).ok_or_else(|| {
-                        let known = names.all().chain(names.commands.names(Context::Code)).map(Symbol::as_str);
+                        let known = names.all().into_iter().chain(names.commands.names(Context::Code)).map(Symbol::as_str);
                         invalid(format!("'{name}' is no variable, flag, trainer or command"))
                             .help("use a name that the script can see, a variable's number, flag:N or trainer:N; a command's name is the one that the run lists")
                             .suggest(name, known)
@@ -102,19 +101,8 @@ impl Given {
     }
 }
 
-fn number(word: &str) -> Option<i64> {
-    match word.strip_prefix("0x").or_else(|| word.strip_prefix("0X")) {
-        Some(_) => Token::parse_number(word),
-        None => word.parse().ok(),
-    }
-}
-
 pub(super) fn value(word: &str, names: &Names) -> Option<u16> {
-    let value = match word.to_ascii_lowercase().as_str() {
-        "true" => 1,
-        "false" => 0,
-        _ => number(word).or_else(|| names.value(Symbol::new(word)))?,
-    };
+    let value = names.value(word)?;
     crate::formats::bytecode::Width::U16.range().contains(&value).then_some(value as u16)
 }
 
@@ -122,7 +110,10 @@ fn subject(name: &str, names: &Names) -> Option<(Class, u16)> {
     let prefixed = [Class::Flag, Class::Trainer]
         .into_iter()
         .find_map(|class| Some((class, value(name.strip_prefix(prefix(class))?, names)?)));
-    let numbered = || Some((Class::Variable, names.commands.variables().get(number(name)?)?.0));
+    let numbered = || {
+        let number = names.value(name).filter(|_| name.starts_with(|first: char| first.is_ascii_digit()))?;
+        Some((Class::Variable, names.commands.variables().get(number)?.0))
+    };
     prefixed
         .or_else(numbered)
         .or_else(|| names.classify(Symbol::new(name)).filter(|(class, _)| !matches!(class, Class::Item | Class::Sound)))

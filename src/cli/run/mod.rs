@@ -55,7 +55,9 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let commands = &*project.commands(disk).map_err(|problems| fail(&problems))?;
     let table = jump_table(library.main()).map_err(|error| fail(&[error]))?;
     let slot = find_slot(arguments.slot.as_deref(), &table, library.main()).map_err(|error| context.usage(error))?;
-    let names = Names::of(library.main(), commands, disk);
+    let entry = library.main().entry;
+    let host = project.host(&entry, &[], disk);
+    let names = Names::of(library.main(), commands, &*host, disk);
     let given = Given::parse(&arguments.settings, &arguments.choices, &names).map_err(|error| context.usage(error))?;
 
     let file = library.main().file.clone();

@@ -85,6 +85,11 @@ impl Callee {
     pub fn has_result(&self) -> bool {
         self.shapes.iter().any(|shape| shape.result.is_some())
     }
+
+    /// Where among the arguments the result variable stands, when it is not left out.
+    pub fn result_position(&self) -> Option<usize> {
+        self.shapes.iter().find_map(|shape| shape.result)
+    }
 }
 
 impl Command {

@@ -39,7 +39,7 @@ pub(crate) use command::{Command, Kind, Layout, Operand, Origin, Text, TextBank}
 pub(crate) use expand::Expansion;
 pub(crate) use kinds::ValueKind;
 pub(crate) use mismatch::{WrittenArgument, WrittenCall};
-pub(crate) use piece::Piece;
+pub(crate) use piece::{Opaque, Piece};
 pub(crate) use role::Role;
 pub(crate) use settings::Settings;
 

@@ -6,14 +6,29 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::facts::{Fact, GAMES, facts, first_custom};
-use super::{Commands, Role, Table};
+use super::{Command, Commands, Role, Table};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::game::Opcode;
+use crate::base::game::{Game, Opcode};
+use crate::base::source::Symbol;
 
 /// From a retail opcode to the one that the same command has here.
 pub(super) type Renumbering = BTreeMap<Opcode, Opcode>;
 
+impl Command {
+    /// Whether its operands are known from the engine's handler, and not just guessed from its macro.
+    pub fn has_facts(&self) -> bool {
+        !self.facts.is_empty()
+    }
+}
+
 impl Commands {
+    /// Another game that has a command of this name, and the role that it has there.
+    pub fn in_another_game(&self, name: Symbol) -> Option<(Game, Option<Role>)> {
+        let is_named = |fact: &Fact| fact.names().any(|known| known.eq_ignore_ascii_case(name.as_str()));
+        let mut others = GAMES.into_iter().filter(|game| *game != self.game);
+        others.find_map(|game| Some((game, facts(game).into_iter().find(is_named)?.role)))
+    }
+
     /// Gives each retail command its facts and its role.
     pub(super) fn recognise(&mut self) -> Renumbering {
         let facts = facts(self.game);

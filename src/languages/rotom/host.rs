@@ -1,9 +1,27 @@
 //! What a script needs to know about the project around it.
 
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::game::{BankId, MessageId, ScriptId};
-use crate::base::source::{FilePath, Symbol};
+use crate::base::game::{BankId, MessageId, ScriptId, Slot};
+use crate::base::source::{FilePath, Span, Symbol};
 use crate::formats::text::TextBox;
+
+/// What `Module::Label` stands for.
+pub(crate) struct ScriptTarget {
+    pub id: ScriptId,
+    pub home: ScriptHome,
+    pub definition: Option<Span>,
+}
+
+/// Which file has a script, as seen from the file that names it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ScriptHome {
+    /// Its id means the same on every map.
+    Shared,
+    /// Its id is a slot of the map that the player is on, and this may be that map.
+    ThisMap,
+    /// Its id is a slot, and the file that names it runs only on other maps.
+    OtherMap,
+}
 
 /// Each question is asked only by a script that needs the answer, so reading files for it adds no
 /// needless dependency. An error with no line of its own is shown where the script asked.
@@ -29,7 +47,10 @@ pub(crate) trait Host {
     fn message_id(&self, literal: usize) -> Option<MessageId>;
 
     /// The value of `Module::Label`. With no module, an init script is asking about its own map.
-    fn script_id(&self, module: Option<Symbol>, label: Symbol) -> Result<ScriptId, Diagnostic>;
+    fn script_id(&self, module: Option<Symbol>, label: Symbol) -> Result<ScriptTarget, Diagnostic>;
+
+    /// The script's slots that a map's init script runs on a transition, a load or a resume.
+    fn slots_run_while_loading(&self) -> Vec<Slot>;
 }
 
 /// A single file, compiled with nothing but a command database.
@@ -69,7 +90,11 @@ impl Host for NoProject {
         None
     }
 
-    fn script_id(&self, _: Option<Symbol>, label: Symbol) -> Result<ScriptId, Diagnostic> {
+    fn script_id(&self, _: Option<Symbol>, label: Symbol) -> Result<ScriptTarget, Diagnostic> {
         needs_project(&format!("Finding the script '{label}' in another file"))
+    }
+
+    fn slots_run_while_loading(&self) -> Vec<Slot> {
+        Vec::new()
     }
 }

@@ -3,10 +3,13 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::scope::{Checked, Scope};
+use super::ScriptHome;
+use super::instruction::ConstantKind;
+use super::reporter::Checked;
+use super::resolve::{Scope, evaluate};
 use super::syntax::{At, ExprKind, parse_expression};
 use crate::base::diagnostic::{Code, Diagnostic, parse_json};
-use crate::base::game::{Game, VarId};
+use crate::base::game::VarId;
 use crate::base::source::Source;
 use crate::formats::bytecode::{InitScript, Trigger, Width};
 use crate::languages::asm::Argument;
@@ -15,8 +18,6 @@ use crate::languages::asm::Argument;
 const TYPES: [&str; 4] = ["on_var_condition", "on_transition", "on_resume", "on_load"];
 const FRAME_TABLE: usize = 0;
 const ENTRY_BYTES: usize = 5;
-/// The engine copies an init script into a buffer, and asserts that it is shorter than this.
-const BUFFER_BYTES: usize = 256;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -48,9 +49,9 @@ struct Row<'a> {
 pub(super) fn compile(source: &Source, scope: &mut Scope) {
     match parse_json::<File>(source) {
         Ok(file) => Writer { source, scope }.file(&file),
-        Err(error) if error.help.is_some() => _ = scope.report(error),
+        Err(error) if error.help.is_some() => _ = scope.reporter.report(error),
         Err(error) => {
-            _ = scope.report(error.help("an init script has the lists 'header_entries' and 'var_conditions'"))
+            _ = scope.reporter.report(error.help("an init script has the lists 'header_entries' and 'var_conditions'"))
         }
     }
 }
@@ -64,13 +65,14 @@ impl Writer<'_, '_> {
     fn file(&mut self, file: &File) {
         for header in &file.includes {
             let path = self.text(header);
-            self.scope.include(&path, false, self.scope.here);
+            self.scope.include(&path, false, self.scope.reporter.here);
         }
+        let most = self.scope.commands.engine().init_script_bytes;
         let mut seen = [None; TYPES.len()];
         // More than this many of either cannot fit, which is reported below.
-        for (index, entry) in file.header_entries.iter().enumerate().take(BUFFER_BYTES) {
+        for (index, entry) in file.header_entries.iter().enumerate().take(most) {
             let Ok(kind) = self.kind(entry) else { continue };
-            if let Some(first) = seen[kind].replace(self.scope.here) {
+            if let Some(first) = seen[kind].replace(self.scope.reporter.here) {
                 let message = format!("The game only reads the first '{}'", TYPES[kind]);
                 let report = if kind == FRAME_TABLE { Diagnostic::error } else { Diagnostic::new };
                 self.complain(
@@ -94,7 +96,7 @@ impl Writer<'_, '_> {
             }
         }
         self.put(Width::U8, Ok(0));
-        file.var_conditions.iter().take(BUFFER_BYTES).for_each(|row| self.row(row));
+        file.var_conditions.iter().take(most).for_each(|row| self.row(row));
         match (seen[FRAME_TABLE], file.var_conditions.first()) {
             (Some(_), _) => self.put(Width::U16, Ok(0)),
             (None, Some(row)) => {
@@ -109,18 +111,17 @@ impl Writer<'_, '_> {
         let length = self.scope.assembler.offset().index();
         let padded = length.next_multiple_of(4) + usize::from(file.extra_padding);
         (length..padded).for_each(|_| self.put(Width::U8, Ok(0)));
-        if padded >= BUFFER_BYTES {
-            let at_least =
-                if file.header_entries.len().max(file.var_conditions.len()) > BUFFER_BYTES { "over " } else { "" };
+        if padded > most {
+            let at_least = if file.header_entries.len().max(file.var_conditions.len()) > most { "over " } else { "" };
             let message =
-                format!("This init script has {at_least}{padded} bytes, and the game needs fewer than {BUFFER_BYTES}");
+                format!("This init script has {at_least}{padded} bytes, and the game needs fewer than {}", most + 1);
             self.invalid(&message, "merge some rows, and let their script tell the cases apart");
         }
     }
 
     /// A string's content or any other value's spelling. Later problems point at it.
     fn text(&mut self, value: &RawValue) -> String {
-        self.scope.here = self.source.span_of(value.get());
+        self.scope.reporter.here = self.source.span_of(value.get());
         serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().to_owned())
     }
 
@@ -128,7 +129,9 @@ impl Writer<'_, '_> {
         let name = self.text(entry.kind);
         TYPES.iter().position(|known| known.eq_ignore_ascii_case(&name)).ok_or_else(|| {
             let error = Diagnostic::new(Code::InvalidInitScript, format!("Unknown type of entry: '{name}'"));
-            self.scope.report(error.at(self.scope.here).help(format!("use {}", TYPES.join(", "))).suggest(&name, TYPES))
+            self.scope.reporter.report(
+                error.at(self.scope.reporter.here).help(format!("use {}", TYPES.join(", "))).suggest(&name, TYPES),
+            )
         })
     }
 
@@ -137,7 +140,7 @@ impl Writer<'_, '_> {
         let (game, variables) = (self.scope.commands.game(), self.scope.commands.variables());
         match variable {
             Ok(0) => self.invalid("Variable 0 would end the table", &format!("variables are {variables}")),
-            Ok(number) if number & 0xFF == 0 && game != Game::HeartGold => {
+            Ok(number) if number & 0xFF == 0 && self.scope.commands.engine().frame_table_ends_at_zero_byte => {
                 let message = format!("{game} takes variable {} for the end of the table", VarId(number as u16));
                 self.invalid(&message, "use a variable whose number does not end in 00");
             }
@@ -157,26 +160,32 @@ impl Writer<'_, '_> {
     fn number(&mut self, value: &RawValue, is_script: bool) -> Checked<i64> {
         let Some(expr) = parse_expression(&self.text(value)) else {
             let error = Diagnostic::new(Code::InvalidInitScript, "Expected a whole number, or a name in quotes");
-            return self.scope.fail(error.help("a string may hold any constant expression"), At::default());
+            return self.scope.reporter.fail(error.help("a string may hold any constant expression"), At::default());
         };
         let mut unknown = None;
         if let (ExprKind::Name(name), true) = (&expr.kind, is_script) {
-            match self.scope.constant(*name, self.scope.here).ok_or_else(|| self.scope.host.script_id(None, *name)) {
-                Ok(value) => return value,
-                Err(Ok(script)) => return Ok(script.0.into()),
+            match self
+                .scope
+                .constant(*name, self.scope.reporter.here)
+                .ok_or_else(|| self.scope.host.script_id(None, *name))
+            {
+                Ok(constant) => return constant.map(|constant| constant.value),
+                Err(Ok(script)) => return Ok(script.id.0.into()),
                 Err(Err(error)) => unknown = self.scope.host.headers_defining(*name).is_empty().then_some(error),
             }
         }
-        match unknown {
-            Some(error) => self.scope.check(Err(error), self.scope.here),
-            None => self.scope.number(&expr),
+        self.scope.reporter.check(unknown.map_or(Ok(()), Err), self.scope.reporter.here)?;
+        let constant = evaluate(self.scope, &expr)?;
+        if is_script && constant.kind == ConstantKind::Script(ScriptHome::OtherMap) {
+            self.complain(super::resolve::script_of_other_map(constant.value));
         }
+        Ok(constant.value)
     }
 
     fn put(&mut self, width: Width, value: Checked<i64>) {
-        let span = self.scope.here;
+        let span = self.scope.reporter.here;
         let written = self.scope.assembler.data(width, Argument::Number(value.unwrap_or(0), span), span);
-        _ = self.scope.check(written, span);
+        _ = self.scope.reporter.check(written, span);
     }
 
     fn invalid(&mut self, message: &str, help: &str) {
@@ -184,7 +193,7 @@ impl Writer<'_, '_> {
     }
 
     fn complain(&mut self, problem: Diagnostic) {
-        self.scope.report_at(problem, At::default());
+        self.scope.reporter.report_at(problem, At::default());
     }
 }
 

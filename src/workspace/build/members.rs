@@ -12,9 +12,10 @@ use super::memory::Stage;
 use super::{Disk, Part, Plan, Reason, preludes};
 use crate::base::diagnostic::{Diagnostic, Report};
 use crate::base::game::{BankId, MessageId};
-use crate::base::source::{Digest, FilePath, Files, Input};
+use crate::base::source::{Digest, FilePath, Files, Input, ReadSet};
 use crate::formats::bytecode::Program;
 use crate::formats::text::{Numbered, Request};
+use crate::languages::rotom::Object;
 use crate::workspace::project::{BankEntry, BankSource, Family, ScriptEntry, Want, encode_bank};
 
 pub(crate) struct Members<'a> {
@@ -31,6 +32,14 @@ pub(crate) struct Script<'a> {
     pub job: Job,
     /// Only with [`Detail::Programs`], and whatever its errors.
     pub program: Option<Arc<Program>>,
+    unlinked: Option<Unlinked>,
+}
+
+/// A script that has just been compiled, and only has to be linked once its literals have numbers.
+struct Unlinked {
+    object: Arc<Object>,
+    /// What was read to compile it.
+    reads: Arc<ReadSet>,
 }
 
 #[derive(Clone)]
@@ -167,7 +176,13 @@ impl Maker<'_> {
         let (budget, mut scripts) = (Budget::default(), Vec::new());
         for (&(family, entry), draft) in planned.iter().zip(drafts) {
             if budget.is_spent() {
-                scripts.push(Script { family, entry, job: Job::abandoned(entry.output), program: None });
+                scripts.push(Script {
+                    family,
+                    entry,
+                    job: Job::abandoned(entry.output),
+                    program: None,
+                    unlinked: None,
+                });
                 continue;
             }
             let mut script = draft.unwrap_or_else(|| self.draft(family, entry));
@@ -183,8 +198,8 @@ impl Maker<'_> {
     /// Final unless it has literals.
     fn draft<'f>(&self, family: &'f Family, entry: ScriptEntry) -> Script<'f> {
         let script = match self.jobs.reuse(entry.output, script_key(&entry), Reason::OtherSource) {
-            Ok(job) => Script { family, entry, job, program: None },
-            Err(reason) => self.script(family, entry, reason, Vec::new()),
+            Ok(job) => Script { family, entry, job, program: None, unlinked: None },
+            Err(reason) => self.script(family, entry, reason, Vec::new(), None),
         };
         self.jobs.count_done();
         script
@@ -195,39 +210,55 @@ impl Maker<'_> {
         match ids {
             _ if script.job.failed() => {}
             Some(ids) if ids == script.job.record.ids => {}
-            Some(ids) => *script = self.script(script.family, script.entry, reason, ids),
+            Some(ids) => *script = self.script(script.family, script.entry, reason, ids, script.unlinked.take()),
             // The bank has said what is wrong.
             None => (script.job.bytes, script.job.reason) = (None, Some(reason)),
         }
     }
 
-    fn script<'f>(&self, family: &'f Family, entry: ScriptEntry, reason: Reason, ids: Vec<MessageId>) -> Script<'f> {
+    fn script<'f>(
+        &self,
+        family: &'f Family,
+        entry: ScriptEntry,
+        reason: Reason,
+        ids: Vec<MessageId>,
+        unlinked: Option<Unlinked>,
+    ) -> Script<'f> {
         let disk = self.jobs.disk;
-        let Some(memory) = disk.memory else { return self.compile(family, entry, reason, ids) };
+        let Some(memory) = disk.memory else { return self.compile(family, entry, reason, ids, unlinked) };
         let slot = (entry.output, Stage::of(&ids));
         let key = Digest::of_value(&(&family.name, script_key(&entry), &ids, self.detail));
         if let Some((job, program)) = memory.scripts.find(&slot, &[key], disk) {
-            return Script { family, entry, job, program };
+            return Script { family, entry, job, program, unlinked: None };
         }
-        let script = self.compile(family, entry, reason, ids);
+        let script = self.compile(family, entry, reason, ids, unlinked);
         memory.scripts.keep(slot, key, script.job.record.reads.clone(), (script.job.clone(), script.program.clone()));
         script
     }
 
-    fn compile<'f>(&self, family: &'f Family, entry: ScriptEntry, reason: Reason, ids: Vec<MessageId>) -> Script<'f> {
+    fn compile<'f>(
+        &self,
+        family: &'f Family,
+        entry: ScriptEntry,
+        reason: Reason,
+        ids: Vec<MessageId>,
+        unlinked: Option<Unlinked>,
+    ) -> Script<'f> {
         if self.jobs.earlier.is_ok() {
             preludes::restore(self.jobs.disk.project, family);
         }
-        let (maps_source, mut program) = (self.detail == Detail::Programs, None);
+        let (maps_source, mut program, mut object) = (self.detail == Detail::Programs, None, None);
         let job = self.jobs.run(entry.output, script_key(&entry), reason, |files, record| {
-            let want = Want { message_ids: &ids, maps_source, ..Want::default() };
+            let unlinked = unlinked.as_ref().filter(|it| files.adopt(&it.reads)).map(|it| &*it.object);
+            let want = Want { message_ids: &ids, maps_source, unlinked, ..Want::default() };
             let compiled = self.jobs.disk.project.compile(family, &entry, &want, files);
-            (record.literals, record.ids) = (compiled.literals, ids);
+            (record.literals, record.ids, object) = (compiled.literals, ids, compiled.unlinked);
             // Every map is kept to the end, and a copy has no spare capacity.
             program = maps_source.then(|| Arc::new(compiled.program.clone()));
             Work { bytes: compiled.program.bytes, problems: compiled.diagnostics }
         });
-        Script { family, entry, job, program }
+        let unlinked = object.map(|object| Unlinked { object, reads: job.record.reads.clone() });
+        Script { family, entry, job, program, unlinked }
     }
 
     /// None for a bank that had literals last time, and so will have to wait for them.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::banks::uses_of_repeated_ids;
 use super::guidance::check_slot_header;
-use super::host::ScriptHost;
 use super::{Family, Project, ScriptEntry};
 use crate::base::diagnostic::{Code, Diagnostic, has_errors};
 use crate::base::game::MessageId;
@@ -14,7 +13,7 @@ use crate::languages::asm::Assembler;
 use crate::languages::dspre;
 use crate::languages::osb;
 use crate::languages::rotom::syntax::converted_from;
-use crate::languages::rotom::{Compiled, Host, Job, NoProject};
+use crate::languages::rotom::{Compiled, Job, Object};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -50,12 +49,14 @@ impl Language {
 
 #[derive(Clone, Default)]
 pub(crate) struct Want<'a> {
-    /// The numbers of the script's literals. Without them, a script that has some is a draft.
+    /// The numbers of the script's literals. Without them, each is message 0.
     pub message_ids: &'a [MessageId],
     /// Fills [`Program::fields`].
     pub maps_source: bool,
     /// Compiled in place of the source's file, which need not exist.
     pub text: Option<Arc<Source>>,
+    /// What compiling it without `message_ids` left, so that it only has to be linked.
+    pub unlinked: Option<&'a Object>,
 }
 
 impl Project {
@@ -100,11 +101,12 @@ impl Project {
             assembler
         };
         let as_rotom = |compile: &dyn Fn(Job<'_>) -> Compiled| {
-            let (commands, host) = (self.commands(files)?, ScriptHost::new(self, script, want.message_ids, files));
-            let host: &dyn Host = if self.is_single_file { &NoProject } else { &host };
-            Ok::<_, Vec<Diagnostic>>(compile(Job { path, assembler: assembler(), commands: &commands, host }))
+            let (commands, host) = (&*self.commands(files)?, &*self.host(script, want.message_ids, files));
+            let job = Job { path, assembler: assembler(), commands, host, files, records_uses: want.maps_source };
+            Ok::<_, Vec<Diagnostic>>(compile(job))
         };
         match script.language {
+            Language::Rotom if let Some(object) = want.unlinked => as_rotom(&|job| job.link(object)),
             Language::Binary => {
                 let program = Program { bytes: files.bytes(path).map_err(unreadable)?.to_vec(), ..Program::default() };
                 Ok(Compiled { program, ..Compiled::default() })
@@ -113,7 +115,7 @@ impl Project {
                 let mut assembler = assembler();
                 assembler.assemble(text()?);
                 let (program, diagnostics) = assembler.finish();
-                Ok(Compiled { program, literals: Vec::new(), diagnostics })
+                Ok(Compiled { program, diagnostics, ..Compiled::default() })
             }
             Language::Dspre => {
                 let source = text()?;

@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use super::{Project, ScriptEntry};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::game::{BankId, MessageId, ScriptId};
+use crate::base::game::{BankId, MessageId, Slot};
 use crate::base::source::{FilePath, Files, Source, Symbol};
 use crate::formats::events::Events;
 use crate::formats::headers::tokens_of;
 use crate::formats::text::{Charmap, Font, TextBox};
-use crate::languages::rotom::Host;
+use crate::languages::rotom::{Host, NoProject, ScriptTarget};
 
 type Glyphs = (Arc<Charmap>, Arc<Font>);
 
-pub(super) struct ScriptHost<'a> {
+struct ScriptHost<'a> {
     project: &'a Project,
     script: &'a ScriptEntry,
     files: &'a dyn Files,
@@ -24,6 +24,20 @@ pub(super) struct ScriptHost<'a> {
 }
 
 impl Project {
+    /// What answers the questions of `script`. `message_ids` are the numbers of its strings, if it has them yet.
+    pub fn host<'a>(
+        &'a self,
+        script: &'a ScriptEntry,
+        message_ids: &'a [MessageId],
+        files: &'a dyn Files,
+    ) -> Box<dyn Host + 'a> {
+        if self.is_single_file {
+            Box::new(NoProject)
+        } else {
+            Box::new(ScriptHost::new(self, script, message_ids, files))
+        }
+    }
+
     /// The header that Rotom includes by itself when `script` uses this name.
     pub fn header_defining(&self, script: &ScriptEntry, name: Symbol, files: &dyn Files) -> Option<FilePath> {
         ScriptHost::new(self, script, &[], files).headers_defining(name).pop()
@@ -31,12 +45,7 @@ impl Project {
 }
 
 impl<'a> ScriptHost<'a> {
-    pub fn new(
-        project: &'a Project,
-        script: &'a ScriptEntry,
-        message_ids: &'a [MessageId],
-        files: &'a dyn Files,
-    ) -> Self {
+    fn new(project: &'a Project, script: &'a ScriptEntry, message_ids: &'a [MessageId], files: &'a dyn Files) -> Self {
         ScriptHost { project, script, files, message_ids, bank: OnceCell::new(), glyphs: OnceCell::new() }
     }
 
@@ -141,10 +150,14 @@ impl Host for ScriptHost<'_> {
         self.message_ids.get(literal).copied()
     }
 
-    fn script_id(&self, module: Option<Symbol>, label: Symbol) -> Result<ScriptId, Diagnostic> {
+    fn script_id(&self, module: Option<Symbol>, label: Symbol) -> Result<ScriptTarget, Diagnostic> {
         match module {
-            Some(module) => self.project.script_id(module, label, self.files),
+            Some(module) => self.project.script_id(module, label, Symbol::new(self.script.name), self.files),
             None => self.project.script_id_on_map_of(self.script.name, label, self.files),
         }
+    }
+
+    fn slots_run_while_loading(&self) -> Vec<Slot> {
+        self.project.slots_run_while_loading(Symbol::new(self.script.name), self.files)
     }
 }

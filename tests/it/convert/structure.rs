@@ -144,6 +144,8 @@ fn random_block(random: &mut fastrand::Rng, depth: usize, in_loop: bool) -> Stri
 #[test]
 fn random_programs_go_to_assembly_and_back_with_their_bytes_and_most_of_their_shape() {
     let tree = Tree::fixture("heartgold");
+    // A random program may have code after a `break` or an `End`.
+    tree.write("rotom.toml", "[lints]\nunreachable-code = \"allow\"\n");
     for seed in 0..repeats(30) {
         let code = random_block(&mut fastrand::Rng::with_seed(seed as u64), 3, false);
         tree.write(

@@ -193,7 +193,7 @@ fn names_come_from_the_games_own_text() {
     tree.write(items, bank(&["None", "???", "???", "Café Pass", "Capt.’s Log-Book"]))
         .write("expanded/textArchives/0412.json", bank(&["-----", "GULL♀"]))
         .write(".rotom/command_database/extra.json", r#"{"9": "PIER_WIDTH"}"#);
-    let script = "Script 1:; Warp ITEM_??? item_cafe_pass ITEM_CAPTS_LOG_BOOK SPECIES_GULL_F PIER_WIDTH; End";
+    let script = "Script 1:; Warp ITEM_??? item_cafe_pass ITEM_CAPTS_LOG_BOOK SPECIES_GULL_F PIER_WIDTH // allow(wrong-kind); End";
     tree.write("expanded/scripts/0003.script", saved([script, "", ""]));
     assert_eq!(code(&tree)[2..12], [1, 0, 3, 0, 4, 0, 1, 0, 9, 0]);
 

@@ -161,10 +161,12 @@ Last:
 #[test]
 fn code_that_nothing_reaches_may_end_anywhere() {
     let script = Script::platinum();
-    for ending in ["End; LockAll", "Call Never; Never:; End; Unused:", "Jump B; A:; End; B:; Call A", "Menu(0 -> Main)"]
+    for ending in
+        ["End; Unused:; LockAll", "Call Never; Never:; End; Unused:", "Jump B; A:; End; B:; Call A", "Menu(0 -> Main)"]
     {
         assert_eq!(script.codes(&super::main_script(ending)), [""; 0], "{ending}");
     }
+    assert_eq!(script.codes(&super::main_script("End; LockAll")), ["unreachable-code"]);
     assert_eq!(script.codes(&super::main_script("Jump B; A:; Return; B:; Call A")), ["falls-off-end"]);
     assert_eq!(script.codes("Main:; End"), ["no-scripts"]);
 }

@@ -8,6 +8,7 @@ mod manual;
 mod menus;
 mod random;
 mod real;
+mod slips;
 mod strings;
 mod structures;
 

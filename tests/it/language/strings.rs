@@ -81,9 +81,10 @@ fn a_full_menu_bank_serves_both_kinds_of_menu() {
         &format!("InitGlobalTextMenu 1, 1, 0, VAR_RESULT, 0; AddMenuEntry 280, 0; ShowMenu; {jump}"),
     );
     script.same(
-        "MenuGlobal((\"NEW\", \"Help\") -> Main)",
+        "MenuGlobal((\"NEW\", \"Help\") -> Done); Done:; End",
         &format!(
-            "OpenMessage; InitGlobalTextListMenu 1, 1, 0, VAR_RESULT, 0; AddListMenuEntry 6, 0, 2; ShowListMenu; {jump}"
+            "OpenMessage; InitGlobalTextListMenu 1, 1, 0, VAR_RESULT, 0; AddListMenuEntry 6, 0, 2; ShowListMenu; {}; Done:; End",
+            jump.replace("Main", "Done")
         ),
     );
 }

@@ -1,100 +1,155 @@
 //! A menu builder, as the commands that show the menu and the jumps that act on the choice.
 
-use super::Lowering;
-use super::call::{Given, arguments};
-use super::menu_plan::{Plan, Style};
-use crate::base::game::{Condition, NO_HOVER, VarId};
-use crate::base::source::Span;
-use crate::languages::commands::{Context, Kind, Piece, Role};
-use crate::languages::rotom::scope::Checked;
-use crate::languages::rotom::step::Op;
-use crate::languages::rotom::syntax::{Expr, Menu, MenuEntry};
+use super::Builder;
+use crate::base::effect::{Effect, Resource};
+use crate::base::flow::{Direction, Flow, Graph};
+use crate::base::game::{Condition, VarId};
+use crate::languages::asm::Argument;
+use crate::languages::commands::{Commands, Role};
+use crate::languages::rotom::Host;
+use crate::languages::rotom::blocks::{self, Block, Listing, Node};
+use crate::languages::rotom::instruction::{Instruction, LiteralId, Origin, Value};
+use crate::languages::rotom::messages::StringLiteral;
+use crate::languages::rotom::typed::{Layout, Menu, MenuOptions, MenuStyle};
 
 const DEFAULT_POSITION: (i64, i64) = (1, 1);
 
-impl Lowering<'_, '_> {
-    pub(super) fn menu(&mut self, menu: &Menu) {
-        let plan = Plan::new(menu, self.scope);
-        match plan.prompt {
-            Some(prompt) => _ = self.text(prompt).and_then(|text| self.with_text(Role::Message, vec![text])),
-            // Help text is drawn in the dialog box.
-            None if plan.has_hover() => self.role(Role::OpenMessage, &[]),
-            None => {}
-        }
-        let first_step = self.out.steps.len();
-        if plan.style == Style::Touch {
-            self.role(Role::TouchEnter, &[]);
-        }
-        self.start_menu(&plan, menu.global);
-        for (index, entry) in plan.entries.iter().enumerate() {
-            _ = self.entry(plan.style, index, entry);
-        }
-        match (plan.style, plan.columns, plan.width) {
-            (Style::Normal, Some(columns), _) => self.role(Role::MenuShowColumns, &[self.number(columns)]),
-            (Style::Normal, None, _) => self.role(Role::MenuShow, &[]),
-            (Style::List, _, Some(width)) => self.role(Role::ListShowWidth, &[self.number(width)]),
-            (Style::List, _, None) => self.role(Role::ListShow, &[]),
-            (Style::Touch, ..) => {
-                self.role(Role::TouchShow, &[]);
-                self.out.touch_menus.push([first_step, self.out.steps.len()]);
-                self.role(Role::TouchLeave, &[]);
-            }
-        }
-        self.dispatch(&plan);
+pub(super) fn lower(out: &mut Builder, menu: Menu) {
+    let Menu { options, prompt, has_help, entries, targets, cancel } = menu;
+    // Help text is drawn in the dialog box.
+    if prompt.is_empty() && has_help {
+        out.command_from(Origin::MenuSetup, Role::OpenMessage, &[]);
     }
+    out.extend(prompt);
+    if options.style == MenuStyle::Touch {
+        out.command_from(Origin::MenuSetup, Role::TouchEnter, &[]);
+    }
+    start(out, &options, cancel.is_some());
+    out.extend(entries);
+    match (options.style, options.columns, options.width) {
+        (MenuStyle::Normal, Some(columns), _) => out.command(Role::MenuShowColumns, &[out.number(columns)]),
+        (MenuStyle::Normal, None, _) => out.command(Role::MenuShow, &[]),
+        (MenuStyle::List, _, Some(width)) => out.command(Role::ListShowWidth, &[out.number(width)]),
+        (MenuStyle::List, _, None) => out.command(Role::ListShow, &[]),
+        (MenuStyle::Touch, ..) => {
+            out.command(Role::TouchShow, &[]);
+            out.command_from(Origin::MenuSetup, Role::TouchLeave, &[]);
+        }
+    }
+    for (index, target) in (0_i64..).zip(targets) {
+        out.command(Role::CompareValue, &[out.number(VarId::RESULT.0), out.number(index)]);
+        out.jump_if(Condition::Equal, target);
+    }
+    match cancel {
+        Some(target) => out.jump(target),
+        None => out.unreachable(),
+    }
+}
 
-    fn start_menu(&mut self, plan: &Plan, global: bool) {
-        let role = match (plan.style, global) {
-            (Style::Normal, true) => Role::MenuInitGlobal,
-            (Style::Normal, false) => Role::MenuInitLocal,
-            (Style::List, true) => Role::ListInitGlobal,
-            (Style::List, false) => Role::ListInitLocal,
-            (Style::Touch, true) => Role::TouchInitGlobal,
-            (Style::Touch, false) => Role::TouchInitLocal,
+fn start(out: &mut Builder, options: &MenuOptions, is_cancellable: bool) {
+    let role = match (options.style, options.is_global) {
+        (MenuStyle::Normal, true) => Role::MenuInitGlobal,
+        (MenuStyle::Normal, false) => Role::MenuInitLocal,
+        (MenuStyle::List, true) => Role::ListInitGlobal,
+        (MenuStyle::List, false) => Role::ListInitLocal,
+        (MenuStyle::Touch, true) => Role::TouchInitGlobal,
+        (MenuStyle::Touch, false) => Role::TouchInitLocal,
+    };
+    let (x, y) = options.position.unwrap_or(DEFAULT_POSITION);
+    let operands = [x, y, options.cursor, is_cancellable.into(), VarId::RESULT.0.into()];
+    out.command(role, &operands.map(|operand| out.number(operand)));
+    if options.is_anchored_right {
+        out.command(Role::MenuAnchorRight, &[out.number(true)]);
+    }
+}
+
+fn is_menu_setup(instruction: &Instruction) -> bool {
+    matches!(instruction.origin, Origin::MenuSetup)
+}
+
+fn opens(node: Node, resource: Resource) -> bool {
+    node.effects().iter().any(|effect| matches!(effect, Effect::Open(it) | Effect::EnsureOpen(it) if *it == resource))
+}
+
+fn closes(node: Node, resource: Resource) -> bool {
+    node.effects().iter().any(|effect| matches!(effect, Effect::Close(it) if *it == resource))
+}
+
+/// A shared script may close whatever is open.
+fn may_close(node: Node, resource: Resource) -> bool {
+    closes(node, resource) || node.effects().iter().any(|it| matches!(it, Effect::CallShared { waits: true, .. }))
+}
+
+/// Where the author has taken the touch screen on every way to a menu, it stays theirs to give back.
+pub(in crate::languages::rotom) fn share_touch_screen(blocks: &mut [Block], layout: &Layout, commands: &Commands) {
+    if !blocks::instructions(blocks).any(is_menu_setup) {
+        return;
+    }
+    let listing = Listing::new(blocks, commands);
+    let by_author = |test: fn(Node, Resource) -> bool| -> Vec<bool> {
+        let is_authors = |node: &Node| !node.instruction.is_some_and(is_menu_setup);
+        listing.nodes.iter().map(|node| is_authors(node) && test(*node, Resource::TouchScreen)).chain([false]).collect()
+    };
+    let (takes, gives_back) = (by_author(opens), by_author(may_close));
+    let (graph, nodes) = (Graph::stepping_over_calls(&listing.flows), 0..listing.nodes.len());
+    let may_give_back = graph.reach(Direction::Backward, nodes.clone().filter(|at| gives_back[*at]), |_| false);
+    let has_given_back = |at: &usize| match listing.flows[*at] {
+        Flow::Call(callee) | Flow::CallIf(callee) => may_give_back[callee],
+        _ => gives_back[*at],
+    };
+    let seeds = nodes.clone().filter(has_given_back).map(|at| at + 1).chain(listing.entry_points(layout));
+    let may_be_free = graph.reach(Direction::Forward, seeds, |at| takes[at]);
+    let may_be_taken =
+        graph.reach(Direction::Forward, nodes.filter(|at| takes[*at]).map(|at| at + 1), |at| gives_back[at]);
+    // A menu's two commands are in one block with nothing of the author's between, so they get one answer.
+    blocks::rewrite(blocks, |at, instruction| {
+        let role = instruction.command(commands).and_then(|command| command.role);
+        let is_menus = is_menu_setup(&instruction) && matches!(role, Some(Role::TouchEnter | Role::TouchLeave));
+        (!is_menus || may_be_free[at] || !may_be_taken[at]).then_some(instruction)
+    });
+}
+
+/// The engine's `OpenMessage` allocates a window without looking, so a second one loses the memory of the
+/// first. Where the box may be open, a menu shows an empty message instead, which opens it only if need be.
+pub(in crate::languages::rotom) fn open_dialog_once(
+    blocks: &mut [Block],
+    strings: &mut Vec<StringLiteral>,
+    layout: &Layout,
+    commands: &Commands,
+    host: &dyn Host,
+) {
+    let opens_for_menu = |instruction: &Instruction| {
+        is_menu_setup(instruction) && instruction.command(commands).is_some_and(|it| it.is(Role::OpenMessage))
+    };
+    if !blocks::instructions(blocks).any(opens_for_menu) {
+        return;
+    }
+    let listing = Listing::new(blocks, commands);
+    let graph = Graph::following_calls(&listing.flows);
+    let changes = |at: usize| {
+        listing.nodes.get(at).is_some_and(|node| opens(*node, Resource::Dialog) || closes(*node, Resource::Dialog))
+    };
+    let after = |test: fn(Node, Resource) -> bool| {
+        listing.matching(move |node| test(node, Resource::Dialog)).map(|at| at + 1).collect::<Vec<_>>()
+    };
+    let may_be_open = graph.reach(Direction::Forward, after(opens), changes);
+    let may_be_closed =
+        graph.reach(Direction::Forward, [after(may_close), listing.entry_points(layout)].concat(), changes);
+    blocks::rewrite(blocks, |at, instruction| {
+        if !opens_for_menu(&instruction) || !may_be_open[at] {
+            return Some(instruction);
+        }
+        let span = instruction.span;
+        let instant = commands.role(Role::MessageInstant).ok().filter(|_| host.bank().is_ok());
+        let Some((instant, empty)) = instant.and_then(|it| Some((it, StringLiteral::empty(span, host)?))) else {
+            // With no bank for the empty message, the box can only be left as it is.
+            return may_be_closed[at].then_some(instruction);
         };
-        let (x, y) = plan.position.unwrap_or(DEFAULT_POSITION);
-        let operands = [x, y, plan.cursor, plan.cancel.is_some().into(), VarId::RESULT.0.into()];
-        self.role(role, &operands.map(|operand| self.number(operand)));
-        if plan.anchored_right {
-            self.role(Role::MenuAnchorRight, &[self.number(true)]);
-        }
-    }
-
-    fn entry(&mut self, style: Style, index: usize, entry: &MenuEntry) -> Checked<()> {
-        let here = self.scope.here;
-        let text = self.text(&entry.text);
-        let hover = entry.hover.as_ref().map_or(Ok((Given::Number(NO_HOVER.0.into()), here)), |hover| self.text(hover));
-        let value = (Given::Number(index as i64), here);
-        match style {
-            Style::Normal => self.with_text(Role::MenuEntry, vec![text?, value]),
-            Style::List => self.with_text(Role::ListEntry, vec![text?, hover?, value]),
-            Style::Touch => self.with_text(Role::TouchEntry, vec![text?, hover?, value]),
-        }
-    }
-
-    fn dispatch(&mut self, plan: &Plan) {
-        for (index, entry) in plan.entries.iter().enumerate() {
-            if let Ok(target) = self.labels.target(entry.target, Kind::Code, self.scope) {
-                self.role(Role::CompareValue, &[self.number(VarId::RESULT.0), self.number(index as i64)]);
-                self.jump_if(Condition::Equal, target);
-            }
-        }
-        match plan.cancel.map(|cancel| self.labels.target(cancel, Kind::Code, self.scope)) {
-            Some(Ok(target)) => self.jump(target),
-            _ => self.push(Op::Unreachable),
-        }
-    }
-
-    fn text(&mut self, expr: &Expr) -> Checked<(Given, Span)> {
-        let given = match expr.as_name() {
-            Some(_) => Given::Number(self.scope.number(expr)?),
-            None => self.given(expr, Context::Code)?,
-        };
-        Ok((given, self.scope.span(expr.at)))
-    }
-
-    fn with_text(&mut self, role: Role, operands: Vec<(Given, Span)>) -> Checked<()> {
-        let command = self.scope.role(role)?;
-        self.accept(command.name, vec![Piece::Command(command, arguments(&operands))], operands)
-    }
+        may_be_closed[at].then(|| {
+            let mut message = Instruction::of_command(instant, &[Argument::Number(0, span)], span);
+            message.operands[0].value = Value::Literal(LiteralId(strings.len()));
+            strings.push(empty);
+            message
+        })
+    });
 }

@@ -1,235 +1,243 @@
-//! From the tree of a file to a flat list of steps.
+//! Lowering: from the typed tree to blocks. Each structure has one fixed shape, which converted scripts rely on.
 
-mod call;
-mod condition;
-mod labels;
+mod case_calls;
 mod menu;
-mod menu_plan;
-mod structure;
 
-use super::messages::Message;
-use super::scope::{Checked, Scope};
-use super::step::{GENERATED, Op, Step};
-use super::syntax::{At, Block, Call, DataSize, Expr, Name, Pragma, Statement, StatementKind};
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::game::{Condition, VarId};
+use super::blocks::{Block, Content};
+use super::instruction::{Instruction, Op, Origin};
+use super::reporter::Reporter;
+use super::typed::{
+    Action, Branch, Case, CaseBody, Comparand, Comparison, Label, LabelMaker, Match, Statement, StatementKind, Test,
+};
+use crate::base::game::Condition;
 use crate::base::source::{Span, Symbol};
-use crate::formats::bytecode::{ALIGNMENT, MAX_ALIGNMENT, Width};
 use crate::languages::asm::Argument;
-use crate::languages::commands::{Context, Piece, Role};
+use crate::languages::commands::{Commands, Role};
 
-use labels::Labels;
+pub(super) use case_calls::guard_case_calls;
+pub(super) use menu::{open_dialog_once, share_touch_screen};
 
-const MAX_STEPS: usize = 2_000_000;
-
-#[derive(Default)]
-pub(super) struct Lowered<'a> {
-    pub steps: Vec<Step<'a>>,
-    pub messages: Vec<Message>,
-    pub case_calls: Vec<CaseCall<'a>>,
-    /// The steps with which each menu builder takes the touch screen and gives it back.
-    pub touch_menus: Vec<[usize; 2]>,
-    /// An assembly file that stands in for the jump table.
-    pub table: Option<(String, Span)>,
-    pub table_markers: Option<u8>,
-    pub unpadded: bool,
+pub(super) fn lower(
+    body: Vec<Statement>,
+    inline_actions: Vec<Action>,
+    labels: LabelMaker,
+    commands: &Commands,
+    reporter: &mut Reporter,
+) -> Vec<Block> {
+    let span = reporter.here;
+    let mut builder = Builder { commands, reporter, blocks: Vec::new(), labels, span };
+    statements(&mut builder, body, None);
+    inline_actions.into_iter().for_each(|action| builder.action(action));
+    builder.blocks
 }
 
-/// A case that only calls, lowered as a jump past it, the call and a jump out of the `match`.
-pub(super) struct CaseCall<'a> {
-    pub first_step: usize,
-    pub subject: VarId,
-    pub target: Symbol,
-    /// Does for all three if the callee leaves the subject alone.
-    pub short: Op<'a>,
+/// Appends labels and instructions to the blocks of a file.
+struct Builder<'a> {
+    commands: &'a Commands,
+    reporter: &'a mut Reporter,
+    blocks: Vec<Block>,
+    labels: LabelMaker,
+    /// What the source map shows for the instructions that are added now.
+    span: Span,
 }
 
+impl Builder<'_> {
+    fn start_block(&mut self, label: Option<Label>) {
+        self.blocks.push(Block { label, content: Content::Code, instructions: Vec::new() });
+    }
+
+    fn place(&mut self, name: Symbol) {
+        self.start_block(Some(Label { name, span: self.span }));
+    }
+
+    fn action(&mut self, Action { label, header, is_aligned, movements }: Action) {
+        self.blocks.push(Block { label, content: Content::Movements { header, is_aligned }, instructions: movements });
+    }
+
+    fn extend(&mut self, instructions: impl IntoIterator<Item = Instruction>) {
+        match self.blocks.last_mut() {
+            Some(Block { content: Content::Code, instructions: block, .. }) => block.extend(instructions),
+            _ => {
+                self.start_block(None);
+                self.extend(instructions);
+            }
+        }
+    }
+
+    fn number(&self, value: impl Into<i64>) -> Argument {
+        Argument::Number(value.into(), self.span)
+    }
+
+    /// Adds the command that has this role. The operands are in binary order.
+    fn command(&mut self, role: Role, operands: &[Argument]) {
+        self.command_from(Origin::Plain, role, operands);
+    }
+
+    fn command_from(&mut self, origin: Origin, role: Role, operands: &[Argument]) {
+        if let Ok(command) = self.reporter.check_once(self.commands.role(role), self.span) {
+            self.extend([Instruction { origin, ..Instruction::of_command(command, operands, self.span) }]);
+        }
+    }
+
+    fn jump(&mut self, target: Symbol) {
+        self.command(Role::Jump, &[Argument::Name(target, self.span)]);
+    }
+
+    fn jump_if(&mut self, condition: Condition, target: Symbol) {
+        self.command(Role::JumpIf, &[self.number(condition.code()), Argument::Name(target, self.span)]);
+    }
+
+    fn compare(&mut self, Comparison { subject, other, span, form }: Comparison) {
+        let (role, other) = match other {
+            Comparand::Value(value) => (Role::CompareValue, value),
+            Comparand::Variable(variable) => (Role::CompareVariables, variable.0.into()),
+        };
+        self.command_from(Origin::Comparison(form), role, &[self.number(subject.0), Argument::Number(other, span)]);
+    }
+
+    fn unreachable(&mut self) {
+        self.extend([Instruction::new(Op::Unreachable, Vec::new(), self.span)]);
+    }
+}
+
+/// Where `continue` and `break` lead.
 #[derive(Clone, Copy)]
 struct Loop {
     test: Symbol,
     end: Symbol,
 }
 
-struct Lowering<'s, 'a> {
-    scope: &'s mut Scope<'a>,
-    out: Lowered<'a>,
-    labels: Labels,
-    generated_labels: usize,
-    innermost_loop: Option<Loop>,
-    inline_actions: Vec<Step<'a>>,
-    next_action_is_unaligned: bool,
+fn statements(out: &mut Builder, body: Vec<Statement>, innermost: Option<Loop>) {
+    let outer = out.span;
+    for statement in body {
+        out.span = statement.span;
+        match statement.kind {
+            StatementKind::Label(label) => out.start_block(Some(label)),
+            StatementKind::Action(action) => out.action(action),
+            StatementKind::Instructions(instructions) => out.extend(instructions),
+            StatementKind::If { branches, otherwise } => conditional(out, branches, otherwise, innermost),
+            StatementKind::While(branch) => repetition(out, *branch),
+            StatementKind::Match(choice) => self::choice(out, *choice, innermost),
+            StatementKind::Menu(menu) => menu::lower(out, *menu),
+            StatementKind::Break => out.jump(innermost.expect("'break' is resolved only in a loop").end),
+            StatementKind::Continue => out.jump(innermost.expect("'continue' is resolved only in a loop").test),
+        }
+    }
+    out.span = outer;
 }
 
-pub(super) fn lower<'a>(file: &[Statement], scope: &mut Scope<'a>) -> Lowered<'a> {
-    let mut lowering = Lowering {
-        labels: Labels::collect(file, scope),
-        scope,
-        out: Lowered { steps: Vec::with_capacity(file.len() * 3 / 2), ..Lowered::default() },
-        generated_labels: 0,
-        innermost_loop: None,
-        inline_actions: Vec::new(),
-        next_action_is_unaligned: false,
-    };
-    lowering.block(file);
-    lowering.out.steps.append(&mut lowering.inline_actions);
-    lowering.out
+/// Jumps to `target` when the test's outcome is `when`, and else goes on.
+fn jump_when(out: &mut Builder, test: Test, when: bool, target: Symbol) {
+    // The outcome of the left side that makes the right side needless.
+    let deciding = matches!(test, Test::Or(_));
+    match test {
+        Test::Known(truth) if truth == when => out.jump(target),
+        Test::Known(_) => {}
+        Test::Not(inner) => jump_when(out, *inner, !when, target),
+        Test::And(sides) | Test::Or(sides) => {
+            let [left, right] = *sides;
+            let decided = if deciding == when { target } else { out.labels.fresh() };
+            jump_when(out, left, deciding, decided);
+            jump_when(out, right, when, target);
+            if decided != target {
+                out.place(decided);
+            }
+        }
+        Test::Compare { setup, comparison, holds } => {
+            out.extend(setup);
+            out.compare(comparison);
+            out.jump_if(if when { holds } else { holds.inverse() }, target);
+        }
+        Test::Flag { setup, flag, is_set } => {
+            out.extend(setup);
+            if let Some((flag, span)) = flag {
+                out.command(Role::CheckFlag, &[Argument::Number(flag, span)]);
+            }
+            out.jump_if(if is_set == when { Condition::FLAG_SET } else { Condition::FLAG_UNSET }, target);
+        }
+    }
 }
 
-impl<'a> Lowering<'_, 'a> {
-    fn block(&mut self, block: &[Statement]) {
-        let outer = self.scope.here;
-        for statement in block {
-            if self.scope.is_stopped() {
-                return;
-            }
-            self.scope.here = statement.at.0.unwrap_or(outer);
-            self.statement(&statement.kind);
-            if self.out.steps.len() + self.inline_actions.len() > MAX_STEPS {
-                let message = format!("This script grows past the limit of {MAX_STEPS} instructions");
-                self.scope.report(Diagnostic::new(Code::Limit, message).at(self.scope.here));
-            }
-        }
-        self.scope.here = outer;
-    }
-
-    fn statement(&mut self, statement: &StatementKind) {
-        match statement {
-            StatementKind::Blank | StatementKind::Comment { .. } => {}
-            StatementKind::Include { path, angled } => self.scope.include(path, *angled, self.scope.here),
-            StatementKind::Define { name, parameters, body } => self.scope.define(*name, parameters.as_deref(), body),
-            StatementKind::Pragma(pragma) => self.pragma(pragma),
-            StatementKind::Alias { value, name } => self.scope.alias(*name, value),
-            StatementKind::Script { name, .. } | StatementKind::Label(name) => self.named_label(*name),
-            StatementKind::Action { name, body } => {
-                let aligned = !std::mem::take(&mut self.next_action_is_unaligned);
-                self.action(*name, body, aligned);
-            }
-            StatementKind::Command(call) => _ = self.command(call, Context::Code),
-            StatementKind::If { branches, otherwise } => self.conditional(branches, otherwise.as_ref()),
-            StatementKind::While(branch) => self.repetition(branch),
-            StatementKind::Match(choice) => self.choice(choice),
-            StatementKind::Menu(menu) => self.menu(menu),
-            StatementKind::Break => self.leave_loop("break", |labels| labels.end),
-            StatementKind::Continue => self.leave_loop("continue", |labels| labels.test),
+fn conditional(out: &mut Builder, branches: Vec<Branch>, otherwise: Option<Vec<Statement>>, innermost: Option<Loop>) {
+    let (span, end, count) = (out.span, out.labels.fresh(), branches.len());
+    for (index, branch) in branches.into_iter().enumerate() {
+        let is_last = index + 1 == count && otherwise.is_none();
+        let next = if is_last { end } else { out.labels.fresh() };
+        out.span = branch.span;
+        jump_when(out, branch.test, false, next);
+        statements(out, branch.body, innermost);
+        if !is_last {
+            out.jump(end);
+            out.place(next);
         }
     }
+    statements(out, otherwise.unwrap_or_default(), innermost);
+    out.span = span;
+    out.place(end);
+}
 
-    fn pragma(&mut self, pragma: &Pragma) {
-        match pragma {
-            Pragma::TableMarkers(count) => self.out.table_markers = Some(*count),
-            Pragma::Table(path) => {
-                if let Some((_, first)) = self.out.table.replace((path.clone(), self.scope.here)) {
-                    let error = Diagnostic::new(Code::DuplicateDefinition, "A file has only one jump table");
-                    self.scope
-                        .report_at(error.also(first, "first given here").help("remove one of them"), At::default());
+fn repetition(out: &mut Builder, branch: Branch) {
+    let labels = Loop { test: out.labels.fresh(), end: out.labels.fresh() };
+    out.place(labels.test);
+    jump_when(out, branch.test, false, labels.end);
+    statements(out, branch.body, Some(labels));
+    out.jump(labels.test);
+    out.place(labels.end);
+}
+
+fn choice(out: &mut Builder, Match { setup, cases, otherwise }: Match, innermost: Option<Loop>) {
+    let (span, end, count) = (out.span, out.labels.fresh(), cases.len());
+    let last_overlap = cases.iter().rposition(|case| case.overlaps);
+    out.extend(setup);
+    for (index, Case { values, body, .. }) in cases.into_iter().enumerate() {
+        let is_last = index + 1 == count && otherwise.is_none();
+        let (start, next_case) = (out.labels.fresh(), if is_last { end } else { out.labels.fresh() });
+        for (position, value) in values.iter().enumerate() {
+            out.span = value.span;
+            out.compare(*value);
+            match body {
+                CaseBody::Jump(_) | CaseBody::Call(_) => {}
+                CaseBody::Statements(_) if position + 1 < values.len() => out.jump_if(Condition::Equal, start),
+                CaseBody::Statements(_) => out.jump_if(Condition::Different, next_case),
+            }
+        }
+        match body {
+            CaseBody::Jump(target) => {
+                out.span = target.span;
+                out.jump_if(Condition::Equal, target.name);
+                continue;
+            }
+            // A later case may match the same value, so this one has to jump out of the `match`.
+            CaseBody::Call(callee) if last_overlap > Some(index) => {
+                out.span = callee.span;
+                out.jump_if(Condition::Different, next_case);
+                out.command(Role::Call, &[Argument::Name(callee.name, callee.span)]);
+                out.jump(end);
+            }
+            CaseBody::Call(callee) => {
+                out.span = callee.span;
+                let origin = match values.first() {
+                    Some(value) if !is_last => Origin::CaseCall { subject: value.subject, next_case, end },
+                    _ => Origin::Plain,
+                };
+                let operands = [out.number(Condition::Equal.code()), Argument::Name(callee.name, callee.span)];
+                out.command_from(origin, Role::CallIf, &operands);
+            }
+            CaseBody::Statements(body) => {
+                if values.len() > 1 {
+                    out.place(start);
                 }
-            }
-            Pragma::NoFinalPadding => self.out.unpadded = true,
-            Pragma::Unaligned => self.next_action_is_unaligned = true,
-            Pragma::Align(bytes) => {
-                if let Ok(bytes) = self.scope.number_in(bytes, 1, MAX_ALIGNMENT, "an alignment") {
-                    self.push(Op::Align(bytes as usize));
-                }
-            }
-            Pragma::Data { size, values } => values.iter().for_each(|value| _ = self.data(*size, value)),
-            Pragma::ConvertedFrom { .. } => {}
-        }
-    }
-
-    fn data(&mut self, size: DataSize, expr: &Expr) -> Checked<()> {
-        let span = self.scope.span(expr.at);
-        let width = match size {
-            DataSize::U8 => Width::U8,
-            DataSize::U16 => Width::U16,
-            DataSize::U32 => Width::U32,
-        };
-        let label = expr.as_name().filter(|name| width == Width::U32 && self.labels.contains(name.symbol));
-        let value = match label {
-            Some(label) => Argument::Name(label.symbol, span),
-            None => Argument::Number(self.scope.number(expr)?, span),
-        };
-        self.push(Op::Data(width, value));
-        Ok(())
-    }
-
-    fn action(&mut self, name: Name, body: &Block, aligned: bool) {
-        let header = self.scope.here;
-        self.push(Op::Action(name.symbol));
-        if aligned {
-            self.push(Op::Align(ALIGNMENT));
-        }
-        self.named_label(name);
-        for statement in body {
-            self.scope.here = statement.at.0.unwrap_or(header);
-            match &statement.kind {
-                StatementKind::Command(call) => _ = self.command(call, Context::Action),
-                StatementKind::Pragma(data @ Pragma::Data { .. }) => self.pragma(data),
-                other if other.is_trivia() => {}
-                _ => {
-                    let error = Diagnostic::new(Code::NotAMovement, "An action holds only movements");
-                    self.scope.report_at(error.help("move this out of the action, into a script"), At::default());
+                statements(out, body, innermost);
+                if !is_last {
+                    out.jump(end);
                 }
             }
         }
-        self.scope.here = header;
-        _ = self.command(&Call { name: "EndMovement".into(), arguments: Vec::new() }, Context::Action);
-    }
-
-    /// Its movements go after everything else.
-    fn inline_action(&mut self, body: &Block, span: Span) -> Symbol {
-        let label = self.new_label();
-        let (statement, start) = (std::mem::replace(&mut self.scope.here, span), self.out.steps.len());
-        self.action(label.into(), body, true);
-        self.inline_actions.extend(self.out.steps.drain(start..));
-        self.scope.here = statement;
-        label
-    }
-
-    fn push(&mut self, op: Op<'a>) {
-        self.out.steps.push(Step { op, span: self.scope.here });
-    }
-
-    fn named_label(&mut self, name: Name) {
-        let span = self.scope.span(name.at);
-        if self.labels.is_first_definition(name.symbol) {
-            self.out.steps.push(Step { op: Op::Label(name.symbol), span });
+        if !is_last {
+            out.place(next_case);
         }
     }
-
-    fn new_label(&mut self) -> Symbol {
-        self.generated_labels += 1;
-        Symbol::new(&format!("{GENERATED}{}", self.generated_labels))
-    }
-
-    fn place(&mut self, label: Symbol) {
-        self.push(Op::Label(label));
-    }
-
-    fn number(&self, value: impl Into<i64>) -> Argument {
-        Argument::Number(value.into(), self.scope.here)
-    }
-
-    fn op(&mut self, role: Role, operands: &[Argument]) -> Op<'a> {
-        let command = self.scope.role(role);
-        command.map_or(Op::Removed, |command| Op::Piece(Piece::Command(command, operands.to_vec())))
-    }
-
-    /// Always one step. The operands are in binary order.
-    fn role(&mut self, role: Role, operands: &[Argument]) {
-        let op = self.op(role, operands);
-        self.push(op);
-    }
-
-    fn jump(&mut self, target: Symbol) {
-        self.role(Role::Jump, &[Argument::Name(target, self.scope.here)]);
-    }
-
-    fn jump_if(&mut self, condition: Condition, target: Symbol) {
-        let op = self.conditionally(Role::JumpIf, condition, target);
-        self.push(op);
-    }
-
-    fn conditionally(&mut self, role: Role, condition: Condition, target: Symbol) -> Op<'a> {
-        self.op(role, &[self.number(condition.code()), Argument::Name(target, self.scope.here)])
-    }
+    out.span = span;
+    statements(out, otherwise.unwrap_or_default(), innermost);
+    out.place(end);
 }

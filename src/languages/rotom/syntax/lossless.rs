@@ -122,6 +122,12 @@ impl SyntaxTree<'_> {
         nodes.filter(|node| node.kind() != NodeKind::Block)
     }
 
+    /// The last node that starts before `span`. For a name inside a directive, that is the directive.
+    pub fn node_before(&self, span: Span) -> Option<Node<'_>> {
+        let after = self.nodes.partition_point(|node| self.tokens[node.first_token as usize].start < span.start);
+        Some(Node { tree: self, index: after.checked_sub(1)? })
+    }
+
     /// The names that were read in text with a syntax error.
     pub fn names_in_errors(&self) -> Vec<Span> {
         let errors = self.nodes.iter().filter(|node| node.kind == NodeKind::Error);

@@ -1,10 +1,10 @@
 //! The jump table: which script stands in which slot.
 
-use super::scope::Scope;
-use super::syntax::{Name, Slots, Statement, StatementKind};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::Slot;
-use crate::base::source::Symbol;
+use crate::languages::rotom::reporter::Reporter;
+use crate::languages::rotom::syntax::{Name, Slots, Statement, StatementKind};
+use crate::languages::rotom::typed::Label;
 
 const MAX_SLOT: u32 = u16::MAX as u32;
 
@@ -17,15 +17,15 @@ fn headers(file: &[Statement]) -> impl Iterator<Item = (Name, Slots)> {
 }
 
 /// Each slot that a header names, with its script, in source order. Compiling reports any mistakes.
-pub(crate) fn slots(file: &[Statement]) -> Vec<(Symbol, Slot)> {
+pub(crate) fn slots(file: &[Statement]) -> Vec<(Name, Slot)> {
     let each = |(name, range): (Name, Slots)| {
-        (range.first.max(1)..=range.last.min(MAX_SLOT)).map(move |slot| (name.symbol, Slot(slot as u16)))
+        (range.first.max(1)..=range.last.min(MAX_SLOT)).map(move |slot| (name, Slot(slot as u16)))
     };
     headers(file).flat_map(each).take(MAX_SLOT as usize).collect()
 }
 
 /// The script of every slot from 1 up. A gap takes the script of the next slot.
-pub(super) fn entries(file: &[Statement], scope: &mut Scope) -> Vec<Name> {
+pub(super) fn entries(file: &[Statement], reporter: &mut Reporter) -> Vec<Label> {
     let mut table: Vec<Option<(Name, Slots)>> = Vec::new();
     for (name, range) in headers(file) {
         let Slots { first, last, at } = range;
@@ -41,10 +41,10 @@ pub(super) fn entries(file: &[Statement], scope: &mut Scope) -> Vec<Name> {
             let taken = (first..=last).find_map(|slot| Some((slot, table[slot as usize - 1].replace((name, range))?)));
             let Some((slot, (other, earlier))) = taken else { continue };
             Diagnostic::new(Code::DuplicateSlot, format!("Slot {slot} already belongs to '{}'", other.symbol))
-                .also(scope.span(earlier.at), "given here")
+                .also(reporter.span(earlier.at), "given here")
                 .help(format!("give each slot one script; the first one free at the end is {}", table.len() + 1))
         };
-        scope.report_at(problem, at);
+        reporter.report_at(problem, at);
     }
     let mut entries = Vec::with_capacity(table.len());
     for (index, (name, range)) in table.into_iter().enumerate().filter_map(|(index, entry)| Some((index, entry?))) {
@@ -58,9 +58,9 @@ pub(super) fn entries(file: &[Statement], scope: &mut Scope) -> Vec<Name> {
             let warning = Diagnostic::new(Code::SlotGap, format!("No script has {gap}"))
                 .note(format!("an event that names it runs '{}'", name.symbol))
                 .help(format!("renumber, or claim the gap with '#[{first_missing}-{}]'", range.last));
-            scope.report_at(warning, range.at);
+            reporter.report_at(warning, range.at);
         }
-        entries.resize(index + 1, name);
+        entries.resize(index + 1, Label { name: name.symbol, span: reporter.span(name.at) });
     }
     entries
 }

@@ -1,9 +1,12 @@
 //! Which kind of menu a builder asks for, and whether this game can show it.
 
+use super::evaluate::number_in;
+use super::scope::Scope;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::game::{Game, MENU_ENTRIES};
-use crate::languages::rotom::scope::{Checked, Scope};
+use crate::base::game::MENU_ENTRIES;
+use crate::languages::rotom::reporter::Checked;
 use crate::languages::rotom::syntax::{At, Call, Expr, ExprKind, Menu, MenuEntry, Modifier, Name};
+use crate::languages::rotom::typed::{MenuOptions, MenuStyle};
 
 /// Each modifier with how it is written.
 const MODIFIERS: [(&str, &str); 8] = [
@@ -21,26 +24,13 @@ const ROWS_ABOVE_DIALOG: usize = 8;
 const ROWS_ON_SCREEN: usize = 11;
 const TOUCH_ENTRIES: std::ops::RangeInclusive<usize> = 2..=8;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Style {
-    #[default]
-    Normal,
-    List,
-    Touch,
-}
-
 #[derive(Default)]
 pub(super) struct Plan<'t> {
-    pub style: Style,
+    pub options: MenuOptions,
     /// With the cancel entry last.
     pub entries: Vec<&'t MenuEntry>,
     pub prompt: Option<&'t Expr>,
     pub cancel: Option<Name>,
-    pub position: Option<(i64, i64)>,
-    pub cursor: i64,
-    pub columns: Option<i64>,
-    pub width: Option<i64>,
-    pub anchored_right: bool,
     scrollable: Option<bool>,
     given: Vec<(&'static str, At)>,
 }
@@ -52,11 +42,12 @@ fn invalid(message: impl Into<String>) -> Diagnostic {
 impl<'t> Plan<'t> {
     /// Reports what is wrong and leaves that part out.
     pub fn new(menu: &'t Menu, scope: &mut Scope) -> Plan<'t> {
-        let mut plan = Plan { entries: menu.entries.iter().collect(), ..Plan::default() };
+        let options = MenuOptions { is_global: menu.global, ..MenuOptions::default() };
+        let mut plan = Plan { options, entries: menu.entries.iter().collect(), ..Plan::default() };
         for modifier in &menu.modifiers {
             match modifier {
                 Modifier::Plain(call) => _ = plan.modify(call, scope),
-                Modifier::CancelEntry(entry) if plan.note("cancel", entry.text.at, scope).is_ok() => {
+                Modifier::CancelEntry(entry) if plan.record("cancel", entry.text.at, scope).is_ok() => {
                     plan.entries.push(entry);
                     plan.cancel = Some(entry.target);
                 }
@@ -66,7 +57,7 @@ impl<'t> Plan<'t> {
         if !(1..=MENU_ENTRIES).contains(&plan.entries.len()) {
             let error = invalid(format!("This menu has {} entries", plan.entries.len()));
             let help = format!("a menu holds 1 to {MENU_ENTRIES}, a cancel entry included");
-            scope.report_at(
+            scope.reporter.report_at(
                 error.help(help),
                 plan.entries.get(MENU_ENTRIES).map_or(At::default(), |entry| entry.text.at),
             );
@@ -77,7 +68,7 @@ impl<'t> Plan<'t> {
         plan
     }
 
-    pub fn has_hover(&self) -> bool {
+    pub fn has_help(&self) -> bool {
         self.entries.iter().any(|entry| entry.hover.is_some())
     }
 
@@ -85,9 +76,11 @@ impl<'t> Plan<'t> {
         self.given.iter().find(|(name, _)| *name == modifier).map_or(At::default(), |(_, at)| *at)
     }
 
-    fn note(&mut self, modifier: &'static str, at: At, scope: &mut Scope) -> Checked<()> {
+    fn record(&mut self, modifier: &'static str, at: At, scope: &mut Scope) -> Checked<()> {
         if self.given.iter().any(|(name, _)| *name == modifier) {
-            return scope.fail(invalid(format!("This menu already has '.{modifier}'")).help("keep one of them"), at);
+            return scope
+                .reporter
+                .fail(invalid(format!("This menu already has '.{modifier}'")).help("keep one of them"), at);
         }
         self.given.push((modifier, at));
         Ok(())
@@ -99,37 +92,43 @@ impl<'t> Plan<'t> {
             let names = MODIFIERS.map(|(name, _)| name);
             let error =
                 invalid(format!("A menu has no '.{written}'")).help(format!("there are .{}", names.join(", .")));
-            return scope.fail(error.suggest(written, names), at);
+            return scope.reporter.fail(error.suggest(written, names), at);
         };
-        let game = scope.commands.game();
+        let (game, engine) = (scope.commands.game(), scope.commands.engine());
         let lacking = match name {
-            "scrollable" | "columns" => game == Game::HeartGold,
-            "width" | "anchor" => game != Game::Platinum,
+            "scrollable" => !engine.scrolling_menus,
+            "columns" => !engine.menu_columns,
+            "width" => !engine.menu_width,
+            "anchor" => !engine.menu_anchor,
             _ => false,
         };
         if lacking {
-            return scope.fail(invalid(format!("Menus in {game} have no '.{name}'")).help("remove it"), at);
+            return scope.reporter.fail(invalid(format!("Menus in {game} have no '.{name}'")).help("remove it"), at);
         }
-        self.note(name, at, scope)?;
+        self.record(name, at, scope)?;
         match (name, &call.arguments[..]) {
             ("prompt", [text]) => self.prompt = Some(text),
             ("cancel", [target]) if target.as_name().is_some() => self.cancel = target.as_name(),
             ("position", [x, y]) => {
-                let [x, y] = [x, y].map(|tile| scope.number_in(tile, 0, 255, "a menu's position"));
-                self.position = Some((x.unwrap_or(0), y.unwrap_or(0)));
+                let [x, y] = [x, y].map(|tile| number_in(scope, tile, 0, 255, "a menu's position"));
+                self.options.position = Some((x.unwrap_or(0), y.unwrap_or(0)));
             }
-            ("cursor", [index]) => self.cursor = scope.number_in(index, 0, 255, "the cursor")?,
-            ("columns", [count]) => self.columns = Some(scope.number_in(count, 1, 255, "the number of columns")?),
-            ("width", [tiles]) => self.width = Some(scope.number_in(tiles, 1, 32, "a menu's width in tiles")?),
+            ("cursor", [index]) => self.options.cursor = number_in(scope, index, 0, 255, "the cursor")?,
+            ("columns", [count]) => {
+                self.options.columns = Some(number_in(scope, count, 1, 255, "the number of columns")?)
+            }
+            ("width", [tiles]) => self.options.width = Some(number_in(scope, tiles, 1, 32, "a menu's width in tiles")?),
             ("scrollable", []) => self.scrollable = Some(true),
-            ("scrollable", [truth]) => self.scrollable = Some(scope.number_in(truth, 0, 1, "'.scrollable'")? == 1),
+            ("scrollable", [truth]) => self.scrollable = Some(number_in(scope, truth, 0, 1, "'.scrollable'")? == 1),
             ("anchor", [Expr { kind: ExprKind::Name(side), .. }])
                 if matches!(side.folded().as_str(), "left" | "right") =>
             {
-                self.anchored_right = side.folded() == "right";
+                self.options.is_anchored_right = side.folded() == "right";
             }
             _ => {
-                return scope.fail(invalid(format!("Wrong arguments for '.{name}'")).help(format!("write {form}")), at);
+                return scope
+                    .reporter
+                    .fail(invalid(format!("Wrong arguments for '.{name}'")).help(format!("write {form}")), at);
             }
         }
         Ok(())
@@ -140,40 +139,42 @@ impl<'t> Plan<'t> {
     }
 
     fn choose_style(&mut self, scope: &mut Scope) {
-        let needs_list = self.has_hover() || self.width.is_some();
-        self.style = if needs_list || self.scrollable == Some(true) { Style::List } else { Style::Normal };
+        let needs_list = self.has_help() || self.options.width.is_some();
+        self.options.style =
+            if needs_list || self.scrollable == Some(true) { MenuStyle::List } else { MenuStyle::Normal };
         if needs_list && self.scrollable == Some(false) {
-            let cause = if self.has_hover() { "help text" } else { "'.width'" };
+            let cause = if self.has_help() { "help text" } else { "'.width'" };
             let warning =
                 Diagnostic::new(Code::MenuMustScroll, format!("A menu with {cause} is always a scrolling list"));
             scope
+                .reporter
                 .report_at(warning.help(format!("remove '.scrollable(false)', or the {cause}")), self.at("scrollable"));
         }
-        if scope.commands.game() != Game::HeartGold {
+        if !scope.commands.engine().touch_menus {
             return;
         }
         let last_target = self.entries.last().map(|entry| entry.target.symbol);
         let (reason, help, at) = if !TOUCH_ENTRIES.contains(&self.entries.len()) {
             ("shows 2 to 8 entries", "change the number of entries", At::default())
-        } else if self.cursor != 0 {
+        } else if self.options.cursor != 0 {
             ("always starts at the first entry", "remove '.cursor'", self.at("cursor"))
         } else if self.cancel.is_some_and(|cancel| Some(cancel.symbol) != last_target) {
             ("takes B for the last entry", "write '.cancel(\"Text\" -> Label)'", self.at("cancel"))
         } else {
-            self.style = Style::Touch;
-            if self.position.is_some() {
+            self.options.style = MenuStyle::Touch;
+            if self.options.position.is_some() {
                 let warning = Diagnostic::new(Code::MenuPositionIgnored, "A touch-screen menu cannot be moved");
-                scope.report_at(warning.help("remove '.position'"), self.at("position"));
+                scope.reporter.report_at(warning.help("remove '.position'"), self.at("position"));
             }
             return;
         };
         let warning = Diagnostic::new(Code::MenuOnTopScreen, "This menu will be shown on the top screen")
             .note(format!("the touch screen {reason}"))
             .help(format!("{help}, or add '// allow(menu-on-top-screen)'"));
-        scope.report_at(warning, at);
+        scope.reporter.report_at(warning, at);
         // There is no `.scrollable` here with which to ask for a list.
         if self.entries.len() > self.most_rows() {
-            self.style = Style::List;
+            self.options.style = MenuStyle::List;
         }
     }
 
@@ -181,11 +182,11 @@ impl<'t> Plan<'t> {
         let count = self.entries.len();
         let mut forbid = |wrong: bool, modifier: &str, message: &str, help: &str| {
             if wrong {
-                scope.report_at(invalid(message).help(help), self.at(modifier));
+                scope.reporter.report_at(invalid(message).help(help), self.at(modifier));
             }
         };
-        let (is_list, columns) = (self.style == Style::List, self.columns.unwrap_or(1) as usize);
-        let past_end = self.cursor >= count as i64;
+        let (is_list, columns) = (self.options.style == MenuStyle::List, self.options.columns.unwrap_or(1) as usize);
+        let past_end = self.options.cursor >= count as i64;
         forbid(
             past_end,
             "cursor",
@@ -193,13 +194,13 @@ impl<'t> Plan<'t> {
             &format!("entries count from 0 to {}", count - 1),
         );
         forbid(
-            !past_end && is_list && self.cursor >= LIST_ROWS,
+            !past_end && is_list && self.options.cursor >= LIST_ROWS,
             "cursor",
             "A list starts unscrolled, so the cursor would be outside it",
             &format!("start at one of the first {LIST_ROWS} entries"),
         );
         forbid(
-            is_list && self.columns.is_some(),
+            is_list && self.options.columns.is_some(),
             "columns",
             "A scrolling list cannot have columns",
             "remove '.columns', or the help text, '.width' or '.scrollable' that makes this a list",
@@ -211,23 +212,23 @@ impl<'t> Plan<'t> {
             "add or remove entries; a cancel entry counts",
         );
         forbid(
-            self.anchored_right && (self.columns.is_some() || self.width.is_some()),
+            self.options.is_anchored_right && (self.options.columns.is_some() || self.options.width.is_some()),
             "anchor",
             "A menu with '.columns' or '.width' cannot be anchored right",
             "remove '.anchor(right)', and give the left edge in '.position'",
         );
         forbid(
-            self.anchored_right && self.position.is_none(),
+            self.options.is_anchored_right && self.options.position.is_none(),
             "anchor",
             "A menu anchored right needs a position",
             "add '.position(31, 1)': x is now the right edge, so the default of 1 is off the screen",
         );
         let (rows, most) = (count.div_ceil(columns), self.most_rows());
-        if self.style == Style::Normal && rows > most {
+        if self.options.style == MenuStyle::Normal && rows > most {
             let limit = if self.prompt.is_some() { "above the prompt" } else { "on the screen" };
             let warning =
                 Diagnostic::new(Code::MenuTooTall, format!("This menu has {rows} rows, and {most} fit {limit}"));
-            scope.report_at(warning.help("add '.scrollable()' or '.columns(2)'"), At::default());
+            scope.reporter.report_at(warning.help("add '.scrollable()' or '.columns(2)'"), At::default());
         }
     }
 }
