@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::console::{Console, Format};
+use super::output::{Outputs, Product};
 use super::progress::with_bar;
 use super::slots::make_only_pretends;
 use super::{Context, Stop, watch};
 use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::source::FilePath;
-use crate::workspace::build::{Options, Outcome, Part, Tally, unwritable};
+use crate::workspace::build::{Options, Outcome, Part, Tally};
 use crate::workspace::model::Workspace;
 use crate::workspace::project::Project;
 
@@ -78,7 +79,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let started = Instant::now();
     let project = arguments.project(context)?;
     if let Some(depfile) = &arguments.depfile {
-        context.output(&project, depfile, None, "give --depfile a name that ends in .d")?;
+        Outputs::new(&project, Product::Depfile, &[]).named(depfile, context)?;
     }
     if make_only_pretends() {
         let line = "Built nothing, since make was given -n, -q or -t";
@@ -125,11 +126,9 @@ impl Pass {
     pub fn finish(&self, arguments: &Arguments, project: &Project, context: &Context) {
         if let Some(file) = arguments.depfile.as_ref().map(|file| context.path(file)) {
             let text = self.outcome.depfile(project, &context.origin);
-            let written =
-                file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&file, text));
-            if let Err(error) = written {
-                context.fail(project, unwritable(FilePath::from_disk(&project.root, &file), &error));
-            }
+            let path = FilePath::from_disk(&project.root, &file);
+            // An error has been reported, and the rest is still worth saying.
+            _ = context.wrote(project, Outputs::new(project, Product::Depfile, &[]).write(path, text.as_bytes()));
         }
         show(arguments, project, &self.outcome, self.started.elapsed(), &context.console);
         if let Some(line) = arguments.exec.as_ref().filter(|_| !self.outcome.failed && self.has_changed())

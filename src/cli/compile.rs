@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use serde_json::json;
 
+use super::output::{Outputs, Product};
 use super::{Context, Stop};
 use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::source::{FilePath, Files};
-use crate::workspace::build::{Detail, Disk, Staged, compile_files, unwritable};
+use crate::workspace::build::{Detail, Disk, compile_files};
 use crate::workspace::project::Language;
 
 #[derive(clap::Args)]
@@ -33,11 +34,11 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         let error = Diagnostic::new(Code::UnknownLanguage, format!("'{input}' is not a script, and holds none"));
         return Err(context.usage(error.help("a script's name ends in .rotom, .s, .script, .json or .osb")));
     }
+    let outputs = Outputs::new(&project, Product::Binary, &[input]);
     let output = if is_folder {
         FilePath::from_disk(&project.root, &context.path(&arguments.output))
     } else {
-        let fix = "give -o the name of a binary, such as one that ends in .bin";
-        context.output(&project, &arguments.output, None, fix)?
+        outputs.named(&arguments.output, context)?
     };
 
     let compiled = compile_files(&disk, &sources, Detail::Bytes);
@@ -45,14 +46,11 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let is_denied = |reports: &[Report]| console.denies_warnings && !reports.is_empty();
     let good = compiled.wanted().filter(|script| !is_denied(&script.job.reports));
     let good: Vec<_> = good.filter_map(|script| Some((script.entry.source, script.job.bytes.as_ref()?))).collect();
-    let failures = good.par_iter().filter_map(|(source, bytes)| {
-        let path = if is_folder { output.join(&format!("{}.bin", source.stem())) } else { output };
-        let written = Staged::new(path.on_disk(&project.root), bytes).and_then(Staged::commit);
-        written.err().map(|error| unwritable(path, &error))
-    });
-    if let Some(error) = failures.find_first(|_| true) {
-        return Err(context.fail(&project, error));
-    }
+    let write = |(source, bytes): &(FilePath, &Vec<u8>)| {
+        outputs.write(if is_folder { output.join(&format!("{}.bin", source.stem())) } else { output }, bytes)
+    };
+    let written: Vec<_> = good.par_iter().map(write).collect();
+    written.into_iter().try_for_each(|outcome| context.wrote(&project, outcome))?;
     let summary = json!({"type": "summary", "success": !console.has_errors(), "written": good.len()});
     console.status(&format!("Compiled {}{}", counted(good.len(), "script"), console.tally()), &summary);
     Ok(())

@@ -6,10 +6,7 @@ use super::arguments::Common;
 use super::console::Console;
 use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::FilePath;
-use crate::workspace::project::{Language, Overrides, Project, find_project};
-
-/// The extensions of what users type, besides scripts and JSON.
-const OTHER_SOURCES: [&str; 5] = ["gmm", "h", "inc", "order", "toml"];
+use crate::workspace::project::{Overrides, Project, find_project};
 
 /// Why a command stopped early. It has been reported already.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,23 +49,6 @@ impl Context {
         FilePath::new(&self.directory.join(path).to_string_lossy()).as_str().into()
     }
 
-    /// A file to write, from the command line. It may not be named like a source, except one in `language`.
-    pub fn output(
-        &self,
-        project: &Project,
-        path: &Path,
-        language: Option<Language>,
-        fix: &str,
-    ) -> Result<FilePath, Stop> {
-        let file = FilePath::from_disk(&project.root, &self.path(path));
-        let is_other_source = OTHER_SOURCES.iter().any(|known| file.extension().eq_ignore_ascii_case(known));
-        if is_other_source || Language::of(file).is_some_and(|found| Some(found) != language) {
-            let error = Diagnostic::new(Code::InvalidOutput, format!("'{file}' is named like a source"));
-            return Err(self.usage(error.help(fix)));
-        }
-        Ok(file)
-    }
-
     /// The project that the command runs in.
     pub fn project(&self) -> Result<Project, Stop> {
         let project = self.find_project(&self.directory, &self.overrides)?;
@@ -101,6 +81,13 @@ impl Context {
     /// Reports a mistake on the command line.
     pub fn usage(&self, error: Diagnostic) -> Stop {
         self.bad_config(&[Report::unplaced(&error)])
+    }
+
+    /// Reports how the writing of an output went.
+    pub fn wrote(&self, project: &Project, outcome: Result<Option<Diagnostic>, Diagnostic>) -> Result<(), Stop> {
+        let note = outcome.map_err(|error| self.fail(project, error))?;
+        self.console.report(&project.root, &Vec::from_iter(note.as_ref().map(Report::unplaced)));
+        Ok(())
     }
 
     /// Reports an error that points at no line.

@@ -7,8 +7,9 @@ use serde_json::json;
 use super::{Context, Stop};
 use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::source::FilePath;
-use crate::jobs::convert::{BACKUPS, BadPath, Options, Target, convert};
+use crate::jobs::convert::{BadPath, Options, Target, convert};
 use crate::jobs::init::lacks_hook;
+use crate::workspace::build::BACKUPS;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -66,7 +67,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     if jumps > 0 {
         line += &format!("; {structured} of {} structured", counted(jumps, "conditional jump"));
     }
-    if !dry_run && !keep && !outcome.converted.is_empty() {
+    if outcome.has_backups && !outcome.converted.is_empty() {
         line += &format!("; the originals are in {}", show(FilePath::new(BACKUPS)));
     }
     let summary = json!({

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use serde_json::json;
 
+use super::output::{Outputs, Product};
 use super::{Context, Stop};
 use crate::analysis::decompile::{Decompiled, Form};
 use crate::base::diagnostic::{Code, Diagnostic, Level, Report, counted};
-use crate::base::source::{FilePath, Files};
+use crate::base::source::FilePath;
 use crate::jobs::decompile::{Decompiler, Input, inputs};
 use crate::languages::osb;
-use crate::workspace::build::{Disk, Staged, unwritable};
+use crate::workspace::build::Disk;
 use crate::workspace::model::{View, Workspace};
 use crate::workspace::project::{Language, Project};
 
@@ -43,11 +44,10 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let (inputs, are_many) = inputs(path, disk).map_err(|error| context.fail(project, error))?;
     let output = FilePath::from_disk(&project.root, &context.path(&arguments.output));
     let to_folder = are_many || output.on_disk(&project.root).is_dir();
-    let is_input = [Some(path), project.settings.database.default_file, project.config_file].contains(&Some(output));
     let wanted = Language::of(output).filter(|_| !to_folder);
-    if !to_folder && (is_input || wanted.is_some_and(|wanted| !matches!(wanted, Language::Rotom | Language::Json))) {
-        let error = Diagnostic::new(Code::InvalidOutput, format!("'{output}' is no name for the decompiled source"));
-        return Err(context.usage(error.help("give -o a name that ends in .rotom, or in .json for an init script")));
+    let outputs = Outputs::new(project, Product::Source { may_replace: arguments.force }, &[path]);
+    if !to_folder {
+        outputs.named(&arguments.output, context)?;
     }
 
     let decompiler = Decompiler::new(&inputs, disk, wanted != Some(Language::Rotom), arguments.flat);
@@ -63,8 +63,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         if console.denies_warnings && warnings.iter().any(|warning| warning.level == Level::Warning) {
             return Err(warnings);
         }
-        save(target, &text, arguments.force, disk)?;
-        Ok(warnings)
+        Ok(warnings.into_iter().chain(outputs.write(target, text.as_bytes())?).collect())
     };
     let outcomes: Vec<Result<Vec<Diagnostic>, Vec<Diagnostic>>> = inputs.par_iter().map(write).collect();
     let count = outcomes.iter().filter(|outcome| outcome.is_ok()).count();
@@ -85,20 +84,6 @@ fn project_for(arguments: &Arguments, context: &Context) -> Result<(Project, Fil
     }
     let path = FilePath::from_disk(&project.root, &context.path(&arguments.path));
     Ok((project, path))
-}
-
-fn save(path: FilePath, text: &str, may_replace: bool, disk: &Disk) -> Result<(), Diagnostic> {
-    let target = path.on_disk(&disk.project.root);
-    let staged = match disk.text(path) {
-        Ok(old) if old.text == text => return Ok(()),
-        _ if !target.exists() => Staged::new(target, text.as_bytes()),
-        _ if may_replace => Staged::source(&target, text.as_bytes()),
-        _ => {
-            let error = Diagnostic::new(Code::WouldOverwrite, "This file exists and differs, so it was left alone");
-            return Err(error.in_file(path).help("pass --force to replace it"));
-        }
-    };
-    staged.and_then(Staged::commit).map_err(|error| unwritable(path, &error))
 }
 
 /// A build has no `-d`, so sources that were written into the project need the setting.

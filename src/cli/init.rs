@@ -31,14 +31,16 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let (project, console) = (context.project()?, &context.console);
     let mut proposal = if arguments.undo { init::undo(&project) } else { init::hook(&project) };
     let system = System::of(&project);
-    if !arguments.undo && proposal.problems.is_empty() {
+    if !arguments.undo && proposal.problems.is_empty() && proposal.build_errors.is_empty() {
         proposal.problems.extend(advice(system));
     }
     if !arguments.dry_run {
-        init::apply(&project.root, &proposal.changes).map_err(|error| context.fail(&project, error))?;
+        let warnings = init::apply(&project.root, &proposal.changes).map_err(|error| context.fail(&project, error))?;
+        proposal.problems.extend(warnings);
     }
     proposal.changes.iter().for_each(|change| show(change, arguments.dry_run, &project, console));
     console.report(&project.root, &project.warnings);
+    console.report(&project.root, &proposal.build_errors);
     console.report(&project.root, &proposal.problems.iter().map(Report::unplaced).collect::<Vec<_>>());
     for (place, text) in &proposal.to_paste {
         match console.format {

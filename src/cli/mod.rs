@@ -11,6 +11,7 @@ mod convert;
 mod decompile;
 mod init;
 mod osb;
+mod output;
 mod preview;
 mod progress;
 mod run;

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::console::Format;
+use super::output::{Outputs, Product};
 use super::{Context, Stop};
 use crate::base::diagnostic::{Code, Diagnostic, Report, has_errors};
 use crate::base::source::{FilePath, Files};
 use crate::languages::osb;
 use crate::languages::rotom::syntax;
-use crate::workspace::build::{Disk, Staged, unwritable};
+use crate::workspace::build::Disk;
 use crate::workspace::project::{Language, Project};
 
 #[derive(clap::Subcommand)]
@@ -44,11 +45,8 @@ fn encode(input: FilePath, output: &Path, project: &Project, context: &Context) 
         let error = Diagnostic::new(Code::UnknownLanguage, format!("'{input}' is not Rotom"));
         return Err(context.usage(error.help("make Rotom of it first, with 'rotom-build convert' or 'decompile'")));
     }
-    let fix = "give -o a name that ends in .osb";
-    let output = context.output(project, output, Some(Language::Osb), fix)?;
-    if output == input {
-        return Err(context.usage(Diagnostic::new(Code::InvalidOutput, format!("'{output}' is the source")).help(fix)));
-    }
+    let outputs = Outputs::new(project, Product::Osb, &[input]);
+    let output = outputs.named(output, context)?;
     let source = Disk::new(project).text(input);
     let source = source.map_err(|error| context.fail(project, Diagnostic::unreadable(input, &error)))?;
     let refuse = |errors: &[Diagnostic]| {
@@ -60,8 +58,7 @@ fn encode(input: FilePath, output: &Path, project: &Project, context: &Context) 
         return Err(refuse(&errors));
     }
     let bytes = osb::encode(&script, &source).map_err(|error| refuse(&[error]))?;
-    let written = Staged::new(output.on_disk(&project.root), &bytes).and_then(Staged::commit);
-    written.map_err(|error| context.fail(project, unwritable(output, &error)))?;
+    context.wrote(project, outputs.write(output, &bytes))?;
     let line = format!("Wrote {}", context.console.show(&project.root, output));
     context.console.status(&line, &json!({"type": "summary", "success": true, "written": 1}));
     Ok(())

@@ -111,19 +111,7 @@ impl Job<'_> {
             diagnostics.retain(Diagnostic::is_error);
             return Err(diagnostics);
         }
-        let mut allowed: BTreeMap<usize, BTreeSet<&str>> = BTreeMap::new();
-        for warning in diagnostics.iter().filter(|_| form == Form::Rotom) {
-            let start = warning.span().filter(|span| span.file == self.path).map(|span| span.range().start);
-            if let Some(end) = start.and_then(|start| Some(start + text.get(start..)?.find('\n')?)) {
-                allowed.entry(end).or_default().insert(warning.code.name());
-            }
-        }
-        let (mut marked, mut copied) = (String::with_capacity(text.len()), 0);
-        for (end, codes) in allowed {
-            marked += &format!("{} // allow({})", &text[copied..end], Vec::from_iter(codes).join(", "));
-            copied = end;
-        }
-        Ok(marked + &text[copied..])
+        Ok(allow_findings(&text, self.path, diagnostics.iter().filter(|_| form == Form::Rotom)))
     }
 
     fn mismatch(&self, cause: &[Diagnostic]) -> Diagnostic {
@@ -132,4 +120,22 @@ impl Job<'_> {
             error.in_file(self.path).help("check that the tree's macros, or the database, compile other scripts");
         cause.iter().take(1).fold(error, |error, cause| error.note(cause.message.clone()))
     }
+}
+
+/// `text`, which is the Rotom file `path`, with a comment that allows each finding on its line.
+pub(crate) fn allow_findings<'d>(text: &str, path: FilePath, findings: impl Iterator<Item = &'d Diagnostic>) -> String {
+    let mut allowed: BTreeMap<usize, BTreeSet<&str>> = BTreeMap::new();
+    for finding in findings {
+        let mut places = finding.span().into_iter().chain(finding.statement);
+        let start = places.find(|span| span.file == path).map(|span| span.range().start);
+        if let Some(end) = start.and_then(|start| Some(start + text.get(start..)?.find('\n')?)) {
+            allowed.entry(end).or_default().insert(finding.code.name());
+        }
+    }
+    let (mut marked, mut copied) = (String::with_capacity(text.len()), 0);
+    for (end, codes) in allowed {
+        marked += &format!("{} // allow({})", &text[copied..end], Vec::from_iter(codes).join(", "));
+        copied = end;
+    }
+    marked + &text[copied..]
 }

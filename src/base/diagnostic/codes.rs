@@ -5,6 +5,9 @@ use super::code::codes;
 
 codes! {
     // Any command.
+    BackedUp = "backed-up", Note,
+        "The file held something that may be your work, so a copy is in the folder '.rotom-backup'. Take from it what \
+         you need.";
     BrokenInput = "broken-input", Error,
         "A file is made from another that has errors. Mend that one first.";
     CannotWrite = "cannot-write", Error,

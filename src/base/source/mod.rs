@@ -7,6 +7,7 @@ mod files;
 mod memory;
 mod path;
 mod pattern;
+mod stray;
 mod symbol;
 mod text;
 
@@ -18,5 +19,6 @@ pub(crate) use files::{
 pub(crate) use memory::MemoryFiles;
 pub(crate) use path::FilePath;
 pub(crate) use pattern::Pattern;
+pub(crate) use stray::StrayBytes;
 pub(crate) use symbol::{Symbol, is_identifier};
 pub(crate) use text::{Source, Span};

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::console::Format;
+use super::output::{Outputs, Product};
 use super::{Context, Stop};
 use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::source::FilePath;
 use crate::formats::text::{Glyphs, TextBox};
 use crate::jobs::preview::{Failure, Shown, messages_of};
-use crate::workspace::build::{Disk, Staged, unwritable};
+use crate::workspace::build::Disk;
 use crate::workspace::model::{View, Workspace};
 use crate::workspace::project::Project;
 use pages::Pages;
@@ -34,6 +35,8 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     console.report(&project.root, &project.warnings);
     let picture = arguments.png.as_deref().map(|png| Picture::plan(png, project, context));
     let picture = picture.transpose().map_err(|error| context.usage(error))?;
+    let outputs = Outputs::new(project, Product::Picture, &[path]);
+    arguments.png.as_deref().map(|png| outputs.named(png, context)).transpose()?;
     let fail = |problems: Vec<Diagnostic>| {
         console.report(&project.root, &Report::all(&problems, disk));
         Stop::Input
@@ -63,7 +66,8 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         summary += &format!(", {overflowing} cut off");
     }
     if let Some(picture) = picture {
-        picture.draw(&messages, dialog, disk).map_err(|error| fail(error.into()))?;
+        let bytes = picture.draw(&messages, dialog, disk).map_err(|error| fail(error.into()))?;
+        context.wrote(project, outputs.write(picture.output, &bytes))?;
         summary += &format!(", drawn in {}", console.show(&project.root, picture.output));
     }
     let object = json!({"type": "summary", "success": !console.has_errors(), "messages": messages.len(), "cut_off": overflowing});
@@ -93,12 +97,10 @@ impl Picture {
         }
     }
 
-    fn draw(&self, messages: &[Shown], dialog: TextBox<'_>, disk: &Disk<'_>) -> Result<(), Diagnostic> {
+    fn draw(&self, messages: &[Shown], dialog: TextBox<'_>, disk: &Disk<'_>) -> Result<Vec<u8>, Diagnostic> {
         let captions: Vec<String> = messages.iter().map(Shown::title).collect();
         let bands = messages.iter().zip(&captions);
         let bands = bands.map(|(message, caption)| (caption.as_str(), &message.text, message.text_box(dialog)));
-        let bytes = Glyphs::load(disk, self.font)?.draw(bands)?;
-        let written = Staged::new(self.output.on_disk(&disk.project.root), &bytes).and_then(Staged::commit);
-        written.map_err(|error| unwritable(self.output, &error))
+        Glyphs::load(disk, self.font)?.draw(bands)
     }
 }

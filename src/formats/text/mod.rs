@@ -34,6 +34,7 @@ pub(crate) use layout::{Line, Metrics, TextBox};
 pub(crate) use literal::Literal;
 pub(crate) use msgenc::leading_number;
 pub(crate) use numbering::{Numbered, Reach, Request};
+pub(crate) use picture::is_preview;
 
 #[cfg(test)]
 mod tests;

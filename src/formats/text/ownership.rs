@@ -2,8 +2,13 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
+
 use super::bank::{Bank, BankFormat, Message};
+use super::binary::EncodedBank;
+use super::charmap::Charmap;
 use super::header::{NUMBER_DIGITS, numbered_id};
+use super::markup::Reader;
 use crate::base::source::FilePath;
 
 const ADDED: &str = "__literal";
@@ -71,6 +76,16 @@ impl Bank {
     pub fn id_of(&self, number: usize) -> Option<&str> {
         let own = self.messages.get(number).filter(|message| !message.filler && self.owner(message) == Owner::Author);
         own.map(|message| message.id.as_str())
+    }
+
+    /// Whether each entry that was written back is empty, or has the text of a message of these banks.
+    pub fn literals_are_among(&self, banks: &[EncodedBank], charmap: &Charmap) -> bool {
+        let known: FxHashSet<&[u16]> = banks.iter().flat_map(|bank| &bank.messages).map(|text| &text.0[..]).collect();
+        self.messages.iter().filter(|message| self.owner(message) != Owner::Author).all(|message| {
+            let mut reader = Reader::new(charmap, self.format.dialect());
+            reader.read(&message.text);
+            reader.faults.is_empty() && (reader.units.is_empty() || known.contains(&reader.units[..]))
+        })
     }
 
     /// The bank as it would be had nothing been written back. An entry of ours that comes before one

@@ -110,6 +110,14 @@ impl Glyphs {
     }
 }
 
+/// The mark by which our pictures are told from a game's graphics.
+const SOFTWARE: &str = "rotom-build";
+
+pub(crate) fn is_preview(file: &[u8]) -> bool {
+    let picture = png::Decoder::new(std::io::Cursor::new(file)).read_info();
+    picture.is_ok_and(|picture| picture.info().uncompressed_latin1_text.iter().any(|chunk| chunk.text == SOFTWARE))
+}
+
 /// Takes the picture a strip at a time: a whole bank's would be hundreds of megabytes.
 fn encode(width: u32, height: u32, strips: impl Iterator<Item = Vec<u8>>) -> Result<Vec<u8>, png::EncodingError> {
     let mut out = Vec::new();
@@ -118,6 +126,7 @@ fn encode(width: u32, height: u32, strips: impl Iterator<Item = Vec<u8>>) -> Res
     encoder.set_depth(png::BitDepth::Four);
     encoder.set_filter(png::Filter::Up);
     encoder.set_palette(PALETTE.iter().flat_map(|color| color.to_be_bytes().into_iter().skip(1)).collect::<Vec<_>>());
+    encoder.add_text_chunk("Software".into(), SOFTWARE.into())?;
     let mut writer = encoder.write_header()?;
     let mut stream = writer.stream_writer()?;
     for mut strip in strips {

@@ -6,6 +6,12 @@ use crate::formats::headers::Lexer;
 use crate::languages::asm::Dialect;
 use crate::languages::rotom::syntax::StatementKind;
 
+/// Those that have an effect on a script.
+const DIRECTIVES: [&str; 13] = [
+    "define", "elif", "elifdef", "elifndef", "else", "endif", "error", "if", "ifdef", "ifndef", "include", "undef",
+    "warning",
+];
+
 pub(super) enum Line {
     /// A comment or a blank line, already in Rotom's form.
     Trivia(StatementKind),
@@ -25,11 +31,11 @@ pub(super) fn read(source: &Source, dialect: Dialect) -> Vec<Line> {
     while lexer.line(&source.text, &mut tokens).is_ok() && !tokens.is_empty() {
         trivia(&source.text[end..tokens[0].span.range().start], end > 0, &mut lines);
         if tokens[0].kind == Kind::Hash {
-            lines.push(Line::Statement(tokens.clone()));
+            statement(&tokens, source, &mut lines);
         } else {
-            tokens.split(|token| token.kind == Kind::Semicolon).for_each(|part| statement(part, &mut lines));
+            tokens.split(|token| token.kind == Kind::Semicolon).for_each(|part| statement(part, source, &mut lines));
         }
-        for pair in tokens.windows(2) {
+        for pair in tokens.windows(2).filter(|_| !is_remark(&tokens)) {
             let between = &source.text[pair[0].span.range().end..pair[1].span.range().start];
             if between.contains("/*") {
                 trivia(&between.replace("\\\n", ""), true, &mut lines);
@@ -42,12 +48,23 @@ pub(super) fn read(source: &Source, dialect: Dialect) -> Vec<Line> {
     lines
 }
 
-fn statement(mut tokens: &[Token], lines: &mut Vec<Line>) {
+/// To the assemblers, a line that starts with `#` and is no directive is a comment.
+fn is_remark(tokens: &[Token]) -> bool {
+    let is_directive = |word: &Token| DIRECTIVES.iter().any(|directive| word.is_name(directive));
+    tokens.first().is_some_and(|first| first.kind == Kind::Hash) && !tokens.get(1).is_some_and(is_directive)
+}
+
+fn statement(mut tokens: &[Token], source: &Source, lines: &mut Vec<Line>) {
     while let [label, Token { kind: Kind::Colon, .. }, rest @ ..] = tokens {
         lines.push(Line::Label(*label));
         tokens = rest;
     }
-    if !tokens.is_empty() {
+    if is_remark(tokens) {
+        let words = source.slice(span_of(tokens))[1..].split('\n');
+        lines.extend(
+            words.map(|line| Line::Trivia(StatementKind::Comment { text: format!("//{line}"), trailing: false })),
+        );
+    } else if !tokens.is_empty() {
         lines.push(Line::Statement(tokens.to_vec()));
     }
 }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::Converted;
 use super::steps::{Step, Steps};
-use crate::base::source::{FilePath, Files};
+use crate::base::source::{FilePath, Files, StrayBytes};
+use crate::formats::meson::pieces;
 use crate::workspace::project::Language;
 
 /// What the archivers of the decomps leave out of a folder.
 const IGNORE_FILES: [&str; 2] = [".narcignore", ".knarcignore"];
+const MESON_FILE: &str = "meson.build";
 
 /// Before any `.rotom` exists, since the stock archiver would pack one.
 pub(super) fn ignore_rotom(converted: &[Converted], files: &dyn Files) -> Vec<(FilePath, Steps)> {
@@ -29,36 +31,50 @@ pub(super) fn ignore_rotom(converted: &[Converted], files: &dyn Files) -> Vec<(F
 pub(super) fn rename(converted: &[Converted], files: &dyn Files) -> Vec<(FilePath, Steps)> {
     let edit_list = |(folder, scripts): (FilePath, Vec<&Converted>)| {
         let new_names: Vec<_> = scripts.iter().map(|script| script.to).collect();
-        edit(folder.join("meson.build"), files, |text| with_names(text, &new_names))
+        edit(folder.join(MESON_FILE), files, |text| with_names(text, &new_names))
     };
     by_folder(converted).into_iter().filter_map(edit_list).collect()
 }
 
+/// Lets the disk note a list that cannot be used, before anything has been changed.
+pub(super) fn read_ahead(folder: FilePath, files: &dyn Files) {
+    IGNORE_FILES.into_iter().chain([MESON_FILE]).for_each(|name| drop(files.text(folder.join(name))));
+}
+
 /// A script that was written in Rotom may not be listed, and the stock build needs it to be.
 fn with_names(meson: &str, scripts: &[FilePath]) -> String {
-    let mut missing: BTreeMap<_, _> = scripts.iter().map(|script| (script.stem(), *script)).collect();
-    let (all, mut parts, mut last) = (missing.clone(), Vec::from_iter(meson.split('\'').map(str::to_owned)), None);
-    for (index, part) in parts.iter_mut().enumerate() {
-        let is_source = |extension| Language::EXTENSIONS.iter().any(|(known, _)| *known == extension);
-        let Some((stem, extension)) =
-            part.rsplit_once('.').filter(|(stem, extension)| is_source(*extension) && !stem.contains('\n'))
-        else {
+    let all: BTreeMap<_, _> = scripts.iter().map(|script| (script.stem(), *script)).collect();
+    let (mut missing, mut edited, mut last) = (all.clone(), String::new(), None);
+    for (_, piece) in pieces(meson) {
+        let Some((stem, extension)) = source_named_by(piece) else {
+            edited += piece;
             continue;
         };
-        last = matches!(extension, "s" | "rotom").then_some(index).or(last);
+        let start = edited.len();
         missing.remove(stem);
-        if let Some(script) = all.get(stem) {
-            *part = script.name().into();
-        }
+        edited += &all.get(stem).map_or_else(|| piece.to_owned(), |script| format!("'{}'", script.name()));
+        last = matches!(extension, "s" | "rotom").then_some(start..edited.len()).or(last);
     }
-    if let Some(last) = last.filter(|last| *last > 0) {
-        let before = &parts[last - 1];
-        let gap = before[before.trim_end().len()..].to_owned();
-        let added =
-            missing.values().filter(|script| script.extension() == "s" && !script.name().contains(['\'', '\\']));
-        parts[last].extend(added.map(|script| format!("',{gap}'{}", script.name())));
+    let Some(last) = last else { return edited };
+    let gap = &edited[edited[..last.start].trim_end().len()..last.start];
+    let gap = gap.rfind('\n').map_or(gap, |line_end| &gap[gap[..line_end].trim_end_matches('\r').len()..]);
+    let added = missing.values().filter(|script| script.extension() == "s" && !script.name().contains(['\'', '\\']));
+    let added: String = added.map(|script| format!(",{gap}'{}'", script.name())).collect();
+    // A comment beside the last name stays beside it.
+    let rest_of_line = edited[last.end..].lines().next().unwrap_or_default();
+    let has_comment = rest_of_line.strip_prefix(',').is_some_and(|rest| rest.trim_start().starts_with('#'));
+    match added.strip_prefix(',').filter(|_| has_comment && gap.contains('\n')) {
+        Some(lines) => edited.insert_str(last.end + rest_of_line.len(), &format!("{lines},")),
+        None => edited.insert_str(last.end, &added),
     }
-    parts.join("'")
+    edited
+}
+
+/// The stem and the extension, for a string that is the name of a source and not a part or a pattern of one.
+fn source_named_by(piece: &str) -> Option<(&str, &str)> {
+    let (stem, extension) = piece.strip_prefix('\'')?.strip_suffix('\'')?.rsplit_once('.')?;
+    let is_source = Language::EXTENSIONS.iter().any(|(known, _)| *known == extension);
+    (is_source && !stem.is_empty() && !stem.contains(['@', '*', '\n'])).then_some((stem, extension))
 }
 
 fn by_folder(converted: &[Converted]) -> BTreeMap<FilePath, Vec<&Converted>> {
@@ -69,6 +85,7 @@ fn by_folder(converted: &[Converted]) -> BTreeMap<FilePath, Vec<&Converted>> {
 
 fn edit(path: FilePath, files: &dyn Files, change: impl Fn(&str) -> String) -> Option<(FilePath, Steps)> {
     let old = files.bytes(path).ok()?;
-    let new: Arc<[u8]> = change(str::from_utf8(&old).ok()?).as_bytes().into();
+    let (text, strays) = StrayBytes::decode(&old)?;
+    let new: Arc<[u8]> = strays.encode(&change(&text)).into();
     (new != old).then(|| (path, Steps::new([(path, old)], vec![Step::Write(path, new)], Vec::new())))
 }

@@ -9,6 +9,8 @@ mod lists;
 mod literals;
 mod operands;
 mod pairing;
+mod references;
+mod saved;
 mod select;
 mod steps;
 mod table;
@@ -23,12 +25,12 @@ use crate::base::source::{FilePath, Files, Source, Span};
 use crate::languages::asm::Assembler;
 use crate::languages::commands::Commands;
 use crate::languages::rotom::Compiled;
-use crate::workspace::build::{Disk, Lock};
+use crate::workspace::build::{Disk, Lock, unwritable};
 use crate::workspace::project::{CONFIG_NAME, Project, ScriptEntry, Want};
+use references::References;
+use saved::Saved;
 use select::Chosen;
 use steps::{Step, Steps, take_each};
-
-pub(crate) use steps::BACKUPS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Target {
@@ -59,6 +61,7 @@ pub(crate) struct Outcome {
     pub converted: Vec<Converted>,
     /// Banks, lists of files and settings.
     pub edited: Vec<FilePath>,
+    pub has_backups: bool,
     pub reports: Vec<Report>,
 }
 
@@ -94,6 +97,8 @@ struct Converter<'a> {
     commands: Arc<Commands>,
     options: &'a Options,
     names: Names,
+    references: References<'a>,
+    headers: asm::Headers,
 }
 
 pub(crate) fn convert(project: &Project, options: &Options) -> Result<Outcome, BadPath> {
@@ -103,7 +108,7 @@ pub(crate) fn convert(project: &Project, options: &Options) -> Result<Outcome, B
     let chosen = select::select(project, &options.paths, &disk)?;
     let ready = match &lock {
         Ok(_) => project.commands(&disk),
-        Err(error) => Err(steps::cannot_write(FilePath::new(".rotom"), error).into()),
+        Err(error) => Err(steps::retry(unwritable(FilePath::new(".rotom"), error)).into()),
     };
     let problems = ready.and_then(|commands| Converter::new(&disk, commands, options).run(&chosen, &mut outcome));
     outcome.reports.extend(Report::all(&problems.unwrap_or_else(|errors| errors), &disk));
@@ -115,7 +120,8 @@ impl<'a> Converter<'a> {
     fn new(disk: &'a Disk<'a>, commands: Arc<Commands>, options: &'a Options) -> Converter<'a> {
         let mut assembler = Assembler::new(&disk.project.field().environment, disk);
         assembler.include_prelude();
-        Converter { disk, names: Names::new(&assembler, &commands, &Default::default()), commands, options }
+        let names = Names::new(&assembler, &commands, &Default::default());
+        Converter { disk, commands, options, names, references: References::find(disk), headers: Default::default() }
     }
 
     /// Gives the errors that are not in `outcome`.
@@ -125,6 +131,7 @@ impl<'a> Converter<'a> {
             Target::Asm => self.plan_assembly(chosen)?,
         };
         outcome.reports = reports;
+        chosen.iter().for_each(|chosen| lists::read_ahead(chosen.script.source.parent(), self.disk));
         let (mut changes, mut problems) = (Vec::new(), Vec::new());
         for (plan, chosen) in scripts.into_iter().zip(chosen) {
             match plan {
@@ -135,6 +142,14 @@ impl<'a> Converter<'a> {
                 Ok(None) => problems.extend(chosen.why_it_stays(self.options.to)),
                 Err(mut reports) => outcome.reports.append(&mut reports),
             }
+        }
+        // A script's own trouble stops only that script. Any other would leave the tree half known.
+        let is_script = |error: &Diagnostic| {
+            Report::unplaced(error).file.is_some_and(|file| self.project().field().script_at(file).is_some())
+        };
+        let unusable: Vec<_> = self.disk.unusable().into_iter().filter(|error| !is_script(error)).collect();
+        if !unusable.is_empty() {
+            return Err(unusable);
         }
         if !changes.is_empty() {
             problems.extend(self.apply(changes, files, outcome)?);
@@ -158,10 +173,8 @@ impl<'a> Converter<'a> {
                 taken.map(|()| outcome.edited.push(path))
             })
         };
-        let mut all_steps = changes.iter().map(|change| &change.steps).chain(first.iter().map(|(_, steps)| steps));
-        if is_real && all_steps.any(|steps| steps.early.iter().any(|step| matches!(step, Step::BackUp(_)))) {
-            steps::prepare_backups(root)?;
-        }
+        let backs_up = |change: &Change| change.steps.all().any(|step| matches!(step, Step::BackUp(_)));
+        let has_backups = changes.iter().any(backs_up) || !first.is_empty();
         first.extend(lists::ignore_rotom(&scripts(&changes), self.disk));
         first.extend(self.claim_dspre_project());
         edit(first)?;
@@ -176,7 +189,7 @@ impl<'a> Converter<'a> {
         if is_real {
             errors.extend(take_each(&mut changes, |change| change.steps.take_late(root)));
         }
-        outcome.converted = scripts(&changes);
+        (outcome.converted, outcome.has_backups) = (scripts(&changes), has_backups && is_real);
         Ok(errors)
     }
 
@@ -192,14 +205,19 @@ impl<'a> Converter<'a> {
         self.disk.project
     }
 
-    fn read(&self, path: FilePath) -> Result<(Arc<[u8]>, Arc<Source>), Failure> {
+    fn read(&self, path: FilePath) -> Result<Saved, Failure> {
         let raw = self.disk.bytes(path).map_err(|error| self.failure(Diagnostic::unreadable(path, &error)))?;
-        Ok((raw.clone(), Arc::new(Source::new(path, &raw))))
+        Ok(Saved::new(path, raw))
     }
 
     fn compile(&self, script: &ScriptEntry, text: Arc<Source>) -> Compiled {
         let want = Want { maps_source: true, text: Some(text), ..Want::default() };
         self.project().compile(self.project().field(), script, &want, self.disk)
+    }
+
+    fn checked(&self, change: Change) -> Result<Change, Failure> {
+        let objection = change.steps.all().find_map(|step| self.references.objection(step));
+        objection.map_or(Ok(change), |error| Err(self.failure(error)))
     }
 
     fn failure(&self, error: Diagnostic) -> Failure {
@@ -227,10 +245,4 @@ fn drifted(kept: FilePath, rotom: FilePath) -> Diagnostic {
     Diagnostic::error(Code::OriginalChanged, format!("This file has changed since it was converted to '{rotom}'"))
         .in_file(kept)
         .help("carry the change over and record it as 'rotom-build build' says, or delete one of the two")
-}
-
-/// `text` with the line ends of `original`.
-fn saved_like(original: &[u8], text: &str) -> Arc<[u8]> {
-    let has_crlf = original.split(|byte| *byte == b'\n').next().is_some_and(|line| line.ends_with(b"\r"));
-    if has_crlf { text.replace('\n', "\r\n").as_bytes().into() } else { text.as_bytes().into() }
 }

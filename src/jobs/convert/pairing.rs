@@ -37,9 +37,18 @@ impl Pairing {
     }
 }
 
-pub(super) fn without_pairing(rotom: &Source) -> String {
+pub(super) fn without_pairing<'t>(rotom: &'t Source) -> String {
     let is_pairing = |line: &str| {
         line.contains("converted_from") && converted_from(&Source::new(rotom.path, line.as_bytes())).is_some()
     };
-    rotom.text.split_inclusive('\n').filter(|line| !is_pairing(line)).collect()
+    // A remark that the author put beside it stays.
+    let remark = |line: &'t str| {
+        let start = ["//", "/*"].iter().filter_map(|mark| line.find(mark)).min()?;
+        Some(&line[start..]).filter(|remark| remark.trim_end() != UNFINISHED)
+    };
+    rotom
+        .text
+        .split_inclusive('\n')
+        .filter_map(|line| if is_pairing(line) { remark(line) } else { Some(line) })
+        .collect()
 }

@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::literals::{Named, Namer};
 use super::pairing::{Pairing, without_pairing};
+use super::saved::Saved;
 use super::select::Chosen;
 use super::steps::{Step, Steps};
-use super::{Change, Converter, Failure, Planned, asm, drifted, saved_like};
+use super::{Change, Converter, Failure, Planned, asm, drifted};
 use crate::base::diagnostic::{Code, Diagnostic, has_errors};
 use crate::base::source::{FilePath, Files, Source, Span, Symbol};
 use crate::formats::bytecode::Program;
@@ -43,7 +44,7 @@ impl Converter<'_> {
             // What is wrong has been said, of the script, of its bank, or of what kept others from adding to that bank.
             let is_sound = !script.job.failed() && !compiled.members.is_cut_short;
             let program = script.program.as_ref().filter(|_| is_sound).ok_or_else(Vec::new)?;
-            let literals = namer.name(&script.job, &self.read(script.entry.source)?.1);
+            let literals = namer.name(&script.job, &self.read(script.entry.source)?.source);
             Ok(Some(Built { entry: script.entry, program, literals: literals.map_err(|error| self.failure(error))? }))
         };
         let prepared: Vec<Result<_, Failure>> = sources.iter().map(&mut prepare).collect();
@@ -52,7 +53,7 @@ impl Converter<'_> {
                 Language::Json => self.leave_json(&chosen.script, built),
                 _ => self.leave_rotom(&chosen.script, built),
             };
-            prepared.as_ref().map_err(Clone::clone)?.as_ref().map(leave).transpose()
+            prepared.as_ref().map_err(Clone::clone)?.as_ref().map(|built| self.checked(leave(built)?)).transpose()
         };
         let scripts: Vec<_> = chosen.par_iter().zip(&prepared).map(plan).collect();
         let converted = prepared.iter().zip(&scripts).filter(|(_, change)| change.is_ok());
@@ -71,22 +72,27 @@ impl Converter<'_> {
     fn leave_json(&self, script: &ScriptEntry, Built { entry, program, .. }: &Built<'_>) -> Result<Change, Failure> {
         let [from, to, stand_in] =
             [entry.source, entry.source.with_extension("s"), entry.source.with_extension("rotom")];
-        let (raw, source) = self.read(from)?;
-        let mut files = vec![(from, raw.clone())];
+        let saved = self.read(from)?;
+        let mut files = vec![(from, saved.raw.clone())];
         let mut steps = vec![Step::BackUp(from)];
         if script.source == stand_in {
-            files.push((stand_in, self.read(stand_in)?.0));
+            files.push((stand_in, self.read(stand_in)?.raw));
             steps.push(Step::BackUp(stand_in));
         }
         if let Some(other) = [to, stand_in].into_iter().find(|file| *file != script.source && self.disk.exists(*file)) {
             return Err(self.second_source(other, from));
         }
-        let text = asm::write(self, entry, &source, program, &[]).map_err(|error| self.failure(error))?;
+        let text = asm::write(self, entry, &saved.source, program, &[]).map_err(|error| self.failure(error))?;
         let data = format!("#pragma table_markers 0\n{}\n", asm::rows("#pragma u8", &program.bytes).join("\n"));
         let paired =
             |other: &Source| Step::Write(stand_in, Pairing::new(other, false).added_to(&data).as_bytes().into());
         let result = Source::new(to, text.as_bytes());
-        steps.extend([paired(&source), Step::Remove(from), paired(&result), Step::Write(to, saved_like(&raw, &text))]);
+        steps.extend([
+            paired(&saved.source),
+            Step::Remove(from),
+            paired(&result),
+            Step::Write(to, saved.encode(&text)),
+        ]);
         Ok(Change::new(from, to, Steps::new(files, steps, vec![Step::Remove(stand_in)])))
     }
 
@@ -96,17 +102,18 @@ impl Converter<'_> {
         Built { program, literals, .. }: &Built<'_>,
     ) -> Result<Change, Failure> {
         let (from, to) = (script.source, script.source.with_extension("s"));
-        let (raw, source) = self.read(from)?;
+        let saved = self.read(from)?;
+        let Saved { raw, source, verbatim, .. } = &saved;
         let kept = script.kept.filter(|kept| *kept == to).map(|kept| self.read(kept)).transpose()?;
         if let Some(other) =
             script.kept.filter(|kept| *kept != to).or(Some(to).filter(|to| kept.is_none() && self.disk.exists(*to)))
         {
             return Err(self.second_source(other, from));
         }
-        let files = [(from, raw.clone())].into_iter().chain(kept.iter().map(|(raw, _)| (to, raw.clone())));
+        let files = [(from, raw.clone())].into_iter().chain(kept.iter().map(|kept| (to, kept.raw.clone())));
         let mut steps = Steps::new(files, Vec::new(), Vec::new());
         let paired = |original: &Source, is_kept| {
-            Step::Write(from, saved_like(&raw, &Pairing::new(original, is_kept).added_to(&without_pairing(&source))))
+            Step::Write(from, saved.encode(&Pairing::new(original, is_kept).added_to(&without_pairing(verbatim))))
         };
         let is_current = |original: &Arc<Source>| {
             let assembled = self.compile(
@@ -116,27 +123,27 @@ impl Converter<'_> {
             !has_errors(&assembled.diagnostics)
                 && assembled.program.bytes == program.bytes
                 && !literals.iter().any(|literal| literal.is_new)
+                && asm::has_every_setting(self, script, source, program, &original.text)
         };
-        let original = match &kept {
+        let original = match kept.as_ref().map(|kept| &kept.source) {
             // Upstream's own text is the best that there is.
-            Some((_, original)) if is_current(original) => original.clone(),
-            Some((_, original)) if Pairing::of(&source).is_some_and(|pairing| !pairing.matches(original)) => {
+            Some(original) if is_current(original) => original.clone(),
+            Some(original) if Pairing::of(source).is_some_and(|pairing| !pairing.matches(original)) => {
                 return Err(self.failure(drifted(to, from)));
             }
             _ => {
-                let text = asm::write(self, script, &source, program, literals).map_err(|error| self.failure(error))?;
-                let result = Arc::new(Source::new(to, text.as_bytes()));
+                let text =
+                    asm::write(self, script, verbatim, program, literals).map_err(|error| self.failure(error))?;
+                let result = saved.as_read(to, &text);
                 steps.early.push(if kept.is_some() { Step::BackUp(to) } else { paired(&result, self.options.keep) });
-                steps.early.push(Step::Write(to, saved_like(&raw, &text)));
+                steps.early.push(Step::Write(to, saved.encode(&text)));
                 result
             }
         };
-        if self.options.keep {
-            steps.late.push(paired(&original, true));
-        } else {
+        if !self.options.keep || saved.is_irregular() {
             steps.early.insert(0, Step::BackUp(from));
-            steps.late.push(Step::Remove(from));
         }
+        steps.late.push(if self.options.keep { paired(&original, true) } else { Step::Remove(from) });
         Ok(Change::new(from, to, steps))
     }
 

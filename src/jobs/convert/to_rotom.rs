@@ -1,20 +1,19 @@
 //! One `.s` or `.script` file as Rotom that gives the same bytes.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 
 use super::compare::same_bytes;
 use super::lift::lift;
 use super::pairing::{Pairing, without_pairing};
+use super::saved::Saved;
 use super::select::Chosen;
 use super::steps::{Step, Steps};
-use super::{Change, Converted, Converter, Failure, Planned, drifted, saved_like};
-use crate::analysis::decompile::Class;
+use super::{Change, Converted, Converter, Failure, Planned, drifted};
 use crate::analysis::decompile::structure::{Context, Recovered, recover};
-use crate::base::diagnostic::{Level, Report};
+use crate::analysis::decompile::{Class, allow_findings};
+use crate::base::diagnostic::{Diagnostic, Level, Report};
 use crate::base::game::VarId;
-use crate::base::source::{Files, Source};
+use crate::base::source::Files;
 use crate::formats::bytecode::InitScript;
 use crate::languages::asm::Assembler;
 use crate::languages::dspre;
@@ -24,16 +23,18 @@ use crate::workspace::project::{Language, ScriptEntry};
 
 impl Converter<'_> {
     pub(super) fn plan_rotom(&self, chosen: &[Chosen]) -> Planned {
-        let plan = |Chosen { script, is_named }: &Chosen| match script.language {
+        let change = |Chosen { script, is_named }: &Chosen| match script.language {
             Language::Assembly | Language::Dspre => self.translate(script),
             Language::Rotom => self.finish_pair(script, *is_named),
             Language::Osb | Language::Json | Language::Binary => Ok(None),
         };
+        let plan = |chosen| change(chosen)?.map(|change| self.checked(change)).transpose();
         Planned { scripts: chosen.par_iter().map(plan).collect(), files: Vec::new(), reports: Vec::new() }
     }
 
     fn translate(&self, script: &ScriptEntry) -> Result<Option<Change>, Failure> {
-        let (raw, source) = self.read(script.source)?;
+        let saved = self.read(script.source)?;
+        let Saved { raw, source, verbatim, .. } = &saved;
         let original = self.compile(script, source.clone());
         self.require_no_errors(&original.diagnostics)?;
         if original.program.bytes.is_empty() || InitScript::read(&original.program.bytes).is_some() {
@@ -44,13 +45,13 @@ impl Converter<'_> {
             return Err(self.second_source(rotom.source, script.source));
         }
         let tree = if script.language == Language::Dspre {
-            dspre::parse(&source, &self.commands).0
+            dspre::parse(verbatim, &self.commands).0
         } else {
             let mut assembler = Assembler::new(&self.project().field().environment, self.disk);
             assembler.assemble(source.clone());
-            lift(&source, &original.program, assembler, &self.commands).map_err(|error| self.failure(error))?
+            lift(verbatim, &original.program, assembler, &self.commands).map_err(|error| self.failure(error))?
         };
-        let compile = |text: &str| self.compile(&rotom, Arc::new(Source::new(rotom.source, text.as_bytes())));
+        let compile = |text: &str| self.compile(&rotom, saved.as_read(rotom.source, text));
         let variable_name = |id: VarId| self.names.get(Class::Variable, id.0);
         let Recovered { tree, jumps, structured } = match self.options.flat {
             true => Recovered { tree, jumps: 0, structured: 0 },
@@ -58,19 +59,27 @@ impl Converter<'_> {
                 recover(tree, &Context { commands: &self.commands, compile: &compile, variable_name: &variable_name })
             }
         };
-        let text = print(&tree);
-        let result = Source::new(rotom.source, text.as_bytes());
-        let Compiled { program, diagnostics, .. } = compile(&text);
+        let mut text = print(&tree);
+        let mut compiled = compile(&text);
+        // The bytes are those of the original, so what only Rotom finds in them is no news of this conversion.
+        let is_new = |finding: &&Diagnostic| {
+            finding.can_be_allowed() && original.diagnostics.iter().all(|known| known.code != finding.code)
+        };
+        if compiled.diagnostics.iter().any(|finding| is_new(&finding)) {
+            text = allow_findings(&text, rotom.source, compiled.diagnostics.iter().filter(is_new));
+            compiled = compile(&text);
+        }
+        let (result, Compiled { program, diagnostics, .. }) = (saved.as_read(rotom.source, &text), compiled);
         same_bytes(script.source, &original.program, &result, &program, &diagnostics)
             .map_err(|error| self.failure(error))?;
 
         let warnings = diagnostics.iter().filter(|problem| problem.level == Level::Warning);
-        let pairing = Pairing::new(&source, self.options.keep);
+        let pairing = Pairing::new(source, self.options.keep);
         let mut steps = Steps::new([(script.source, raw.clone())], Vec::new(), Vec::new());
         steps.early.extend((!self.options.keep).then_some(Step::BackUp(script.source)));
-        steps.early.push(Step::Write(rotom.source, saved_like(&raw, &pairing.added_to(&text))));
+        steps.early.push(Step::Write(rotom.source, saved.encode(&pairing.added_to(&text))));
         if !self.options.keep {
-            steps.late = vec![Step::Remove(script.source), Step::Write(rotom.source, saved_like(&raw, &text))];
+            steps.late = vec![Step::Remove(script.source), Step::Write(rotom.source, saved.encode(&text))];
         }
         Ok(Some(Change {
             script: Converted { from: script.source, to: rotom.source, jumps, structured },
@@ -81,24 +90,24 @@ impl Converter<'_> {
 
     /// Completes what a killed run began, or gives up an original that was kept.
     fn finish_pair(&self, script: &ScriptEntry, is_named: bool) -> Result<Option<Change>, Failure> {
-        let (raw, source) = self.read(script.source)?;
+        let saved = self.read(script.source)?;
         let others = ["s", "script"].map(|extension| script.source.with_extension(extension));
         if let Some(other) = others.into_iter().find(|other| script.kept != Some(*other) && self.disk.exists(*other)) {
             return Err(self.second_source(other, script.source));
         }
         let is_wanted = |pairing: &Pairing| !pairing.is_kept || is_named && !self.options.keep;
-        let Some(pairing) = Pairing::of(&source).filter(is_wanted) else { return Ok(None) };
-        let (text, mut files) = (without_pairing(&source), vec![(script.source, raw.clone())]);
-        let (mut early, mut late) = (Vec::new(), vec![Step::Write(script.source, saved_like(&raw, &text))]);
+        let Some(pairing) = Pairing::of(&saved.source).filter(is_wanted) else { return Ok(None) };
+        let (text, mut files) = (without_pairing(&saved.verbatim), vec![(script.source, saved.raw.clone())]);
+        let mut early = Vec::from_iter(saved.is_irregular().then_some(Step::BackUp(script.source)));
+        let mut late = vec![Step::Write(script.source, saved.encode(&text))];
         if let Some(kept) = script.kept {
-            let (kept_raw, original) = self.read(kept)?;
+            let Saved { raw: kept_raw, source: original, .. } = self.read(kept)?;
             if !pairing.matches(&original) {
                 return Err(self.failure(drifted(kept, script.source)));
             }
             files.push((kept, kept_raw));
             if self.options.keep {
-                late =
-                    vec![Step::Write(script.source, saved_like(&raw, &Pairing::new(&original, true).added_to(&text)))];
+                late = vec![Step::Write(script.source, saved.encode(&Pairing::new(&original, true).added_to(&text)))];
             } else {
                 early.push(Step::BackUp(kept));
                 late.insert(0, Step::Remove(kept));

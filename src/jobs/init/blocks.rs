@@ -37,6 +37,10 @@ pub(super) fn insert<'b>(text: &str, blocks: impl Iterator<Item = &'b Block>) ->
     hooked
 }
 
+pub(super) fn is_marker(line: &str) -> bool {
+    line.trim_start().starts_with(BEGIN) || line.trim() == END
+}
+
 pub(super) fn strip(path: FilePath, text: &str) -> Result<String, Diagnostic> {
     let unpaired = |line: usize| {
         Diagnostic::new(Code::CannotHook, format!("The marker on line {} has lost its partner", line + 1))

@@ -1,7 +1,7 @@
 //! The hook for pokeheartgold's and pokediamond's makefiles: one `include` of a file of ours.
 
 use super::template::{INSTALL, fill, plain};
-use super::{Block, Hook, hooked_families, in_tree, needy_extensions, unexpected, unhooked};
+use super::{Block, Hook, Scope, hooked_families, in_tree, needy_extensions, unexpected, unhooked};
 use crate::base::source::{FilePath, is_identifier};
 use crate::workspace::project::Project;
 
@@ -20,7 +20,7 @@ struct Included {
     text: String,
 }
 
-pub(super) fn hook(project: &Project) -> Hook {
+pub(super) fn hook(project: &Project, scope: Scope) -> Hook {
     let (host, mut problems) = (FilePath::new(HOST_FILE), Vec::new());
     let included = includes(project, &unhooked(project, host));
     let (mut emptied, mut first) = (Vec::new(), None::<&Included>);
@@ -36,7 +36,7 @@ pub(super) fn hook(project: &Project) -> Hook {
         }
     }
     let (mut archives, mut indexes, mut flags) = (Vec::new(), Vec::new(), Vec::new());
-    for (family, archive) in hooked_families(project) {
+    for (family, archive) in hooked_families(project, scope) {
         let folder = archive.parent().join(archive.stem());
         match included.iter().find_map(|file| Some((file, prefix_of_rules(&file.text, folder)?))) {
             Some((file, prefix)) if has_rule(&file.text, &format!("{prefix}_BINS")) => {

@@ -1,9 +1,9 @@
 //! The hook for pokeplatinum's meson files: each archive's target gets a twin that runs us.
 
-use super::statements::{Assignment, assignments, call, listed};
 use super::template::{INSTALL, fill, plain};
-use super::{Block, Hook, hooked_families, in_tree, needy_extensions, unexpected, unhooked};
+use super::{Block, Hook, Scope, hooked_families, in_tree, needy_extensions, unexpected, unhooked};
 use crate::base::source::{FilePath, is_identifier};
+use crate::formats::meson::{Assignment, assignments, call, listed};
 use crate::workspace::project::{Family, Project};
 
 pub(super) const FILE: &str = "meson.build";
@@ -25,7 +25,7 @@ fn host_of(output: FilePath) -> FilePath {
     output.parent().join(FILE)
 }
 
-pub(super) fn hook(project: &Project) -> Hook {
+pub(super) fn hook(project: &Project, scope: Scope) -> Hook {
     let mut hook = Hook::default();
     let mut text_variable = None;
     if let Some(archive) = project.settings.text.archive {
@@ -33,7 +33,7 @@ pub(super) fn hook(project: &Project) -> Hook {
         hook_text(project, &stock, &mut hook);
         text_variable = Some(stock.variable);
     }
-    for (family, archive) in hooked_families(project) {
+    for (family, archive) in hooked_families(project, scope) {
         let mut stock = Stock::find(project, archive, &mut hook);
         if family.is_field() {
             stock.depends.extend(text_variable.clone().filter(|text| !stock.depends.contains(text)));

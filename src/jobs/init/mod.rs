@@ -1,31 +1,28 @@
 //! Hooking into a tree's own make or meson files, and out again.
 
 mod blocks;
+mod change;
 mod make;
 mod meson;
-mod statements;
 mod template;
+mod trial;
 
-use std::io::{self, ErrorKind};
-use std::path::Path;
+use rustc_hash::FxHashSet;
 
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::FilePath;
-use crate::workspace::build::{Staged, unwritable};
 use crate::workspace::project::{CONFIG_NAME, Family, Language, Project};
 use blocks::Block;
+use change::lines_of;
 
-/// One file before and after. None is a file that does not exist.
-pub(crate) struct Change {
-    pub path: FilePath,
-    pub old: Option<String>,
-    pub new: Option<String>,
-}
+pub(crate) use change::{Change, apply};
 
 #[derive(Default)]
 pub(crate) struct Proposal {
     pub changes: Vec<Change>,
     pub problems: Vec<Diagnostic>,
+    /// Why the project does not build. There are no changes then.
+    pub build_errors: Vec<Report>,
     /// After an error, what the author can put in by hand: where it goes, and the text.
     pub to_paste: Vec<(String, String)>,
 }
@@ -38,6 +35,21 @@ struct Hook {
     files: Vec<(FilePath, String)>,
     /// What was not as expected. The blocks are then only fit to be shown.
     problems: Vec<Diagnostic>,
+}
+
+impl Hook {
+    fn lines(&self) -> impl Iterator<Item = &str> {
+        let texts = self.blocks.iter().map(|block| &block.text).chain(self.files.iter().map(|(_, text)| text));
+        texts.flat_map(|text| lines_of(text))
+    }
+}
+
+/// Which families a hook is for. An earlier run may have been given other options than this one.
+#[derive(Clone, Copy)]
+enum Scope {
+    Enabled,
+    Field,
+    All,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,6 +75,13 @@ impl System {
         }
     }
 
+    fn hook(self, project: &Project, scope: Scope) -> Hook {
+        match self {
+            System::Make => make::hook(project, scope),
+            System::Meson => meson::hook(project, scope),
+        }
+    }
+
     /// The tree's files that may hold blocks of ours, and the files that may be ours.
     fn places(self, project: &Project) -> (Vec<FilePath>, Vec<FilePath>) {
         match self {
@@ -84,7 +103,10 @@ pub(crate) fn lacks_hook(project: &Project) -> bool {
 pub(crate) fn hook(project: &Project) -> Proposal {
     let mut proposal = Proposal::default();
     if project.config_file.is_none() {
-        proposal.changes.push(Change { path: CONFIG_NAME.into(), old: None, new: Some(config(project)) });
+        match Change::of(CONFIG_NAME.into(), &project.root) {
+            Ok(change) => proposal.changes.push(change.to(Some(config(project)), &FxHashSet::default())),
+            Err(error) => proposal.problems.push(error),
+        }
     }
     let Some(system) = System::of(project) else { return proposal };
     if let Some(config) = project.config_file.filter(|config| *config != CONFIG_NAME.into()) {
@@ -93,17 +115,17 @@ pub(crate) fn hook(project: &Project) -> Proposal {
         proposal.problems.push(Diagnostic::new(Code::CannotHook, message).help(help));
         return proposal;
     }
-    let mut hook = match system {
-        System::Make => make::hook(project),
-        System::Meson => meson::hook(project),
-    };
+    let mut hook = system.hook(project, Scope::Enabled);
     let taken =
         |(path, _): &&(FilePath, String)| !read(project, *path).is_ok_and(|old| old.is_none_or(|old| is_ours(&old)));
     for (path, _) in hook.files.iter().filter(taken) {
         hook.problems.push(unexpected(*path, "The hook needs this name, but the file is not one that init wrote"));
     }
     match edits(project, system, &hook) {
-        Ok(changes) if hook.problems.is_empty() => proposal.changes.extend(changes),
+        Ok(changes) if hook.problems.is_empty() => match trial::errors(project) {
+            errors if errors.is_empty() => proposal.changes.extend(changes),
+            build_errors => return Proposal { build_errors, ..Proposal::default() },
+        },
         Err(error) => proposal.problems.push(error),
         Ok(_) => {
             proposal.problems = hook.problems;
@@ -132,55 +154,35 @@ pub(crate) fn undo(project: &Project) -> Proposal {
         let help = "turn such scripts back with 'rotom-build convert --to asm', or run init again";
         proposal.problems.push(warning.in_file(script.source).help(help));
     }
-    let path = CONFIG_NAME.into();
-    if let Ok(Some(old)) = read(project, path)
-        && old.replace("\r\n", "\n") == config(project)
+    let (path, written) = (CONFIG_NAME.into(), config(project));
+    if let Ok(change) = Change::of(path, &project.root)
+        && change.old.as_ref().is_some_and(|old| old.replace("\r\n", "\n") == written)
     {
-        proposal.changes.push(Change { path, old: Some(old), new: None });
+        proposal.changes.push(change.to(None, &lines_of(&written).collect()));
     }
     proposal
 }
 
-/// Replaces no file until all are written.
-pub(crate) fn apply(root: &Path, changes: &[Change]) -> Result<(), Diagnostic> {
-    let stage = |change: &Change| {
-        let staged = change.new.as_ref().map(|new| Staged::source(&change.path.on_disk(root), new.as_bytes()));
-        staged.transpose().map_err(|error| unwritable(change.path, &error))
-    };
-    let staged = changes.iter().map(stage).collect::<Result<Vec<_>, _>>()?;
-    for (change, staged) in changes.iter().zip(staged) {
-        let done = staged.map_or_else(|| remove(root, change.path), Staged::commit);
-        done.map_err(|error| unwritable(change.path, &error))?;
-    }
-    Ok(())
-}
-
-fn remove(root: &Path, path: FilePath) -> io::Result<()> {
-    std::fs::remove_file(path.on_disk(root))?;
-    if path.parent() != FilePath::root() {
-        // This fails, as it should, unless the folder was made for the file.
-        drop(std::fs::remove_dir(path.parent().on_disk(root)));
-    }
-    Ok(())
-}
-
 /// What it takes for the tree to have this hook and no other.
 fn edits(project: &Project, system: System, hook: &Hook) -> Result<Vec<Change>, Diagnostic> {
+    let known = [Scope::Enabled, Scope::Field, Scope::All].map(|scope| system.hook(project, scope));
+    let known: FxHashSet<&str> = known.iter().flat_map(Hook::lines).collect();
     let (hosts, ours) = system.places(project);
     let mut changes = Vec::new();
     for path in ours {
-        let old = read(project, path)?;
+        let change = Change::of(path, &project.root)?;
         let new = hook.files.iter().find(|(file, _)| *file == path).map(|(_, text)| text.clone());
-        let is_same = old.as_ref().map(|old| old.replace("\r\n", "\n")) == new;
-        if !is_same && old.as_deref().is_none_or(is_ours) {
-            changes.push(Change { path, old, new });
+        let is_same = change.old.as_ref().map(|old| old.replace("\r\n", "\n")) == new;
+        if !is_same && change.old.as_deref().is_none_or(is_ours) {
+            changes.push(change.to(new, &known));
         }
     }
     for path in hosts {
-        let Some(old) = read(project, path)? else { continue };
-        let new = blocks::insert(&blocks::strip(path, &old)?, hook.blocks.iter().filter(|block| block.file == path));
-        if new != old {
-            changes.push(Change { path, old: Some(old), new: Some(new) });
+        let change = Change::of(path, &project.root)?;
+        let Some(old) = &change.old else { continue };
+        let new = blocks::insert(&blocks::strip(path, old)?, hook.blocks.iter().filter(|block| block.file == path));
+        if new != *old {
+            changes.push(change.to(Some(new), &known));
         }
     }
     Ok(changes)
@@ -194,13 +196,8 @@ fn is_ours(text: &str) -> bool {
     text.trim_start_matches('\u{FEFF}').starts_with("# Written by 'rotom-build init'")
 }
 
-/// Exactly as saved, since it has to be put back so.
 fn read(project: &Project, path: FilePath) -> Result<Option<String>, Diagnostic> {
-    match std::fs::read_to_string(path.on_disk(&project.root)) {
-        Ok(text) => Ok(Some(text)),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(Diagnostic::unreadable(path, &error.into())),
-    }
+    Ok(Change::of(path, &project.root)?.old)
 }
 
 /// A build file as it would be with no hook. One that cannot be read has nothing that we expect.
@@ -212,10 +209,14 @@ fn unexpected(file: FilePath, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::CannotHook, message).in_file(file).help("no build file was changed: put the hook in by hand")
 }
 
-/// The enabled families that make an archive.
-fn hooked_families(project: &Project) -> impl Iterator<Item = (&Family, FilePath)> {
-    let enabled = project.families.iter().filter(|family| family.settings.enabled);
-    enabled.filter_map(|family| Some((family, in_tree(project, family.settings.archive?))))
+/// The families in `scope` that make an archive.
+fn hooked_families(project: &Project, scope: Scope) -> impl Iterator<Item = (&Family, FilePath)> {
+    let chosen = project.families.iter().filter(move |family| match scope {
+        Scope::Enabled => family.settings.enabled,
+        Scope::Field => family.is_field(),
+        Scope::All => true,
+    });
+    chosen.filter_map(|family| Some((family, in_tree(project, family.settings.archive?))))
 }
 
 fn in_tree(project: &Project, output: FilePath) -> FilePath {

@@ -42,6 +42,16 @@ impl Outcome {
     }
 }
 
+/// Whether this is one rule with its inputs on lines of their own, and then an empty rule for each.
+pub(crate) fn is_depfile(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    let lines: Vec<_> = text.lines().map(|line| line.trim_end_matches(" \\")).collect();
+    let [first, rest @ ..] = &lines[..] else { return false };
+    let (inputs, rules) = rest.split_at(rest.len() / 2);
+    let is_rule = |line: &&str| line.ends_with(':');
+    is_rule(first) && inputs.iter().all(|line| line.starts_with("  ")) && rules.iter().all(is_rule)
+}
+
 /// A character that cannot be escaped for both is replaced. No file has the name that results, so
 /// the command runs every time, which is slower and never stale.
 fn escape(path: &str) -> String {

@@ -18,6 +18,7 @@ mod plan;
 mod preludes;
 mod publish;
 mod reason;
+mod rewrite;
 mod run;
 mod snapshot;
 mod stamp;
@@ -29,6 +30,7 @@ pub(crate) use archives::Packer;
 pub(crate) use cache::Lock;
 pub(crate) use cancellation::{Cancellation, Cancelled};
 pub(crate) use clean::clean;
+pub(crate) use depfile::is_depfile;
 pub(crate) use disk::Disk;
 pub(crate) use files::compile_files;
 pub(crate) use job::{Job, Progress};
@@ -38,8 +40,9 @@ pub(crate) use observed::Observed;
 pub(crate) use outcome::{Outcome, Tally};
 pub(crate) use plan::{Archive, Part, Plan};
 pub(crate) use reason::Reason;
+pub(crate) use rewrite::{BACKUPS, Prepared, Rewrite, Stake, back_up, content, link_target};
 pub(crate) use run::{Builder, Options, build};
-pub(crate) use write::{Staged, unwritable};
+pub(crate) use write::unwritable;
 
 /// Room for input that nests as deep as the limits allow, whatever the system's default is.
 const STACK_BYTES: usize = 32 << 20;

@@ -3,13 +3,17 @@
 use std::io;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::job::Job;
+use super::members::Bank;
+use super::rewrite::{Rewrite, Stake, content, link_target};
 use super::write::{Staged, unwritable, write_new};
-use super::{Disk, Members, Part};
+use super::{Disk, Members, Part, Plan};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{Digest, FilePath, Files, Input};
+use crate::formats::text::EncodedBank;
+use crate::workspace::project::Language;
 
 /// What one step did to the tree.
 #[derive(Default)]
@@ -17,6 +21,7 @@ pub(super) struct Changes {
     pub written: Vec<FilePath>,
     /// Every output that is now as we would write it.
     pub current: Vec<(FilePath, Digest)>,
+    /// With a note for each copy that was kept.
     pub errors: Vec<Diagnostic>,
 }
 
@@ -66,7 +71,7 @@ pub(super) fn write_members(members: &Members<'_>, only: Option<Part>, disk: &Di
         match *output {
             Output::Member { job, is_tracked } => {
                 let written = new_bytes(job, disk).map(|bytes| match is_tracked {
-                    true => Staged::new(on_disk(job.output), bytes)?.commit(),
+                    true => Staged::new(link_target(&on_disk(job.output)), bytes)?.commit(),
                     false => write_new(&on_disk(job.output), bytes).map(drop),
                 });
                 changes.note(job.output, job.record.digest, written);
@@ -90,20 +95,57 @@ pub(super) fn write_members(members: &Members<'_>, only: Option<Part>, disk: &Di
 pub(super) fn write_back(members: &Members<'_>, disk: &Disk<'_>) -> Changes {
     let mut changes = Changes::default();
     for bank in members.banks.iter().flatten() {
-        let Some((bytes, source)) = bank.written_back.as_ref().zip(bank.entry.source) else { continue };
-        let (path, file) = (source.path(), source.path().on_disk(&disk.project.root));
-        let written = Staged::source(&file, bytes).and_then(|staged| {
-            if Ok(Digest::of(&std::fs::read(&file)?)) != disk.snapshot.digest(path) {
-                return Err(io::Error::other("it changed during the build, so build again"));
-            }
-            staged.commit()
+        let Some((new, source)) = bank.written_back.as_ref().zip(bank.entry.source) else { continue };
+        let path = source.path();
+        let written = disk.bytes(path).map_err(|error| Diagnostic::unreadable(path, &error)).and_then(|old| {
+            let stake = if loses_no_edit(bank, disk) == Some(true) { Stake::Preserved } else { Stake::AtRisk };
+            Rewrite { path, old: Some(&old), new: Some(new), stake }.apply(&disk.project.root)
         });
         match written {
-            Ok(()) => changes.written.push(path),
-            Err(error) => changes.errors.push(unwritable(path, &error)),
+            Ok(note) => {
+                changes.written.push(path);
+                changes.errors.extend(note);
+            }
+            Err(error) => changes.errors.push(error),
         }
     }
     changes
+}
+
+/// Whether each entry that was written back before has a text from a script. The bank that the last
+/// build left tells which those were.
+fn loses_no_edit(bank: &Bank, disk: &Disk<'_>) -> Option<bool> {
+    let (project, output) = (disk.project, bank.job.output);
+    let earlier = content(&output.on_disk(&project.root)).ok().flatten();
+    let built = [bank.job.bytes.as_deref(), earlier.as_deref()].into_iter().flatten();
+    let built: Vec<_> = built.filter_map(|bytes| EncodedBank::from_bytes(output, bytes).ok()).collect();
+    let (source, charmap) = (project.bank(bank.entry.source?, disk).ok()?, project.charmap(disk).ok()?);
+    Some(source.literals_are_among(&built, &charmap))
+}
+
+/// An error for each output that the settings put in the place of a source.
+pub(super) fn outputs_over_sources(plan: &Plan<'_>, disk: &Disk<'_>) -> Vec<Diagnostic> {
+    let scripts = plan.scripts.iter().map(|(_, script)| script).filter(|script| script.language != Language::Binary);
+    let banks = plan.banks.iter().filter_map(|bank| Some(bank.source?.path()));
+    let settings = &disk.project.settings;
+    let families = disk
+        .project
+        .families
+        .iter()
+        .flat_map(|family| [family.settings.macros, family.settings.order, family.settings.declared_in]);
+    let text = [settings.text.order, settings.text.keys, settings.text.charmap, settings.text.font];
+    let others = families.chain(text).chain([disk.project.config_file, settings.database.default_file]).flatten();
+    let sources: FxHashSet<FilePath> = scripts.map(|script| script.source).chain(banks).chain(others).collect();
+
+    let members = plan.scripts.iter().map(|(_, script)| script.output).chain(plan.banks.iter().map(|bank| bank.output));
+    let headers = plan.banks.iter().filter_map(|bank| disk.project.bank_header(bank.name));
+    let archives = plan.archives.iter().flat_map(|archive| [Some(archive.path), archive.index]).flatten();
+    let error = |path| {
+        Diagnostic::new(Code::InvalidOutput, "The settings put an output in the place of this source")
+            .in_file(path)
+            .help("give the outputs another folder or extension in rotom.toml")
+    };
+    members.chain(headers).chain(archives).filter(|output| sources.contains(output)).map(error).collect()
 }
 
 /// Archives and indexes: none is replaced until all are written, so that they never disagree.

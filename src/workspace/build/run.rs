@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::cache::Cache;
 use super::job::{Job, Jobs};
 use super::outcome::{Clock, Outcome, Tally};
-use super::publish::{Changes, remove_ours, write_back, write_members, write_together};
+use super::publish::{Changes, outputs_over_sources, remove_ours, write_back, write_members, write_together};
 use super::stamp::Stamp;
 use super::{Detail, Disk, Lock, Members, Observed, Packer, Part, Plan, Progress, Reason, idle, preludes};
 use crate::base::diagnostic::{Code, Diagnostic, Level, Report};
@@ -142,6 +142,10 @@ impl Run<'_> {
 
     fn publish(&mut self, plan: &Plan<'_>, jobs: &Jobs<'_>) {
         let (disk, members, only) = (self.disk, self.members, self.options.only);
+        let errors = outputs_over_sources(plan, disk);
+        if !errors.is_empty() {
+            return self.absorb(Changes { errors, ..Changes::default() });
+        }
         let (packer, mut complete) = (Packer::new(disk, members), Vec::new());
         for archive in &plan.archives {
             match packer.missing(archive).as_slice() {

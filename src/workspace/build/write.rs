@@ -10,7 +10,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::FilePath;
 
 /// A file written in full beside the one that it is to replace. Dropping it removes it.
-pub(crate) struct Staged {
+pub(super) struct Staged {
     temporary: TempPath,
     target: PathBuf,
 }
@@ -20,11 +20,11 @@ impl Staged {
         Ok(Staged::open(target, bytes)?.0)
     }
 
-    /// For a file that cannot be made again: it keeps its permissions and its links, and is on the
-    /// disk itself before the old one goes.
-    pub fn source(target: &Path, bytes: &[u8]) -> io::Result<Staged> {
-        let (staged, file) = Staged::open(fs::canonicalize(target).unwrap_or_else(|_| target.into()), bytes)?;
-        if let Ok(old) = fs::metadata(target) {
+    /// For a file that cannot be made again: it keeps its permissions, and is on the disk itself
+    /// before the old one goes.
+    pub fn source(target: PathBuf, bytes: &[u8]) -> io::Result<Staged> {
+        let (staged, file) = Staged::open(target, bytes)?;
+        if let Ok(old) = fs::metadata(&staged.target) {
             file.set_permissions(old.permissions())?;
         }
         file.sync_data().map(|()| staged)

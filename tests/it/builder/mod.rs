@@ -8,6 +8,7 @@ mod incremental;
 mod limits;
 mod model;
 mod modules;
+mod named_outputs;
 mod one_cause;
 mod prelude;
 mod real;

@@ -1,5 +1,6 @@
 //! `convert`, in both directions.
 
+mod fidelity;
 mod real;
 mod safety;
 mod structure;

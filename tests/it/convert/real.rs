@@ -40,3 +40,38 @@ fn real_older_trees() {
     there_and_back("pokeplatinum-2026-02", PLATINUM, 575);
     there_and_back("pokeheartgold-2025-06", HEARTGOLD, 497);
 }
+
+/// As a new user would start: with no settings, and with warnings that are the hack's own.
+fn adopts(name: &str, folder: &str, scripts: usize) -> Tree {
+    let tree = Tree::real(name);
+    let outputs = || {
+        tree.ok(&[]);
+        let mut all = tree.contents();
+        all.retain(|path, _| path.ends_with(".narc") || path.contains(".narc.p/"));
+        all
+    };
+    let before = outputs();
+    assert!(before.keys().any(|path| path.ends_with("scr_seq.narc")));
+    tree.ok(&["convert"]);
+    assert_eq!(files_ending(&tree, folder, ".rotom").len(), scripts);
+    assert!(outputs() == before);
+    tree.ok(&["init"]).says("Hooked into");
+    tree.ok(&["convert", "--to", "asm"]);
+    assert!(outputs() == before);
+    tree
+}
+
+#[test]
+#[ignore = "needs ROTOM_DECOMPS"]
+fn real_plat_hack_decomp() {
+    let tree = adopts("plat-hack-decomp", PLATINUM, 576);
+    // One of its battle scripts leaves out an operand that the hack's handler does not read.
+    tree.fails(&["--all-families"]).says("missing-argument");
+    tree.append("rotom.toml", "[lints]\nmissing-argument = 'allow'\n").ok(&["--all-families"]);
+}
+
+#[test]
+#[ignore = "needs ROTOM_DECOMPS"]
+fn real_hg_speedchoice() {
+    adopts("hg-speedchoice", HEARTGOLD, 497).ok(&["--all-families"]).says("warning[missing-key]");
+}

@@ -135,6 +135,46 @@ fn a_tree_with_no_build_files_gets_only_its_settings() {
 }
 
 #[test]
+fn lines_that_an_author_put_in_the_hook_are_copied() {
+    let places = [
+        ("heartgold", "filesystem.mk", "include rotom.mk\n"),
+        ("heartgold", "rotom.mk", ".SECONDEXPANSION:\n"),
+        ("platinum", "res/field/scripts/meson.build", "if rotom_build.found()\n"),
+        ("platinum", "res/text/bank/meson.build", "rotom_header_names = []\n"),
+    ];
+    for (name, file, line) in places {
+        for arguments in [&["init"][..], &["init", "--undo"]] {
+            let (tree, copy) = (Tree::fixture(name), format!(".rotom-backup/{file}"));
+            tree.ok(&["init"]);
+            let edited = tree.replace(file, line, &format!("{line}mine = 1\n")).text(file);
+            tree.ok(arguments).says("warning[backed-up]").says(&copy);
+            assert_eq!(tree.text(&copy), edited);
+        }
+    }
+}
+
+#[test]
+fn a_build_file_with_a_comment_in_another_encoding_is_hooked_and_restored() {
+    for (name, files) in BUILD_FILES {
+        let tree = Tree::fixture(name);
+        files.iter().for_each(|file| _ = tree.write(file, [b"# Caf\xE9\n", &tree.bytes(file)[..]].concat()));
+        assert_round_trip(&tree, &["init"]);
+    }
+}
+
+#[test]
+fn a_tree_that_does_not_build_is_not_hooked() {
+    let tree = Tree::fixture("heartgold");
+    let before = tree.replace(super::GOLD_BANK, "</language>", "{COLOUR 1}</language>").contents();
+    let said = tree.fails(&["init"]).says("error[unknown-control-code]").says("Nothing was hooked").stderr;
+    assert!(tree.contents() == before);
+    // The lines that it gives are enough.
+    let lines = said.rsplit_once("[lints]").unwrap().1.lines().nth(1).unwrap();
+    tree.write("rotom.toml", format!("[lints]\n{lines}\n")).ok(&["init"]).says("Hooked into");
+    tree.ok(&[]);
+}
+
+#[test]
 #[ignore = "needs ROTOM_DECOMPS"]
 fn real_trees_are_hooked_and_restored() {
     let names = [

@@ -102,3 +102,13 @@ fn a_damaged_font_is_named() {
     fails(tree.write(TILES, &tiles()[..100]).write("rotom.toml", format!("[text]\nfont = '{TILES}'\n"))).says(TILES);
     assert!(!tree.exists("out.png"));
 }
+
+#[test]
+fn a_picture_that_is_no_preview_is_copied_before_it_is_replaced() {
+    let (tree, art) = (with_texts(&["A"]), sheet(png::BitDepth::Eight));
+    tree.write(SHEET, &art).write("art.png", &art);
+    tree.ok(&["preview", BANK, "--png", "art.png"]).says(".rotom-backup/art.png");
+    assert_eq!(tree.bytes(".rotom-backup/art.png"), art);
+    tree.remove(".rotom-backup").replace(BANK, "\"A\"", "\"AA\"").ok(&["preview", BANK, "--png", "art.png"]);
+    assert!(!tree.exists(".rotom-backup"));
+}

@@ -129,3 +129,17 @@ fn an_id_marks_an_entry_only_where_strings_are_written_back() {
     set_write_back(&tree, true).ok(&[]);
     assert_eq!((messages(&tree, JSON_BUILT).len(), tree.text(JSON)), (2, source));
 }
+
+#[test]
+fn an_edit_to_a_written_entry_is_copied_before_it_is_overwritten() {
+    let tree = LIGHTHOUSE.tree();
+    set_write_back(LIGHTHOUSE.say(&tree, &["One", "Two"]), true).ok(&[]);
+    LIGHTHOUSE.say(&tree, &["Three"]).ok(&[]);
+    assert!(!tree.exists(".rotom-backup"));
+    let (edited, copy) = (
+        tree.replace(LIGHTHOUSE.bank, "Three", "Mine").text(LIGHTHOUSE.bank),
+        format!(".rotom-backup/{}", LIGHTHOUSE.bank),
+    );
+    tree.ok(&[]).says(&copy);
+    assert_eq!(tree.text(&copy), edited);
+}

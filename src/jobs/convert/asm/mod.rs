@@ -5,9 +5,11 @@
 
 mod code;
 mod frame;
+mod headers;
 mod init;
 mod listing;
 mod outline;
+mod settings;
 mod words;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -23,12 +25,14 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::source::{Source, Symbol, is_identifier};
 use crate::formats::bytecode::{Field, InitScript, Offset, Program};
 use crate::languages::rotom::syntax::{Pragma, StatementKind, parse};
-use crate::workspace::project::ScriptEntry;
+use crate::workspace::project::{Language, ScriptEntry};
 use code::{Speller, end_of, is_test_and_jump, target_of};
 use listing::{Entry, Listing};
 use outline::{Note, Outline};
+use settings::Setting;
 use words::Words;
 
+pub(super) use headers::Headers;
 pub(super) use init::rows;
 
 const ALIGN: &str = ".balign 4, 0";
@@ -52,8 +56,8 @@ pub(super) fn write(
     program: &Program,
     literals: &[Named],
 ) -> Result<String, Diagnostic> {
-    let mut words = Words::new(converter, script, literals);
-    let assemble = |mut listing: Listing<'_>| loop {
+    let mut words = Words::new(converter, script, program, literals);
+    let assemble = |mut listing: Listing<'_>, settings: &[Setting]| loop {
         let rendered = listing.render();
         let result = Arc::new(Source::new(source.path.with_extension("s"), rendered.text.as_bytes()));
         let mut assembler = converter.assembler_with(literals);
@@ -62,13 +66,15 @@ pub(super) fn write(
         let (assembled, problems) = assembler.finish();
         let is_clean = problems.is_empty() && assembled.bytes == program.bytes;
         if is_clean || !listing.fall_back(&rendered, result.path, &assembled, &problems) {
-            return same_bytes(source.path, program, &result, &assembled, &problems).map(|()| rendered.text);
+            same_bytes(source.path, program, &result, &assembled, &problems)?;
+            return settings::require_all(settings, &listing).map(|()| rendered.text);
         }
     };
     if let Some(init) = InitScript::read(&program.bytes) {
         let [macros, data] = init::forms(&init, program, source, &mut words);
         let framed = |lines| frame::frame(&words, program, Vec::new(), lines);
-        return assemble(framed(macros)).or_else(|_| assemble(framed(data)));
+        let settings = settings_of(converter, script, source, program);
+        return assemble(framed(macros), &settings).or_else(|_| assemble(framed(data), &settings));
     }
 
     let (tree, (labels, targets)) = (parse(source).0, Default::default());
@@ -89,7 +95,33 @@ pub(super) fn write(
     writer.entries = frame::jump_table(&writer.speller, table);
     writer.entries.push(Entry::Blank);
     writer.code(code);
-    assemble(frame::frame(&writer.speller.words, program, preamble, writer.entries))
+    let listing = frame::frame(&writer.speller.words, program, preamble, writer.entries);
+    assemble(listing, &settings::in_rotom(&tree, &mut writer.speller.words))
+}
+
+/// Whether `assembly` names all that a `-D` can change in the script.
+pub(super) fn has_every_setting(
+    converter: &Converter<'_>,
+    script: &ScriptEntry,
+    source: &Source,
+    program: &Program,
+    assembly: &str,
+) -> bool {
+    settings_of(converter, script, source, program).iter().all(|setting| setting.is_named_in(assembly))
+}
+
+fn settings_of(converter: &Converter<'_>, script: &ScriptEntry, source: &Source, program: &Program) -> Vec<Setting> {
+    let mut words = Words::new(converter, script, program, &[]);
+    if script.language == Language::Json {
+        return settings::in_json(source, &mut words);
+    }
+    let tree = parse(source).0;
+    for statement in &tree {
+        if let StatementKind::Include { path, angled } = &statement.kind {
+            frame::include(&mut words, path, *angled);
+        }
+    }
+    settings::in_rotom(&tree, &mut words)
 }
 
 impl<'a> Writer<'a> {

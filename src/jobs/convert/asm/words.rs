@@ -1,13 +1,15 @@
 //! Values as assembly spells them, with the names that hold at one point of the file.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::decompile::Class;
 use crate::base::game::{BankId, Condition};
 use crate::base::source::{FilePath, Span, Symbol};
+use crate::formats::bytecode::Program;
 use crate::jobs::convert::Converter;
 use crate::jobs::convert::literals::Named;
 use crate::languages::asm::Assembler;
+use crate::languages::commands::Context;
 use crate::languages::rotom::syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 use crate::workspace::project::ScriptEntry;
 
@@ -21,14 +23,30 @@ pub(super) struct Words<'a> {
     /// The latest name that a structure gave each variable.
     mentioned: FxHashMap<i64, String>,
     pub here: Span,
+    /// The script's own, which no header is searched for.
+    pub labels: FxHashSet<Symbol>,
 }
 
 impl<'a> Words<'a> {
-    pub fn new(converter: &'a Converter<'a>, script: &'a ScriptEntry, literals: &[Named]) -> Words<'a> {
+    pub fn new(
+        converter: &'a Converter<'a>,
+        script: &'a ScriptEntry,
+        program: &Program,
+        literals: &[Named],
+    ) -> Words<'a> {
         let mut assembler = converter.assembler_with(literals);
         assembler.include_prelude();
+        let labels = program.labels.iter().map(|label| label.name).collect();
         let here = Span::new(script.source, 0..0);
-        Words { converter, script, assembler, implied_headers: Vec::new(), mentioned: FxHashMap::default(), here }
+        Words {
+            converter,
+            script,
+            assembler,
+            implied_headers: Vec::new(),
+            mentioned: FxHashMap::default(),
+            here,
+            labels,
+        }
     }
 
     pub fn need(&mut self, header: FilePath) {
@@ -94,6 +112,15 @@ impl<'a> Words<'a> {
             self.need(disk.project.header_defining(self.script, name, *disk)?);
         }
         Some(name.to_string())
+    }
+
+    /// Includes the header that Rotom would find for `name`, if it needs one.
+    pub fn find_header_of(&mut self, name: Symbol) {
+        let commands = &self.converter.commands;
+        let is_command = commands.find(&mut self.assembler, name, Context::Code).is_some();
+        if !is_command && !self.labels.contains(&name) {
+            self.name(name);
+        }
     }
 
     pub fn mention(&mut self, expr: &Expr) {

@@ -1,16 +1,16 @@
-//! Just enough of meson's syntax to find an assignment and the arguments in it.
+//! Just enough of meson's syntax to find an assignment, the arguments in it, and strings.
 
 use std::ops::Range;
 
 /// `name = value`, on whole lines.
-pub(super) struct Assignment {
+pub(crate) struct Assignment {
     pub name: String,
     /// With no comments and no white space outside of strings.
     pub value: String,
     pub lines: Range<usize>,
 }
 
-pub(super) fn assignments(file: &str) -> Vec<Assignment> {
+pub(crate) fn assignments(file: &str) -> Vec<Assignment> {
     let mut found = Vec::new();
     let (mut code, mut start, mut depth) = (String::new(), 0, 0);
     for (offset, piece) in pieces(file).chain([(file.len(), "\n")]) {
@@ -32,13 +32,13 @@ pub(super) fn assignments(file: &str) -> Vec<Assignment> {
 }
 
 /// The arguments of the first call of `function` in `code`, and the code before that call.
-pub(super) fn call<'c>(code: &'c str, function: &str) -> Option<(&'c str, Vec<&'c str>)> {
+pub(crate) fn call<'c>(code: &'c str, function: &str) -> Option<(&'c str, Vec<&'c str>)> {
     let (before, after) = code.split_once(&format!("{function}("))?;
     Some((before, items(after)))
 }
 
 /// What the argument `keyword:` lists.
-pub(super) fn listed<'c>(arguments: &[&'c str], keyword: &str) -> Vec<&'c str> {
+pub(crate) fn listed<'c>(arguments: &[&'c str], keyword: &str) -> Vec<&'c str> {
     let value = arguments.iter().find_map(|argument| argument.strip_prefix(keyword)?.strip_prefix(':'));
     value.map(|value| items(value.strip_prefix('[').unwrap_or(value))).unwrap_or_default()
 }
@@ -68,7 +68,7 @@ fn nesting(piece: &str) -> isize {
 }
 
 /// Each string, comment or other character, with its offset.
-fn pieces(code: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(crate) fn pieces(code: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut offset = 0;
     std::iter::from_fn(move || {
         let (start, rest) = (offset, &code[offset..]);
