@@ -1,6 +1,7 @@
 //! `rotom-build compile`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde_json::json;
@@ -46,7 +47,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let is_denied = |reports: &[Report]| console.denies_warnings && !reports.is_empty();
     let good = compiled.wanted().filter(|script| !is_denied(&script.job.reports));
     let good: Vec<_> = good.filter_map(|script| Some((script.entry.source, script.job.bytes.as_ref()?))).collect();
-    let write = |(source, bytes): &(FilePath, &Vec<u8>)| {
+    let write = |(source, bytes): &(FilePath, &Arc<[u8]>)| {
         outputs.write(if is_folder { output.join(&format!("{}.bin", source.stem())) } else { output }, bytes)
     };
     let written: Vec<_> = good.par_iter().map(write).collect();

@@ -40,6 +40,14 @@ pub(super) fn lift(
         match line {
             Line::Trivia(trivia) => lifter.items.extend(lifter.entries.take_trivia(trivia).map(Item::Plain)),
             Line::Label(token) => lifter.label(token)?,
+            Line::Statement(tokens) if matches!(Directive::named(tokens[0].text), Some(Directive::End)) => {
+                // The assembler reads no further, so the rest is as good as a comment.
+                for line in source.text[span_of(&tokens).range().end..].trim().lines() {
+                    lifter
+                        .push(StatementKind::Comment { text: format!("// {line}").trim_end().into(), trailing: false });
+                }
+                break;
+            }
             Line::Statement(tokens) => {
                 let span = span_of(&tokens);
                 let rest = &own[own.partition_point(|field| field.statement.end <= span.start)..];
@@ -165,6 +173,9 @@ impl Lifter<'_, '_> {
             }
             (Some(Directive::If(_)), _) => return Err(unconvertible("'.if'", span).help(IN_A_HEADER)),
             (Some(_), _) => return Err(unconvertible(&format!("this '{}'", name.text), span)),
+            (None, _) if self.assembler.place_of(name.text).is_none() => {
+                return Err(unconvertible("a C declaration", span).help("move it to a header, and include that"));
+            }
             (None, _) => {
                 return Err(unconvertible("a define that stands for a command", span).help("write the command"));
             }

@@ -119,7 +119,7 @@ fn loses_no_edit(bank: &Bank, disk: &Disk<'_>) -> Option<bool> {
     let earlier = content(&output.on_disk(&project.root)).ok().flatten();
     let built = [bank.job.bytes.as_deref(), earlier.as_deref()].into_iter().flatten();
     let built: Vec<_> = built.filter_map(|bytes| EncodedBank::from_bytes(output, bytes).ok()).collect();
-    let (source, charmap) = (project.bank(bank.entry.source?, disk).ok()?, project.charmap(disk).ok()?);
+    let (source, charmap) = (project.banks.parse(bank.entry.source?, disk).ok()?, project.banks.charmap(disk).ok()?);
     Some(source.literals_are_among(&built, &charmap))
 }
 
@@ -138,7 +138,7 @@ pub(super) fn outputs_over_sources(plan: &Plan<'_>, disk: &Disk<'_>) -> Vec<Diag
     let sources: FxHashSet<FilePath> = scripts.map(|script| script.source).chain(banks).chain(others).collect();
 
     let members = plan.scripts.iter().map(|(_, script)| script.output).chain(plan.banks.iter().map(|bank| bank.output));
-    let headers = plan.banks.iter().filter_map(|bank| disk.project.bank_header(bank.name));
+    let headers = plan.banks.iter().filter_map(|bank| disk.project.banks.header(bank.name));
     let archives = plan.archives.iter().flat_map(|archive| [Some(archive.path), archive.index]).flatten();
     let error = |path| {
         Diagnostic::new(Code::InvalidOutput, "The settings put an output in the place of this source")

@@ -48,6 +48,19 @@ fn a_line_that_starts_with_a_hash_and_is_no_directive_is_a_comment() {
 }
 
 #[test]
+fn what_the_assembler_passes_over_does_not_stop_a_conversion() {
+    let tree = Tree::fixture("platinum");
+    let code = tree.replace(
+        &format!("{CAUSEWAY}.s"),
+        "    LockAll\n",
+        "    .eqv ONE, 1\n    .print \"Hi\"\n    SetVar 0x8004, ONE\n",
+    );
+    let built = archives(code.append(&format!("{CAUSEWAY}.s"), "    .end\nNotes to self.\n"));
+    tree.ok(&["convert", &format!("{CAUSEWAY}.s")]);
+    assert!(tree.text(&format!("{CAUSEWAY}.rotom")).contains("// Notes to self.\n") && archives(&tree) == built);
+}
+
+#[test]
 fn a_new_name_joins_mesons_list_and_no_comment() {
     let (tree, list) = (Tree::fixture("platinum"), format!("{PLATINUM}/meson.build"));
     let old = "    # 'scripts_old.s',\n    # 'scripts_boathouse.s', isn't ready\n)";

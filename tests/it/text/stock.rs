@@ -99,6 +99,16 @@ fn text_that_the_stock_build_drops_is_dropped_once_allowed() {
 }
 
 #[test]
+fn a_hack_may_generate_a_bank_beside_the_others() {
+    let tree = Tree::fixture("platinum");
+    tree.append("generated/text_banks.txt", "TEXT_BANK_QUESTS\n")
+        .append("res/text/meson.build", "ours = 'quests.json'\n");
+    tree.write("build/res/text/quests.json", r#"{ "key": 1, "messages": [{ "id": "Quest", "en_US": "Go" }] }"#);
+    tree.ok(&["--only", "text"]);
+    assert_eq!(messages(&tree, "build/res/text/pl_msg.narc.p/quests"), ["Go"]);
+}
+
+#[test]
 fn a_key_is_followed_through_the_makefiles_variables() {
     let tree = with_gmm(&["a"]);
     let others = tree.text(MAKEFILE).replace(GMM_BUILT, "other.bin");
