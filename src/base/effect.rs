@@ -4,7 +4,7 @@
 //! engine. `O` is an operand: a number in decoded bytes, and perhaps still a name in the compiler.
 //! Where the script goes next is told by [`Flow`](crate::base::flow::Flow).
 
-use crate::base::game::{MessageId, VarId};
+use crate::base::game::{Engine, FlagId, MessageId, TrainerId, VarId};
 
 /// What effects need to know of an operand.
 pub(crate) trait Operand: Copy {
@@ -30,6 +30,13 @@ impl<O> Value<O> {
         let (Value::Literal(operand) | Value::Variable(operand)) = self;
         operand
     }
+
+    pub fn variable(self) -> Option<O> {
+        match self {
+            Value::Literal(_) => None,
+            Value::Variable(variable) => Some(variable),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +44,22 @@ pub(crate) enum Flag<O> {
     Numbered(Value<O>),
     /// The flag that tells whether this trainer is beaten. It has a number too.
     OfTrainer(Value<O>),
+}
+
+impl<O: Copy> Flag<O> {
+    /// The number of the flag, or of the trainer.
+    pub fn value(self) -> Value<O> {
+        let (Flag::Numbered(value) | Flag::OfTrainer(value)) = self;
+        value
+    }
+
+    /// The flag that is meant when [`Flag::value`] is `number`.
+    pub fn id(self, number: u16, engine: &Engine) -> FlagId {
+        match self {
+            Flag::Numbered(_) => FlagId(number),
+            Flag::OfTrainer(_) => engine.trainer_flag(TrainerId(number)),
+        }
+    }
 }
 
 /// An instruction's effects come in the order in which they happen, so every `Read` is first.
@@ -102,15 +125,38 @@ pub(crate) enum Effect<O> {
     /// Opens it unless it is open already.
     EnsureOpen(Resource),
     Close(Resource),
-    StartMovement {
-        object: Value<O>,
-        movements: O,
+    /// Works only while it is open.
+    Use(Resource),
+    /// Puts text in the buffer with this number, for a placeholder. None stands for any buffers.
+    FillBuffer(Option<Value<O>>),
+    /// Takes the object off the map for good.
+    RemoveObject(Value<O>),
+    /// Gives the player an item, or else a Pokémon. With no room for it, the result is 0.
+    Give {
+        item: Option<Value<O>>,
+        result: Option<O>,
     },
-    AwaitMovement,
+    /// Asks whether a gift would fit. `answer` gets 1 if so; with none, the result is a count.
+    CheckRoom {
+        answer: Option<O>,
+    },
+    /// A battle after whose loss the game does not bring the map back.
+    Battle,
+    /// The result tells how the last battle went, and has this value after a loss.
+    ReadBattle {
+        result: O,
+        if_lost: u16,
+    },
+    /// Its result is the same for as long as the player stays on the map.
+    Steady,
     /// Waits this many frames.
     Pause(O),
     /// The command may give up the rest of the frame.
-    Wait,
+    Yield,
+    /// The command waits for the player, or for something that takes many frames.
+    Block,
+    /// The handler uses the data of the task that runs the script. No other effect says so already.
+    NeedTask,
     /// Runs a script of another file. It has a call stack and a comparison of its own.
     CallShared {
         script: O,
@@ -120,6 +166,8 @@ pub(crate) enum Effect<O> {
     ReturnShared,
     /// A warp or a battle: the map is loaded anew, and its own scripts may run.
     LeaveMap,
+    /// Goes to another map, and leaves the screen as dark or as bright as it was.
+    Warp,
     /// Restarts the console.
     Reset,
     /// No retail game has the command and `rotom.toml` does not describe it, so it may do anything.
@@ -150,6 +198,41 @@ pub(crate) enum Resource {
     Dialog,
     /// The lower screen, given over to a menu.
     TouchScreen,
+    /// The screen, faded out.
+    Fade,
+    MoneyBox,
+    /// The box of coins or of Battle Points.
+    PointsBox,
+    /// A Pokémon's picture.
+    Picture,
+    SaveInfo,
+    WaitIcon,
+    /// An object that the camera follows in place of the player.
+    Camera,
+    /// A screen such as the Bag, for which the map is unloaded.
+    Application,
+    /// Movements that have been started and not waited for.
+    Movement,
+}
+
+impl Resource {
+    pub const ALL: [Resource; 12] = {
+        use Resource::*;
+        [
+            Lock,
+            Dialog,
+            TouchScreen,
+            Fade,
+            MoneyBox,
+            PointsBox,
+            Picture,
+            SaveInfo,
+            WaitIcon,
+            Camera,
+            Application,
+            Movement,
+        ]
+    };
 }
 
 /// A message that an instruction names.
@@ -160,6 +243,10 @@ pub(crate) struct Text<O> {
     pub place: TextPlace,
     /// The highest id that gets through. Some wide operands are cut to a byte.
     pub reach: MessageId,
+    /// The handler reads 16 bits and keeps only 8.
+    pub is_cut: bool,
+    /// It is meant to go by without a button.
+    pub is_timed: bool,
 }
 
 impl<O> Text<O> {
@@ -196,6 +283,11 @@ impl<O: Copy> Effect<O> {
             | Effect::OpenMenu { result: variable, .. } => Some(variable),
             _ => None,
         }
+    }
+
+    /// Whether it replaces the outcome that a conditional jump tests.
+    pub fn compares(&self) -> bool {
+        matches!(self, Effect::Compare { .. } | Effect::TestFlag(_))
     }
 
     /// Every message that it can show.

@@ -117,7 +117,7 @@ impl<'a> Decompiler<'a> {
         let (project, path, name) = (disk.project, input.path, input.name);
         let own_bank = project.maps.bank_of(name, disk);
         let text_of =
-            |message: Message| texts.spelled(texts.name(message.shelf, |_| own_bank.clone()).ok()?, message.id).ok();
+            |message: Message| texts.spelled(texts.name(message.bank, |_| own_bank.clone()).ok()?, message.id).ok();
         let compile = |source: Source, form| {
             let language = if form == Form::Json { Language::Json } else { Language::Rotom };
             let entry = ScriptEntry { name, source: path, language, output: path, kept: None };

@@ -146,7 +146,7 @@ fn of_script(mut library: Library<'_>) -> Result<Vec<Shown>, Vec<Diagnostic>> {
 }
 
 fn look_up(message: Message, library: &mut Library<'_>) -> Result<Shown, Diagnostic> {
-    let (text, name, disk) = (library.stored(message)?, library.bank_name(message.shelf)?, library.disk);
+    let (text, name, disk) = (library.stored(message)?, library.bank_name(message.bank)?, library.disk);
     let bank =
         disk.project.banks.source(name.as_str(), disk).and_then(|source| disk.project.banks.parse(source, disk).ok());
     Ok(Shown::new(name, bank.as_deref(), message.id, text))

@@ -26,6 +26,10 @@ pub(crate) struct Action {
 }
 
 impl Action {
+    pub fn read(bytes: &[u8], offset: Offset) -> Result<Action, Fault> {
+        Action::read_until(bytes, offset, |_| None)
+    }
+
     /// Stops early at a step for which `known` has the answer, so that overlapping lists are read once.
     pub(super) fn read_until(
         bytes: &[u8],

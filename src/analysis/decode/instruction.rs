@@ -1,7 +1,7 @@
 //! One command and its operands.
 
 use super::{Fault, Problem, destination, read, read_u16};
-use crate::base::effect::{self, Effect};
+use crate::base::effect::{self, Effect, Text};
 use crate::base::flow;
 use crate::base::game::{Opcode, VarId};
 use crate::formats::bytecode::Offset;
@@ -95,6 +95,23 @@ impl<'a> Instruction<'a> {
         self.operands()
             .filter(|(operand, _)| operand.kind.is_relative())
             .map(|(operand, to)| (operand.kind, Offset(to)))
+    }
+
+    pub fn has(&self, effect: Effect<Stored>) -> bool {
+        self.effects.contains(&effect)
+    }
+
+    /// Every message that it can show.
+    pub fn texts(&self) -> impl Iterator<Item = Text<Stored>> {
+        self.effects.iter().flat_map(Effect::texts)
+    }
+
+    /// The code of the condition on which it jumps or calls.
+    pub fn condition(&self) -> Option<u32> {
+        self.effects.iter().find_map(|effect| match effect {
+            Effect::TestCondition(code) => Some(code.value),
+            _ => None,
+        })
     }
 
     pub fn flow(&self) -> Flow {

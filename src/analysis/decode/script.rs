@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Action, Fault, Instruction, Problem, Table};
+use crate::base::flow::Flow;
 use crate::formats::bytecode::Offset;
 use crate::languages::commands::{Commands, Kind};
 
@@ -27,6 +28,24 @@ impl<'a> Script<'a> {
         let mut script = Script { commands, bytes, table, instructions, actions, faults };
         script.explore(entries);
         Ok(script)
+    }
+
+    /// Each instruction's flow, in the order of `instructions`, with targets as positions in it.
+    /// A path that leads to a fault ends there.
+    pub fn flows(&self) -> Vec<Flow<usize>> {
+        let offsets: Vec<Offset> = self.instructions.keys().copied().collect();
+        let flow = |(node, instruction): (usize, &Instruction)| {
+            let flow = instruction.flow();
+            let target = flow.target().map(|target| offsets.binary_search(&target));
+            let next_is_adjacent = offsets.get(node + 1) == Some(&instruction.end);
+            match target {
+                Some(Err(_)) => Flow::End,
+                Some(Ok(target)) if flow.continues() && !next_is_adjacent => Flow::Jump(target),
+                None if flow.continues() && !next_is_adjacent => Flow::End,
+                _ => flow.map(|_| target.and_then(Result::ok).unwrap_or(node)),
+            }
+        };
+        self.instructions.values().enumerate().map(flow).collect()
     }
 
     /// Adds all that the code at `starts` can reach.

@@ -59,6 +59,12 @@ impl Stacks {
         self.depths(callers).1
     }
 
+    /// The outermost call of a shared script that is still running.
+    pub fn first_shared_call(&self, callers: Callers) -> Option<Site> {
+        let shared = self.frames(callers).take_while(|frame| frame.shared_depth > 0);
+        shared.last().map(|frame| frame.call)
+    }
+
     fn push(&mut self, frame: Frame) -> Option<usize> {
         let number = *self.numbers.entry((frame.below, frame.call)).or_insert(self.frames.len());
         if number == self.frames.len() {

@@ -2,7 +2,8 @@
 
 use super::state::Subject;
 use super::values::Values;
-use crate::languages::commands::{Command, Role};
+use crate::analysis::decode::{Flow, Instruction};
+use crate::base::effect::{Effect, Resource};
 
 /// How far a path has got in a run of tests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,16 +33,19 @@ impl Cases {
         }
     }
 
-    pub fn after(self, command: &Command) -> Cases {
+    pub fn after(self, instruction: &Instruction) -> Cases {
         let ends_run = match self {
-            Cases::MissedAll(_) => command.opens_message,
-            Cases::Matched => !matches!(command.role, Some(Role::CompareValue | Role::CompareVariables | Role::CallIf)),
-            Cases::Outside | Cases::MissedOne(_) => command.waits,
+            Cases::MissedAll(_) => instruction.has(Effect::EnsureOpen(Resource::Dialog)),
+            Cases::Matched => {
+                let compares = instruction.effects.iter().any(|effect| matches!(effect, Effect::Compare { .. }));
+                !compares && !matches!(instruction.flow(), Flow::CallIf(_))
+            }
+            Cases::Outside | Cases::MissedOne(_) => instruction.has(Effect::Yield),
         };
         if ends_run { Cases::Outside } else { self }
     }
 
-    pub fn after_return_to(self, call: &Command) -> Cases {
-        if call.is(Role::CallIf) && !self.are_all_missed() { Cases::Matched } else { self }
+    pub fn after_return_to(self, call: &Instruction) -> Cases {
+        if matches!(call.flow(), Flow::CallIf(_)) && !self.are_all_missed() { Cases::Matched } else { self }
     }
 }

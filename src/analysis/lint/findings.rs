@@ -65,8 +65,20 @@ impl<'w> Findings<'w> {
     }
 
     pub fn report(&mut self, lint: Code, site: Site, message: &str, explain: impl FnOnce(Diagnostic) -> Diagnostic) {
+        self.report_one_of(lint, site, 0, message, explain);
+    }
+
+    /// Where one place can have several faults of a kind, `number` tells them apart.
+    pub fn report_one_of(
+        &mut self,
+        lint: Code,
+        site: Site,
+        number: u16,
+        message: &str,
+        explain: impl FnOnce(Diagnostic) -> Diagnostic,
+    ) {
         let world = self.world;
-        self.add((lint, site, 0), || vec![Finding::at(world, lint, site, message, explain)]);
+        self.add((lint, site, number), || vec![Finding::at(world, lint, site, message, explain)]);
     }
 
     pub fn report_operand(

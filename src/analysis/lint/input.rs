@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::decode::{Flow, Instruction, Script, Table};
+use crate::analysis::decode::{Instruction, Table};
 use crate::base::game::{BankId, MovementId, ScriptId, Slot};
 use crate::base::source::{FilePath, Source, Span, Symbol, is_identifier};
 use crate::formats::bytecode::{Field, InitScript, Label, Offset, Program, Width};
@@ -138,7 +138,6 @@ pub(crate) struct ScriptFile<'a> {
     movements: Arc<FxHashSet<Symbol>>,
     /// Worked out when a lint first asks, since an editor has only a few files linted.
     contents: OnceLock<Vec<Content>>,
-    callees: OnceLock<FxHashSet<Offset>>,
 }
 
 impl<'a> ScriptFile<'a> {
@@ -154,22 +153,13 @@ impl<'a> ScriptFile<'a> {
     ) -> ScriptFile<'a> {
         let init = InitScript::read(&program.bytes);
         let table = Table::read(&program.bytes).ok().filter(|_| init.is_none());
-        let (contents, callees) = Default::default();
-        ScriptFile { path, program, banks, init, table, source, is_assembly, movements, contents, callees }
+        let contents = OnceLock::new();
+        ScriptFile { path, program, banks, init, table, source, is_assembly, movements, contents }
     }
 
     fn contents(&self) -> &[Content] {
         let outside_macros = if self.is_assembly { Content::Unknown } else { Content::Code };
         self.contents.get_or_init(|| contents(self.program, outside_macros, &self.movements))
-    }
-
-    pub(super) fn is_called(&self, commands: &Commands, offset: Offset) -> bool {
-        let callees = self.callees.get_or_init(|| {
-            let instructions = Script::read(commands, &self.program.bytes).map(|script| script.instructions);
-            let flows = instructions.into_iter().flatten().map(|(_, instruction)| instruction.flow());
-            flows.filter(|flow| matches!(flow, Flow::Call(_) | Flow::CallIf(_))).filter_map(Flow::target).collect()
-        });
-        callees.contains(&offset)
     }
 
     /// None past the end.

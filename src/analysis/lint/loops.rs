@@ -6,13 +6,14 @@ use super::input::Site;
 use super::state::Access;
 use super::trail::{TrailId, Trails};
 use crate::base::diagnostic::Code;
+use crate::base::flow::{Direction, Graph};
 
-/// The commands from one place where paths meet to the next.
-pub(super) struct Stretch {
+/// A basic block on one kind of path: the commands from one place where paths meet to the next.
+pub(super) struct Block {
     start: Site,
     trail: TrailId,
     pub last: Site,
-    /// The stretches that can follow.
+    /// The blocks that can follow.
     pub next: Vec<usize>,
     pub waits: bool,
     /// It ends in a test of something other than a comparison.
@@ -20,32 +21,30 @@ pub(super) struct Stretch {
     pub accesses: Vec<Access>,
 }
 
-impl Stretch {
-    pub fn new(start: Site, trail: TrailId) -> Stretch {
+impl Block {
+    pub fn new(start: Site, trail: TrailId) -> Block {
         let (next, accesses) = Default::default();
-        Stretch { start, trail, last: start, next, waits: false, tests_the_world: false, accesses }
+        Block { start, trail, last: start, next, waits: false, tests_the_world: false, accesses }
     }
 }
 
 pub(super) fn check(
     world: &World<'_>,
-    stretches: &[Stretch],
+    blocks: &[Block],
     trails: &Trails,
     findings: &mut Findings<'_>,
     budget: &mut usize,
 ) {
-    let can_escape = std::cell::LazyCell::new(|| can_escape(stretches));
-    each_busy_cycle(stretches, |cycle| {
+    let can_escape = std::cell::LazyCell::new(|| can_escape(blocks));
+    each_busy_cycle(blocks, |cycle| {
         *budget = budget.saturating_sub(cycle.len());
         let why = match cycle {
             _ if *budget == 0 => return,
             [first, ..] if !can_escape[*first] => "no path leads out of the loop",
-            _ if tests_never_change(cycle.iter().map(|at| &stretches[*at])) => {
-                "nothing in the loop changes what it tests"
-            }
+            _ if tests_never_change(cycle.iter().map(|at| &blocks[*at])) => "nothing in the loop changes what it tests",
             _ => return,
         };
-        let members = cycle.iter().map(|at| &stretches[*at]);
+        let members = cycle.iter().map(|at| &blocks[*at]);
         let Some((first, last)) = members.clone().min_by_key(|it| it.start).zip(members.max_by_key(|it| it.last))
         else {
             return;
@@ -58,16 +57,16 @@ pub(super) fn check(
     });
 }
 
-/// Calls `visit` for the cycle that each back edge closes among the stretches that do not wait.
-fn each_busy_cycle(stretches: &[Stretch], mut visit: impl FnMut(&[usize])) {
-    // For each stretch, how many of its ways on have been tried, and its place on the stack.
-    let (mut tried, mut depth) = (vec![0; stretches.len()], vec![None; stretches.len()]);
+/// Calls `visit` for the cycle that each back edge closes among the blocks that do not wait.
+fn each_busy_cycle(blocks: &[Block], mut visit: impl FnMut(&[usize])) {
+    // For each block, how many of its ways on have been tried, and its place on the stack.
+    let (mut tried, mut depth) = (vec![0; blocks.len()], vec![None; blocks.len()]);
     let mut stack = Vec::new();
-    for start in 0..stretches.len() {
+    for start in 0..blocks.len() {
         stack.push(start);
         while let Some(&at) = stack.last() {
             depth[at] = Some(stack.len() - 1);
-            let Some(&next) = stretches[at].next.get(tried[at]).filter(|_| !stretches[at].waits) else {
+            let Some(&next) = blocks[at].next.get(tried[at]).filter(|_| !blocks[at].waits) else {
                 depth[at] = None;
                 stack.pop();
                 continue;
@@ -81,31 +80,21 @@ fn each_busy_cycle(stretches: &[Stretch], mut visit: impl FnMut(&[usize])) {
     }
 }
 
-/// For each stretch, whether a wait or an end can follow it.
-fn can_escape(stretches: &[Stretch]) -> Vec<bool> {
-    let mut before = vec![Vec::new(); stretches.len()];
-    for (at, stretch) in stretches.iter().enumerate() {
-        stretch.next.iter().for_each(|next| before[*next].push(at));
-    }
-    let mut escapes = vec![false; stretches.len()];
-    let mut pending: Vec<_> =
-        (0..stretches.len()).filter(|at| stretches[*at].waits || stretches[*at].next.is_empty()).collect();
-    while let Some(at) = pending.pop() {
-        if !std::mem::replace(&mut escapes[at], true) {
-            pending.append(&mut before[at]);
-        }
-    }
-    escapes
+/// For each block, whether a wait or an end can follow it.
+fn can_escape(blocks: &[Block]) -> Vec<bool> {
+    let edges = blocks.iter().enumerate().flat_map(|(at, block)| block.next.iter().map(move |next| (at, *next)));
+    let escapes = (0..blocks.len()).filter(|at| blocks[*at].waits || blocks[*at].next.is_empty());
+    Graph::new(blocks.len(), edges).reach(Direction::Backward, escapes, |_| false)
 }
 
 /// A cycle that has been run once is then run for ever.
-fn tests_never_change<'s>(mut cycle: impl Iterator<Item = &'s Stretch> + Clone) -> bool {
+fn tests_never_change<'s>(mut cycle: impl Iterator<Item = &'s Block> + Clone) -> bool {
     let accesses: rustc_hash::FxHashSet<Access> =
-        cycle.clone().flat_map(|stretch| stretch.accesses.iter().copied()).collect();
+        cycle.clone().flat_map(|block| block.accesses.iter().copied()).collect();
     let changes = |access: &Access| match *access {
         Access::Reads(subject) => accesses.contains(&Access::Writes(subject)),
         Access::Writes(_) => false,
         Access::Unknown => true,
     };
-    !accesses.iter().any(changes) && !cycle.any(|stretch| stretch.tests_the_world)
+    !accesses.iter().any(changes) && !cycle.any(|block| block.tests_the_world)
 }

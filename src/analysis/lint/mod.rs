@@ -2,18 +2,25 @@
 
 mod calls;
 mod cases;
+mod comparisons;
+mod decoded;
+mod dialogue;
 mod ends;
 mod findings;
+mod gifts;
 mod input;
 mod kinds;
 mod loops;
 mod messages;
 mod movements;
 mod operands;
+mod resources;
 mod run_on;
 mod slots;
 mod state;
+mod step;
 mod trail;
+mod triggers;
 mod values;
 mod walk;
 
@@ -23,14 +30,17 @@ pub(crate) use findings::Finding;
 pub(crate) use input::{Event, FileId, MapLinks, ScriptFile, SharedScripts, TextBank, World};
 pub(crate) use kinds::check_kinds;
 
+use decoded::Decoded;
 use findings::Findings;
 
 /// In a fixed order. A fault that several files lead to is found once for each.
 pub(crate) fn lint(world: &World<'_>) -> Vec<Finding> {
+    let (decoded, triggers) = (Decoded::new(world), triggers::by_script(world));
     let in_scripts = (0..world.scripts.len()).into_par_iter().flat_map_iter(|file| {
         let mut findings = Findings::new(world);
         run_on::check_empty_slots(world, FileId(file), &mut findings);
-        walk::follow_slots(world, FileId(file), &mut findings);
+        comparisons::check(&decoded, FileId(file), &mut findings);
+        walk::follow_slots(&decoded, FileId(file), &triggers, &mut findings);
         findings.finish()
     });
     let in_maps = world.maps.par_iter().flat_map_iter(|map| {

@@ -1,4 +1,4 @@
-//! Numbers that the engine takes for a variable without checking.
+//! Numbers that the engine uses without checking them.
 
 use super::World;
 use super::findings::Findings;
@@ -6,6 +6,7 @@ use super::input::Site;
 use super::trail::Path;
 use crate::analysis::decode::Instruction;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::effect::Effect;
 use crate::base::game::VarId;
 use crate::languages::commands::Kind;
 
@@ -14,6 +15,16 @@ pub(super) fn check(path: Path<'_>, instruction: &Instruction, site: Site, findi
         if operand.kind.needs_variable() || operand.kind.is_flexible() {
             let site = site.at(instruction.offset_of(index));
             check_variable(path.world, operand.kind, number, site, findings, |warning| path.show_labels(warning));
+        }
+    }
+    for effect in &instruction.effects {
+        if let Effect::Pause(frames) = effect
+            && frames.value == 0
+        {
+            findings.report_operand(Code::ZeroWait, site.at(frames.offset), "This waits 65,536 frames", |warning| {
+                let warning = warning.label("the game counts down before it tests for 0");
+                path.show_labels(warning).help("wait at least 1 frame, or remove the command")
+            });
         }
     }
 }

@@ -8,12 +8,15 @@ use rustc_hash::FxHashSet;
 use super::ends::finish_here;
 use super::findings::{Finding, Findings};
 use super::input::{Content, Site};
-use super::state::Held;
-use super::trail::Path;
+use super::resources::Held;
+use super::state::Subject;
+use super::step::Step;
 use super::walk::Cursor;
 use super::{FileId, World};
 use crate::analysis::decode::{Flow, Instruction};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::effect::{Effect, Flag, Resource, Value};
+use crate::base::game::FlagId;
 use crate::base::source::Span;
 use crate::languages::commands::Role;
 
@@ -24,31 +27,32 @@ fn stops(instruction: &Instruction) -> bool {
     matches!(instruction.flow(), Flow::End | Flow::Return)
 }
 
-/// `next` is the instruction at the cursor, which the one at `last` has run on to.
-pub(super) fn check(path: Path<'_>, last: Site, next: &Instruction, cursor: &Cursor, findings: &mut Findings<'_>) {
-    let world = path.world;
+/// The instruction at `last` ran before this step.
+pub(super) fn check(step: Step<'_>, last: Site, cursor: &Cursor, findings: &mut Findings<'_>) {
+    let Step { world, path, instruction: next, .. } = step;
+    let lock = cursor.resources.get(Resource::Lock);
     let Some(label) = world.label(cursor.site).filter(|_| !stops(next)) else { return };
     let Some(previous) = world.instruction(last).filter(|it| it.end == next.offset && it.flow().continues()) else {
         return;
     };
     let file = world.file(last.file);
     let slot = file.table.iter().flat_map(|table| table.slots()).find(|(_, entry)| *entry == next.offset);
-    let is_released = || match cursor.state.lock {
-        Held::Until(site) => {
-            world.instruction(site).is_some_and(|it| it.command.is(Role::ReleaseAll) || it.command.is(Role::BlackOut))
-        }
+    let is_released = || match lock {
+        Held::Until(site) => world
+            .instruction(site)
+            .is_some_and(|it| it.has(Effect::Close(Resource::Lock)) || it.command.is(Role::BlackOut)),
         _ => false,
     };
-    let is_mid_scene = matches!((previous.flow(), cursor.state.lock), (Flow::Branch(_), Held::Since(_)));
+    let is_mid_scene = matches!((previous.flow(), lock), (Flow::Branch(_), Held::Since(_)));
     let why = match slot {
         Some(_) if is_mid_scene => return,
         Some((slot, _)) => format!("the script of slot {slot} starts here"),
-        None if previous.command.is(Role::ReturnShared) => "this runs while the caller goes on".into(),
-        None if (previous.command.is(Role::ReleaseAll) || assigned(next).is_none()) && is_released() => {
+        None if previous.has(Effect::ReturnShared) => "this runs while the caller goes on".into(),
+        None if (previous.has(Effect::Close(Resource::Lock)) || assigned(next).is_none()) && is_released() => {
             "this runs with nothing locked".into()
         }
         None if overwrites(world, &previous, cursor.site) => "this sets again what has just been set".into(),
-        None if cursor.callers.is_empty() && file.is_called(world.commands, next.offset) => {
+        None if cursor.callers.is_empty() && step.file.is_some_and(|it| it.routines.contains(&next.offset)) => {
             "this is a routine that other code calls".into()
         }
         None => return,
@@ -58,19 +62,22 @@ pub(super) fn check(path: Path<'_>, last: Site, next: &Instruction, cursor: &Cur
     });
 }
 
-/// The flag or variable that an instruction gives a fixed value.
-fn assigned(instruction: &Instruction) -> Option<(bool, u32)> {
-    let role = instruction.role().filter(|role| matches!(role, Role::SetFlag | Role::ClearFlag | Role::SetValue))?;
-    Some((role == Role::SetValue, instruction.values[0]))
+/// The flag or variable that an instruction gives a fixed value, and that value.
+fn assigned(instruction: &Instruction) -> Option<(Subject, u16)> {
+    instruction.effects.iter().find_map(|effect| match *effect {
+        Effect::SetFlag { flag: Flag::Numbered(Value::Literal(flag)), to } => {
+            Some((Subject::Flag(FlagId(flag.word())), to.into()))
+        }
+        Effect::Assign { variable, value: Value::Literal(value) } => Some((variable.into(), value.word())),
+        _ => None,
+    })
 }
 
 /// Whether the assignments that start at `start` undo `previous`.
 fn overwrites(world: &World<'_>, previous: &Instruction, start: Site) -> bool {
+    let Some((subject, value)) = assigned(previous) else { return false };
     let run = std::iter::successors(world.instruction(start), |it| world.instruction(start.at(it.end)));
-    let mut assignments = run.take(NEARBY).map_while(|it| Some((assigned(&it)?, it)));
-    assignments.any(|(subject, it)| {
-        Some(subject) == assigned(previous) && (it.role(), &it.values) != (previous.role(), &previous.values)
-    })
+    run.take(NEARBY).map_while(|it| assigned(&it)).any(|later| later.0 == subject && later.1 != value)
 }
 
 /// Slots that share a script have their labels on adjacent lines. With a gap, the first has lost its commands.

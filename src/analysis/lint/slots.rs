@@ -5,7 +5,7 @@ use super::input::Site;
 use super::{FileId, MapLinks, World, operands};
 use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::game::{ScriptId, Slot};
-use crate::formats::bytecode::{InitScript, Offset, Trigger};
+use crate::formats::bytecode::{InitScript, Offset};
 use crate::languages::commands::Kind;
 
 /// Starts nothing, as id 0 does.
@@ -28,19 +28,23 @@ pub(super) fn check_events(world: &World<'_>, map: &MapLinks) -> impl Iterator<I
 pub(super) fn check_init(world: &World<'_>, map: &MapLinks, findings: &mut Findings<'_>) {
     let Some((file, init)) = map.init.and_then(|file| Some((file, world.file(file).init.as_ref()?))) else { return };
     let at = |offset: Offset, more| Site { file, offset: Offset(offset.0 + more) };
-    let entries = init.entries.iter().filter_map(|entry| match entry.trigger {
-        Trigger::Transition(id) | Trigger::Resume(id) | Trigger::Load(id) => Some((id, at(entry.offset, 1))),
-        Trigger::FrameTable => None,
-    });
-    for (id, site) in entries.chain(init.rows.iter().map(|row| (row.script, at(row.offset, 4)))) {
+    for (id, offset) in init.script_ids() {
         if let Some(target) = missing(world, map, id) {
-            report_missing(world, id, target, site, findings);
+            report_missing(world, id, target, Site { file, offset }, findings);
         }
     }
     for row in &init.rows {
         for (number, site) in [(row.variable.0, at(row.offset, 0)), (row.value, at(row.offset, 2))] {
             operands::check_variable(world, Kind::Flexible, number.into(), site, findings, |warning| warning);
         }
+    }
+    let (length, most) = (world.file(file).program.bytes.len(), world.commands.engine().init_script_bytes);
+    if length > most {
+        let message = format!("This init script has {length} bytes, and the game has room for {most}");
+        let last = init.rows.last().map(|row| row.offset).or(init.entries.last().map(|entry| entry.offset));
+        findings.report(Code::InitScriptTooLong, at(last.unwrap_or_default(), 0), &message, |warning| {
+            warning.help("merge some rows, and let their script tell the cases apart")
+        });
     }
     if world.commands.engine().frame_table_ends_at_zero_byte {
         check_skipped_rows(world, file, init, findings);

@@ -1,41 +1,18 @@
-//! What is known on a path, and how each command changes it.
+//! What a path knows of variables and flags, and how each effect changes that.
 
 use std::rc::Rc;
 
 use super::World;
 use super::input::Site;
 use super::values::{FACINGS, Origin, Values};
-use crate::analysis::decode::Instruction;
-use crate::base::game::{Condition, FlagId, MENU_CANCELLED, NO, TrainerId, VarId, YES};
-use crate::languages::commands::{Kind, Role};
-
-/// The lock on the map's objects, or the dialog box.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Held {
-    No,
-    Since(Site),
-    /// Given up here.
-    Until(Site),
-    /// Left to code that cannot be seen.
-    Unknown,
-}
-
-impl Held {
-    /// Paths are kept apart by this, and not by where it came about.
-    pub fn is_held(self) -> Option<bool> {
-        match self {
-            Held::No | Held::Until(_) => Some(false),
-            Held::Since(_) => Some(true),
-            Held::Unknown => None,
-        }
-    }
-}
+use crate::analysis::decode::{Instruction, Stored};
+use crate::base::effect::{Effect, Flag, Outcome, Value};
+use crate::base::game::{Condition, FlagId, MENU_CANCELLED, NO, Opcode, VarId, YES, list_result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Subject {
     Variable(VarId),
     Flag(FlagId),
-    Trainer(TrainerId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,19 +30,27 @@ pub(super) struct Menu {
     results: Values,
 }
 
-#[derive(Clone, Debug)]
+/// Where a variable's value came from, while neither has changed. Only the last such link is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Source {
+    /// A `switch` tests a copy, and what it learns holds for the original too.
+    Copied { copy: Subject, original: Subject },
+    /// Running this command again gives what the variable holds already.
+    Steady { variable: Subject, command: Opcode },
+}
+
+#[derive(Clone, Debug, Default)]
 pub(super) struct State {
-    pub lock: Held,
-    pub dialog: Held,
     pub menu: Option<Rc<Menu>>,
     /// None when its outcome can be anything.
     pub comparison: Option<Comparison>,
+    source: Option<Source>,
     /// Sorted. What is not here can hold anything.
     values: Vec<(Subject, Rc<Values>)>,
 }
 
 /// All that [`State::join`] would pool.
-pub(super) type Knowledge = (Vec<(Subject, Rc<Values>)>, Option<Comparison>, Option<Rc<Menu>>);
+pub(super) type Knowledge = (Vec<(Subject, Rc<Values>)>, Option<Comparison>, Option<Source>, Option<Rc<Menu>>);
 
 /// What an instruction did, as far as loops care.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,16 +62,12 @@ pub(super) enum Access {
 }
 
 impl State {
-    pub fn new(dialog: Held) -> State {
-        State { lock: Held::No, dialog, menu: None, comparison: None, values: Vec::new() }
-    }
-
     pub fn size(&self) -> usize {
         self.values.len()
     }
 
     pub fn knowledge(&self) -> Knowledge {
-        (self.values.clone(), self.comparison, self.menu.clone())
+        (self.values.clone(), self.comparison, self.source, self.menu.clone())
     }
 
     fn find(&self, subject: Subject) -> Result<usize, usize> {
@@ -108,6 +89,10 @@ impl State {
     fn write(&mut self, subject: Subject, values: Option<Rc<Values>>, log: &mut Vec<Access>) {
         log.push(Access::Writes(subject));
         self.comparison.take_if(|comparison| comparison.subject == subject);
+        self.source.take_if(|source| match *source {
+            Source::Copied { copy, original } => copy == subject || original == subject,
+            Source::Steady { variable, .. } => variable == subject,
+        });
         match (values, self.find(subject)) {
             (Some(values), _) => self.narrow(subject, values),
             (None, Ok(at)) => drop(self.values.remove(at)),
@@ -116,19 +101,35 @@ impl State {
     }
 
     /// After code that cannot be seen.
-    pub fn forget_all(&mut self) {
-        (self.lock, self.dialog, self.comparison) = (Held::Unknown, Held::Unknown, None);
+    pub fn forget(&mut self) {
+        (self.comparison, self.source) = (None, None);
         self.values.clear();
     }
 
-    /// What the operand at `index` stands for.
-    pub fn operand(&self, instruction: &Instruction, index: usize, site: Site) -> Rc<Values> {
-        match variable_at(instruction, index) {
-            Some(variable) => self.get(variable),
-            None => Rc::new(Values::of(
-                [instruction.values[index] as u16],
-                Origin::Operand(site.at(instruction.offset_of(index))),
-            )),
+    /// `site` is where the value is written.
+    pub fn assume_value(&mut self, variable: VarId, value: u16, site: Site) {
+        self.narrow(Subject::Variable(variable), Rc::new(Values::of([value], Origin::Operand(site))));
+    }
+
+    /// What an operand of the instruction at `site` can stand for.
+    pub fn value(&self, value: Value<Stored>, site: Site) -> Rc<Values> {
+        match value {
+            Value::Variable(variable) => self.get(variable.into()),
+            Value::Literal(literal) => Rc::new(Values::of([literal.word()], Origin::Operand(site.at(literal.offset)))),
+        }
+    }
+
+    /// None unless it can only be one.
+    pub fn flag(&self, flag: Flag<Stored>, site: Site, world: &World<'_>) -> Option<FlagId> {
+        self.value(flag.value(), site).only().map(|number| flag.id(number, world.commands.engine()))
+    }
+
+    /// What a flag can be, as 0 or 1.
+    fn flag_values(&self, flag: FlagId) -> Values {
+        match self.get(Subject::Flag(flag)).passing(Condition::LessEqual, 1) {
+            _ if flag == FlagId::NONE => Values::of([0], Origin::Flag),
+            values if values.is_open() => Values::of(0..=1, Origin::Flag),
+            values => values,
         }
     }
 
@@ -141,12 +142,18 @@ impl State {
         }
         let mut state = self.clone();
         state.narrow(subject, passing.clone());
+        if let Some(Source::Copied { copy, original }) = self.source
+            && copy == subject
+        {
+            state.narrow(original, passing.clone());
+        }
         Some((state, passing))
     }
 
     /// Makes this state cover `other` too. Whether that changed it.
     pub fn join(&mut self, other: &State) -> bool {
         let mut changed = self.comparison.take_if(|own| Some(*own) != other.comparison).is_some();
+        changed |= self.source.take_if(|own| Some(*own) != other.source).is_some();
         if let (Some(own), Some(other)) = (&mut self.menu, &other.menu) {
             changed |= !Rc::ptr_eq(own, other) && Rc::make_mut(own).results.join(&other.results);
         }
@@ -167,124 +174,124 @@ impl State {
         changed
     }
 
-    /// Everything but the instruction's effect on where the script goes.
-    pub fn apply(&mut self, world: &World<'_>, instruction: &Instruction, site: Site, log: &mut Vec<Access>) {
-        let command = instruction.command;
-        if command.releases {
-            // A map's own scripts may run, and the box's picture is gone whether it was closed or not.
-            self.values.retain(|(subject, _)| {
-                matches!(subject, Subject::Variable(id) if world.commands.variables().local.contains(&id.0))
-            });
-            (self.lock, self.comparison) = (Held::Until(site), None);
-            if let Held::Since(_) = self.dialog {
-                self.dialog = Held::Unknown;
-            }
-        }
-        match command.role {
-            _ if !command.is_known => self.forget_all(),
-            Some(Role::LockAll | Role::LockLastTalked) => self.lock = Held::Since(site),
-            Some(Role::ReleaseAll) => self.lock = Held::Until(site),
-            Some(Role::OpenMessage) => self.dialog = Held::Since(site),
-            Some(Role::CloseMessage | Role::HoldMessage) => self.dialog = Held::Until(site),
-            _ if command.opens_message => self.dialog = Held::Since(site),
-            _ => {}
-        }
-        if !command.role.is_some_and(|role| self.apply_role(role, instruction, site, log)) {
-            for (operand, number) in instruction.operands() {
-                if operand.kind.is_written() {
-                    let values = (operand.kind == Kind::Boolean).then(|| Rc::new(Values::of(0..=1, Origin::Result)));
-                    self.write(Subject::Variable(VarId(number as u16)), values, log);
+    /// Everything but the instruction's effect on where the script goes. With `has_lost`, the last battle was lost.
+    pub fn apply(
+        &mut self,
+        world: &World<'_>,
+        instruction: &Instruction,
+        site: Site,
+        has_lost: bool,
+        log: &mut Vec<Access>,
+    ) {
+        let either = |origin| Some(Rc::new(Values::of(0..=1, origin)));
+        let read = |value: Value<Stored>| value.variable().map(|variable| Access::Reads(variable.into()));
+        for &effect in &instruction.effects {
+            match effect {
+                Effect::Unknown => self.forget(),
+                // The map's own scripts may run.
+                Effect::LeaveMap => {
+                    let local = &world.commands.variables().local;
+                    self.values
+                        .retain(|(subject, _)| matches!(subject, Subject::Variable(id) if local.contains(&id.0)));
+                    (self.comparison, self.source) = (None, None);
                 }
-            }
-        }
-    }
-
-    /// False for a role that does no more to values than its operands' kinds tell.
-    fn apply_role(&mut self, role: Role, instruction: &Instruction, site: Site, log: &mut Vec<Access>) -> bool {
-        use Role::*;
-        let operand = |index| self.operand(instruction, index, site);
-        let variable = |index: usize| VarId(instruction.values[index] as u16);
-        let flag = || match role {
-            SetTrainerFlag | ClearTrainerFlag | CheckTrainerFlag => {
-                operand(0).only().map(|id| Subject::Trainer(TrainerId(id)))
-            }
-            _ => operand(0).only().map(|id| Subject::Flag(FlagId(id))),
-        };
-        let result = match role {
-            CompareValue | CompareVariables => {
-                log.extend([0, 1].into_iter().filter_map(|index| variable_at(instruction, index)).map(Access::Reads));
-                let subject = Subject::Variable(variable(0));
-                self.comparison = operand(1).only().map(|right| Comparison { subject, right });
-                return true;
-            }
-            CheckFlag | CheckTrainerFlag => {
-                let subject = flag();
-                log.push(subject.map_or(Access::Unknown, Access::Reads));
-                log.extend(variable_at(instruction, 0).map(Access::Reads));
-                if let Some(subject) = subject {
-                    let mut values = self.get(subject).passing(Condition::LessEqual, 1);
-                    if values.is_open() {
-                        values = Values::of(0..=1, Origin::Flag);
+                Effect::Compare { left, right } => {
+                    log.extend([left, right].into_iter().filter_map(read));
+                    let sides = left.variable().zip(self.value(right, site).only());
+                    self.comparison = sides.map(|(left, right)| Comparison { subject: left.into(), right });
+                }
+                Effect::TestFlag(flag) => {
+                    let id = self.flag(flag, site, world);
+                    log.push(id.map_or(Access::Unknown, |id| Access::Reads(Subject::Flag(id))));
+                    log.extend(read(flag.value()));
+                    if let Some(id) = id {
+                        self.narrow(Subject::Flag(id), Rc::new(self.flag_values(id)));
                     }
-                    self.narrow(subject, Rc::new(values));
+                    self.comparison = id.map(|id| Comparison { subject: Subject::Flag(id), right: 1 });
                 }
-                self.comparison = subject.map(|subject| Comparison { subject, right: 1 });
-                return true;
-            }
-            SetFlag | ClearFlag | SetFlagInVariable | ClearFlagInVariable | SetTrainerFlag | ClearTrainerFlag => {
-                let is_set = matches!(role, SetFlag | SetFlagInVariable | SetTrainerFlag);
-                match flag() {
-                    Some(subject) => self.write(subject, Some(Rc::new(Values::of([is_set.into()], Origin::Flag))), log),
+                Effect::SetFlag { flag, to } => match self.flag(flag, site, world) {
+                    Some(FlagId::NONE) => {}
+                    Some(id) => {
+                        self.write(Subject::Flag(id), Some(Rc::new(Values::of([to.into()], Origin::Flag))), log)
+                    }
                     None => {
                         log.push(Access::Unknown);
                         self.values.retain(|(subject, _)| matches!(subject, Subject::Variable(_)));
+                        self.comparison.take_if(|comparison| matches!(comparison.subject, Subject::Flag(_)));
+                    }
+                },
+                Effect::Assign { variable, value } => {
+                    self.write(variable.into(), Some(self.value(value, site)), log);
+                    if let Value::Variable(original) = value {
+                        self.source = Some(Source::Copied { copy: variable.into(), original: original.into() });
                     }
                 }
-                return true;
-            }
-            SetValue | CopyVariable | SetOrCopy => Some(operand(1)),
-            Add | Subtract => operand(1).only().map(|amount| {
-                let amount = if role == Add { amount } else { amount.wrapping_neg() };
-                Rc::new(self.get(Subject::Variable(variable(0))).plus(amount))
-            }),
-            YesNo | TouchYesNo => Some(Rc::new(Values::of([YES, NO], Origin::Answer))),
-            PlayerFacing => Some(Rc::new(Values::of(0..FACINGS.len() as u16, Origin::Facing))),
-            Random => {
-                operand(1).only().filter(|count| *count > 0).map(|count| Rc::new(Values::of(0..count, Origin::Result)))
-            }
-            _ if role.adds_menu_entry() => {
-                let value = operand(instruction.values.len() - 1);
-                if let Some(menu) = &mut self.menu {
-                    Rc::make_mut(menu).results.join(&value);
+                Effect::Add { variable, amount, subtracts } => {
+                    let amount =
+                        self.value(amount, site).only().map(|it| if subtracts { it.wrapping_neg() } else { it });
+                    let sum = amount.map(|amount| Rc::new(self.get(variable.into()).plus(amount)));
+                    self.write(variable.into(), sum, log);
                 }
-                return true;
-            }
-            _ if role.shows_menu() => {
-                if let Some(Menu { result, cancellable, mut results, .. }) = self.menu.take().map(Rc::unwrap_or_clone) {
-                    // On the touch screen, B picks the last entry.
-                    if cancellable && role != TouchShow {
+                Effect::Write { variable, outcome } => {
+                    let steady = Source::Steady { variable: variable.into(), command: instruction.command.opcode };
+                    if self.source != Some(steady) {
+                        self.write(variable.into(), self.outcome(outcome, site, world).map(Rc::new), log);
+                    }
+                    if instruction.has(Effect::Steady) {
+                        self.source = Some(steady);
+                    }
+                }
+                Effect::Overwrite(variable) => self.write(Subject::Variable(variable), None, log),
+                Effect::Give { result: Some(result), .. } => self.write(result.into(), either(Origin::Gift), log),
+                Effect::CheckRoom { answer: Some(answer) } => self.write(answer.into(), either(Origin::Room), log),
+                Effect::ReadBattle { result, if_lost } if has_lost => {
+                    self.write(result.into(), Some(Rc::new(Values::of([if_lost], Origin::Result))), log);
+                }
+                Effect::OpenMenu { result, cancellable, is_global } => {
+                    self.write(result.into(), None, log);
+                    let (result, results) = (result.variable(), Values::default());
+                    self.menu = Some(Rc::new(Menu { start: site, is_global, result, cancellable, results }));
+                }
+                Effect::AddEntry { value, is_list, .. } => {
+                    let values = self.value(value, site);
+                    let values = if is_list { Rc::new(values.filter_map(list_result)) } else { values };
+                    if let Some(menu) = &mut self.menu {
+                        Rc::make_mut(menu).results.join(&values);
+                    }
+                }
+                Effect::ShowMenu { cancel_picks_last } if let Some(menu) = self.menu.take() => {
+                    let Menu { result, cancellable, mut results, .. } = Rc::unwrap_or_clone(menu);
+                    if cancellable && !cancel_picks_last {
                         results.join(&Values::of([MENU_CANCELLED], Origin::Cancel));
                     }
                     self.write(Subject::Variable(result), (!results.is_empty()).then(|| Rc::new(results)), log);
                 }
-                return false;
+                _ => {}
             }
-            _ => {
-                if let Some(is_global) = role.starts_global_menu() {
-                    let (result, cancellable) = (variable(4), instruction.values[3] != 0);
-                    self.menu =
-                        Some(Rc::new(Menu { start: site, is_global, result, cancellable, results: Values::default() }));
-                }
-                return false;
+        }
+    }
+
+    /// None for any value.
+    fn outcome(&self, outcome: Outcome<Stored>, site: Site, world: &World<'_>) -> Option<Values> {
+        Some(match outcome {
+            Outcome::Any => return None,
+            Outcome::Boolean => Values::of(0..=1, Origin::Result),
+            Outcome::Zero => Values::of([0], Origin::Result),
+            Outcome::Answer => Values::of([YES, NO], Origin::Answer),
+            Outcome::Facing => Values::of(0..FACINGS.len() as u16, Origin::Facing),
+            Outcome::Below(limit) => {
+                Values::of(0..self.value(limit, site).only().filter(|it| *it > 0)?, Origin::Result)
             }
-        };
-        self.write(Subject::Variable(variable(0)), result, log);
-        true
+            Outcome::Flag(flag) => match self.flag(flag, site, world) {
+                Some(flag) => self.flag_values(flag),
+                None => Values::of(0..=1, Origin::Flag),
+            },
+        })
     }
 }
 
-/// The variable that the operand at `index` is read from, unless it is a value itself.
-pub(super) fn variable_at(instruction: &Instruction, index: usize) -> Option<Subject> {
-    let (kind, number) = (instruction.layout.operands[index].kind, VarId(instruction.values[index] as u16));
-    (kind == Kind::Read || kind.is_flexible() && number >= VarId::FIRST).then_some(Subject::Variable(number))
+impl From<Stored> for Subject {
+    fn from(variable: Stored) -> Subject {
+        Subject::Variable(variable.variable())
+    }
 }

@@ -118,6 +118,7 @@ fn meaning(Known { value, origin }: Known) -> String {
         Origin::Facing => format!("the player faces {}", FACINGS[usize::from(value)]),
         Origin::Flag => format!("the flag is {}", if value == 0 { "clear" } else { "set" }),
         Origin::Cancel => "the player presses B".into(),
+        Origin::Room | Origin::Gift => format!("there is {}", if value == 0 { "no room" } else { "room" }),
         Origin::Operand(_) | Origin::Result => format!("the value is {value}"),
     }
 }

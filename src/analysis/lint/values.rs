@@ -27,6 +27,10 @@ pub(super) enum Origin {
     Facing,
     Flag,
     Cancel,
+    /// Whether a gift would fit.
+    Room,
+    /// Whether a gift did fit.
+    Gift,
     /// Of any other command.
     Result,
 }
@@ -92,6 +96,13 @@ impl Values {
             return Values::any();
         }
         Values::of(self.known.iter().map(|known| known.value.wrapping_add(amount)), Origin::Result)
+    }
+
+    /// Each known value as `convert` gives it. A value from elsewhere can still be anything.
+    pub fn filter_map(&self, convert: impl Fn(u16) -> Option<u16>) -> Values {
+        let known = self.known.iter().filter_map(|known| Some(Known { value: convert(known.value)?, ..*known }));
+        let open = if self.open.is_empty() { Vec::new() } else { Values::any().open };
+        Values { known: known.collect(), open }.tidied()
     }
 
     /// Whether `other` added any.

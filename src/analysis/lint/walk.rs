@@ -1,6 +1,6 @@
 //! Following every path from a slot.
 //!
-//! Paths that meet with the same lock, dialog box and callers are merged and their values pooled.
+//! Paths that meet with the same callers, and the same things open or pending, are merged and their values pooled.
 //! Those that differ in one of these stay apart, so a test that decides both stays tied to them.
 //! Pooling can splice two paths into one that no game takes, so a slot with findings is followed
 //! again without it, for as long as that stays cheap.
@@ -12,16 +12,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::{Callers, Stacks};
 use super::cases::Cases;
+use super::decoded::Decoded;
+use super::dialogue::{Dialogue, Unread};
 use super::findings::Findings;
+use super::gifts::Gifts;
 use super::input::Site;
-use super::loops::{self, Stretch};
-use super::state::{Held, Knowledge, State};
+use super::loops::{self, Block};
+use super::resources::{Holdings, Resources};
+use super::state::{Knowledge, State};
+use super::step::Step;
 use super::trail::{TrailId, Trails, Turn};
+use super::triggers::Trigger;
 use super::{FileId, World, ends, messages, movements, operands, run_on, slots};
-use crate::analysis::decode::{Flow, Instruction};
+use crate::analysis::decode::{Flow, Instruction, Stored};
 use crate::base::diagnostic::Code;
+use crate::base::effect::Effect;
 use crate::base::game::{CALL_DEPTH, Condition, ScriptId, Slot};
-use crate::languages::commands::{Kind, Role};
 
 /// Commands followed and values copied for one file.
 const BUDGET: usize = 2_000_000;
@@ -29,17 +35,25 @@ const BUDGET: usize = 2_000_000;
 /// The same for one slot, when it is followed without pooling.
 const EXACT_BUDGET: usize = 20_000;
 
-pub(super) fn follow_slots<'w>(world: &'w World<'w>, file: FileId, findings: &mut Findings<'w>) {
-    let Some(table) = &world.file(file).table else { return };
+pub(super) fn follow_slots<'w>(
+    decoded: &'w Decoded<'w>,
+    file: FileId,
+    triggers: &FxHashMap<Site, Vec<Trigger>>,
+    findings: &mut Findings<'w>,
+) {
+    let Some(table) = &decoded.world.file(file).table else { return };
     let (mut followed, mut budget) = (FxHashSet::default(), BUDGET);
     for (slot, offset) in table.slots().filter(|(_, offset)| followed.insert(*offset)) {
-        let (entry, mut pooled) = (Site { file, offset }, Findings::new(world));
-        budget = Walk::run(world, slot, entry, Meeting::Pooled, &mut pooled, budget);
-        if !findings.has_all_of(&pooled) {
-            let left = Walk::run(world, slot, entry, Meeting::Exact, findings, EXACT_BUDGET);
-            budget = budget.saturating_sub(EXACT_BUDGET - left);
-            if left == 0 {
-                findings.merge(pooled);
+        let entry = Site { file, offset };
+        for trigger in [None].into_iter().chain(triggers.get(&entry).into_iter().flatten().map(Some)) {
+            let (start, mut pooled) = (Start { slot, entry, trigger }, Findings::new(decoded.world));
+            budget = Walk::run(decoded, start, Joins::Pooled, &mut pooled, budget);
+            if !findings.has_all_of(&pooled) {
+                let left = Walk::run(decoded, start, Joins::Exact, findings, EXACT_BUDGET);
+                budget = budget.saturating_sub(EXACT_BUDGET - left);
+                if left == 0 {
+                    findings.merge(pooled);
+                }
             }
         }
         if budget == 0 {
@@ -53,6 +67,14 @@ pub(super) fn follow_slots<'w>(world: &'w World<'w>, file: FileId, findings: &mu
     }
 }
 
+#[derive(Clone, Copy)]
+struct Start<'t> {
+    slot: Slot,
+    entry: Site,
+    /// With one, only its rule is checked.
+    trigger: Option<&'t Trigger>,
+}
+
 /// One path, at the instruction that it is about to run.
 #[derive(Clone)]
 pub(super) struct Cursor {
@@ -60,38 +82,57 @@ pub(super) struct Cursor {
     /// The instruction that ran last.
     pub from: Option<Site>,
     pub callers: Callers,
-    pub state: State,
-    pub trail: TrailId,
-    pub cases: Cases,
+    pub resources: Resources,
+    state: State,
+    dialogue: Dialogue,
+    gifts: Gifts,
+    trail: TrailId,
+    cases: Cases,
 }
 
+impl Cursor {
+    /// After code that cannot be seen.
+    fn forget(&mut self) {
+        self.state.forget();
+        self.resources.forget();
+        self.dialogue.forget();
+        self.gifts.forget();
+    }
+}
+
+/// What becomes of paths that meet.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Meeting {
+enum Joins {
     Pooled,
     Exact,
 }
 
+/// Paths that differ in any of these stay apart.
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
     site: Site,
     callers: Callers,
-    lock: Option<bool>,
-    dialog: Option<bool>,
+    holdings: Holdings,
     menu: Option<Site>,
+    unread: Option<Unread>,
+    gifts: [Option<Site>; 2],
     cases: Cases,
-    values: Option<Knowledge>,
+    /// All that would else be pooled.
+    exact: Option<(Knowledge, u32, Gifts)>,
 }
 
 struct Walk<'w, 'f> {
     world: &'w World<'w>,
+    decoded: &'w Decoded<'w>,
     findings: &'f mut Findings<'w>,
     root: FileId,
-    meeting: Meeting,
+    trigger: Option<&'f Trigger>,
+    joins: Joins,
     trails: Trails,
     stacks: Stacks,
-    /// Where paths meet. `stretches` has what follows each.
+    /// Where paths meet. `blocks` has what follows each.
     cursors: Vec<Cursor>,
-    stretches: Vec<Stretch>,
+    blocks: Vec<Block>,
     numbers: FxHashMap<Key, usize>,
     /// Callees first and then in the order of the file, so that most places are visited once.
     waiting: BTreeSet<(Reverse<usize>, Site, usize)>,
@@ -101,134 +142,180 @@ struct Walk<'w, 'f> {
 impl<'w, 'f> Walk<'w, 'f> {
     /// Returns what is left of the budget.
     fn run(
-        world: &'w World<'w>,
-        slot: Slot,
-        entry: Site,
-        meeting: Meeting,
+        decoded: &'w Decoded<'w>,
+        start: Start<'f>,
+        joins: Joins,
         findings: &'f mut Findings<'w>,
         budget: usize,
     ) -> usize {
+        let (Start { slot, entry, trigger }, world) = (start, decoded.world);
         let (trails, trail) = Trails::new(slot, entry);
-        let (stacks, cursors, stretches, numbers, waiting) = Default::default();
+        let (stacks, cursors, blocks, numbers, waiting) = Default::default();
+        let root = entry.file;
         let mut walk = Walk {
             world,
+            decoded,
             findings,
-            root: entry.file,
-            meeting,
+            root,
+            trigger,
+            joins,
             trails,
             stacks,
             cursors,
-            stretches,
+            blocks,
             numbers,
             waiting,
             budget,
         };
-        // A shared script may be called with the box open.
-        let state = State::new(if world.is_shared(entry.file) { Held::Unknown } else { Held::No });
-        walk.meet(Cursor { site: entry, from: None, callers: Callers::default(), state, trail, cases: Cases::Outside });
+        let (mut state, is_shared) = (State::default(), world.is_shared(root));
+        trigger.inspect(|trigger| trigger.assume(&mut state));
+        walk.meet(Cursor {
+            site: entry,
+            from: None,
+            callers: Callers::default(),
+            resources: Resources::new(is_shared),
+            state,
+            dialogue: Dialogue::new(is_shared),
+            gifts: Gifts::default(),
+            trail,
+            cases: Cases::Outside,
+        });
         while walk.budget > 0
             && let Some((.., number)) = walk.waiting.pop_first()
         {
-            let mut stretch = Stretch::new(walk.cursors[number].site, walk.cursors[number].trail);
-            walk.follow(walk.cursors[number].clone(), &mut stretch);
-            walk.stretches[number] = stretch;
+            let mut block = Block::new(walk.cursors[number].site, walk.cursors[number].trail);
+            walk.follow(walk.cursors[number].clone(), &mut block);
+            walk.blocks[number] = block;
         }
-        if walk.budget > 0 {
-            loops::check(world, &walk.stretches, &walk.trails, walk.findings, &mut walk.budget);
+        if walk.budget > 0 && trigger.is_none() {
+            loops::check(world, &walk.blocks, &walk.trails, walk.findings, &mut walk.budget);
         }
         walk.budget
     }
 
     /// Merges a path with those that came to the same place before, and gives that place's number.
     fn meet(&mut self, cursor: Cursor) -> usize {
-        let Cursor { site, callers, cases, ref state, .. } = cursor;
+        let Cursor { site, callers, cases, ref state, dialogue, gifts, .. } = cursor;
         self.budget = self.budget.saturating_sub(1 + state.size());
-        let (lock, dialog, menu) =
-            (state.lock.is_held(), state.dialog.is_held(), state.menu.as_ref().map(|menu| menu.start));
-        let values = (self.meeting == Meeting::Exact).then(|| state.knowledge());
-        let key = Key { site, callers, lock, dialog, menu, cases, values };
+        let key = Key {
+            site,
+            callers,
+            holdings: cursor.resources.holdings(),
+            menu: state.menu.as_ref().map(|menu| menu.start),
+            unread: dialogue.unread,
+            gifts: [gifts.given, gifts.doubtful],
+            cases,
+            exact: (self.joins == Joins::Exact).then(|| (state.knowledge(), dialogue.filled, gifts)),
+        };
         let number = *self.numbers.entry(key).or_insert(self.cursors.len());
         if let Some(met) = self.cursors.get_mut(number) {
-            if !met.state.join(&cursor.state) {
+            if !(met.state.join(state) | met.dialogue.join(&dialogue) | met.gifts.join(&gifts)) {
                 return number;
             }
             // Only what this path brings can lead to anything new.
-            (met.trail, met.from, met.state.lock, met.state.dialog) =
-                (cursor.trail, cursor.from, state.lock, state.dialog);
+            (met.trail, met.from, met.resources) = (cursor.trail, cursor.from, cursor.resources);
         } else {
-            self.stretches.push(Stretch::new(site, cursor.trail));
+            self.blocks.push(Block::new(site, cursor.trail));
             self.cursors.push(cursor);
         }
         self.waiting.insert((Reverse(self.stacks.height(callers)), site, number));
         number
     }
 
-    fn go(&mut self, mut cursor: Cursor, to: Site, stretch: &mut Stretch) {
+    fn go(&mut self, mut cursor: Cursor, to: Site, block: &mut Block) {
         cursor.from = Some(std::mem::replace(&mut cursor.site, to));
-        stretch.next.push(self.meet(cursor));
+        block.next.push(self.meet(cursor));
     }
 
-    fn enter(&mut self, mut cursor: Cursor, to: Site, stretch: &mut Stretch) {
+    fn enter(&mut self, mut cursor: Cursor, to: Site, block: &mut Block) {
         cursor.trail = self.trails.extend(cursor.trail, Turn::Enters(to));
-        self.go(cursor, to, stretch);
+        self.go(cursor, to, block);
     }
 
     /// Runs up to the next jump, call or end.
-    fn follow(&mut self, mut cursor: Cursor, stretch: &mut Stretch) {
+    fn follow(&mut self, mut cursor: Cursor, block: &mut Block) {
         while self.budget > 0 {
             self.budget -= 1;
             let path = self.trails.path(self.world, cursor.trail);
-            let Some(instruction) = ends::fetch(self.world, path, &mut cursor, self.findings) else { return };
+            let Some(instruction) = ends::fetch(self.decoded, path, &mut cursor, self.findings) else { return };
             let site = cursor.site;
-            // A shared script's own slots are followed too, which covers all that its caller cannot change.
-            if site.file == self.root {
-                operands::check(path, &instruction, site, self.findings);
-                movements::check(path, &instruction, site, self.findings);
-            }
-            if let Some(last) = cursor.from.filter(|last| last.file == site.file) {
-                run_on::check(path, last, &instruction, &cursor, self.findings);
-            }
-            messages::check(path, &instruction, &cursor, site.file == self.root, self.findings);
-            ends::check_close(path, &instruction, &cursor, self.findings);
-            cursor.state.apply(self.world, &instruction, site, &mut stretch.accesses);
-            stretch.waits |= instruction.command.waits;
-            stretch.last = site;
-            cursor.cases = cursor.cases.after(instruction.command);
-            if instruction.command.resets.is_some_and(|mode| instruction.values.first() == Some(&mode)) {
+            if !self.check(&mut cursor, &instruction) || instruction.has(Effect::Reset) {
                 return;
             }
-            match (instruction.flow(), instruction.role()) {
-                (Flow::End, _) => return self.end(cursor, stretch),
-                (Flow::Return, _) => return self.leave(cursor, stretch),
-                (Flow::Jump(target), _) => return self.enter(cursor, site.at(target), stretch),
-                (Flow::Call(target), _) => return self.call(cursor, &instruction, site.at(target), stretch),
-                (Flow::Branch(target) | Flow::CallIf(target), _) => {
-                    return self.branch(&cursor, &instruction, site.at(target), stretch);
+            cursor.state.apply(self.world, &instruction, site, cursor.resources.has_lost, &mut block.accesses);
+            block.waits |= instruction.has(Effect::Yield);
+            block.last = site;
+            cursor.cases = cursor.cases.after(&instruction);
+            match instruction.flow() {
+                Flow::Next => {}
+                Flow::End => return self.end(cursor, &instruction, block),
+                Flow::Return => return self.leave(cursor, &instruction, block),
+                Flow::Jump(target) => return self.enter(cursor, site.at(target), block),
+                Flow::Call(target) => return self.call(cursor, &instruction, site.at(target), block),
+                Flow::Branch(target) | Flow::CallIf(target) => {
+                    return self.branch(&cursor, &instruction, site.at(target), block);
                 }
-                (_, Some(Role::CallShared | Role::StartShared)) => match self.callee(&cursor, &instruction) {
-                    Some(entry) => {
-                        cursor.callers = self.stacks.call_shared(cursor.callers, site, instruction.end);
-                        cursor.state.comparison = None;
-                        return self.enter(cursor, entry, stretch);
+            }
+            for &effect in &instruction.effects {
+                match effect {
+                    Effect::CallShared { script, waits } => match self.callee(&cursor, script).filter(|_| waits) {
+                        Some(entry) => {
+                            cursor.callers = self.stacks.call_shared(cursor.callers, site, instruction.end);
+                            cursor.state.comparison = None;
+                            return self.enter(cursor, entry, block);
+                        }
+                        None if self.trigger.is_some() => return,
+                        None => cursor.forget(),
+                    },
+                    Effect::ReturnShared => cursor.callers.has_returned = true,
+                    Effect::Battle if self.trigger.is_none() => {
+                        let mut lost = cursor.clone();
+                        lost.resources.lose_battle(site);
+                        self.go(lost, site.at(instruction.end), block);
                     }
-                    None => cursor.state.forget_all(),
-                },
-                (_, Some(Role::ReturnShared)) => cursor.callers.has_returned = true,
-                _ => {}
+                    _ => {}
+                }
             }
             cursor.from = Some(std::mem::replace(&mut cursor.site, site.at(instruction.end)));
         }
     }
 
-    fn branch(&mut self, cursor: &Cursor, instruction: &Instruction, target: Site, stretch: &mut Stretch) {
+    /// Runs the lints of one step. False where the path is not worth following further.
+    fn check(&mut self, cursor: &mut Cursor, instruction: &Instruction) -> bool {
+        let (world, file, site, cases) = (self.world, self.decoded.file(cursor.site.file), cursor.site, cursor.cases);
+        let (path, findings) = (self.trails.path(world, cursor.trail), &mut *self.findings);
+        let own_site = self.stacks.first_shared_call(cursor.callers).unwrap_or(site);
+        let step = Step { world, file, path, instruction, site, own_site, state: &cursor.state, cases };
+        if let Some(trigger) = self.trigger {
+            return trigger.step(step, findings);
+        }
+        // The path of a battle that was won finds all else.
+        if cursor.resources.has_lost {
+            return cursor.resources.step(step, findings);
+        }
+        // A shared script's own slots are followed too, which covers all that its caller cannot change.
+        if site.file == self.root {
+            operands::check(path, instruction, site, findings);
+            movements::check(path, instruction, site, findings);
+        }
+        if let Some(last) = cursor.from.filter(|last| last.file == site.file) {
+            run_on::check(step, last, cursor, findings);
+        }
+        messages::check(step, site.file == self.root, findings);
+        cursor.dialogue.step(step, findings);
+        cursor.gifts.step(step);
+        cursor.resources.step(step, findings)
+    }
+
+    fn branch(&mut self, cursor: &Cursor, instruction: &Instruction, target: Site, block: &mut Block) {
         let site = cursor.site;
-        let condition = instruction.value_of(Kind::Condition).and_then(|code| Condition::from_code(code.into()));
+        let condition = instruction.condition().and_then(|code| Condition::from_code(code.into()));
         let ways = match condition {
             Some(condition) => [condition, condition.inverse()].map(|condition| cursor.state.assuming(condition)),
             None => [(); 2].map(|()| Some((cursor.state.clone(), Default::default()))),
         };
         let is_choice = ways.iter().all(Option::is_some);
-        stretch.tests_the_world |= condition.is_none();
+        block.tests_the_world |= condition.is_none();
         for (way, taken) in ways.into_iter().zip([true, false]) {
             let Some((state, values)) = way else { continue };
             let value = values.known().first().copied().filter(|_| values.only().is_some());
@@ -239,31 +326,32 @@ impl<'w, 'f> Walk<'w, 'f> {
             let is_match = taken != (condition == Some(Condition::Different));
             let tested = cursor.state.comparison.filter(|_| condition.is_some());
             let cases = tested.map_or(cursor.cases, |test| cursor.cases.after_test(test.subject, is_match, &values));
-            let next = Cursor { state, trail, cases, ..*cursor };
+            let mut next = Cursor { state, trail, cases, ..*cursor };
+            value.inspect(|value| next.gifts.learn(*value));
             match instruction.flow() {
-                Flow::CallIf(_) if taken => self.call(next, instruction, target, stretch),
-                _ if taken => self.enter(next, target, stretch),
-                _ => self.go(next, site.at(instruction.end), stretch),
+                Flow::CallIf(_) if taken => self.call(next, instruction, target, block),
+                _ if taken => self.enter(next, target, block),
+                _ => self.go(next, site.at(instruction.end), block),
             }
         }
     }
 
-    fn call(&mut self, mut cursor: Cursor, instruction: &Instruction, target: Site, stretch: &mut Stretch) {
+    fn call(&mut self, mut cursor: Cursor, instruction: &Instruction, target: Site, block: &mut Block) {
         let Some(callers) = self.stacks.call(cursor.callers, cursor.site, instruction.end) else {
-            stretch.waits = true;
+            block.waits = true;
             return;
         };
         cursor.callers = callers;
-        self.enter(cursor, target, stretch);
+        self.enter(cursor, target, block);
     }
 
     /// The start of the shared script that the path goes on in. None if it cannot be followed.
-    fn callee(&mut self, cursor: &Cursor, instruction: &Instruction) -> Option<Site> {
-        let (world, id) = (self.world, ScriptId(instruction.values[0] as u16));
+    fn callee(&mut self, cursor: &Cursor, script: Stored) -> Option<Site> {
+        let (world, id) = (self.world, ScriptId(script.word()));
         let path = self.trails.path(world, cursor.trail);
         let (file, slot) = world.resolve(id, Some(self.root).filter(|root| !world.is_shared(*root)))?;
         let Some(offset) = world.file(file).table.as_ref()?.entry(slot) else {
-            slots::report_missing(world, id, (file, slot), cursor.site.at(instruction.offset_of(0)), self.findings);
+            slots::report_missing(world, id, (file, slot), cursor.site.at(script.offset), self.findings);
             return None;
         };
         let most = usize::from(world.commands.engine().shared_depth);
@@ -274,10 +362,10 @@ impl<'w, 'f> Walk<'w, 'f> {
             });
             return None;
         }
-        instruction.command.is(Role::CallShared).then_some(Site { file, offset })
+        Some(Site { file, offset })
     }
 
-    fn leave(&mut self, mut cursor: Cursor, stretch: &mut Stretch) {
+    fn leave(&mut self, mut cursor: Cursor, instruction: &Instruction, block: &mut Block) {
         let path = self.trails.path(self.world, cursor.trail);
         if let Some(call) = cursor.callers.lost {
             let message = format!("Calls nest more than {CALL_DEPTH} deep here");
@@ -294,27 +382,36 @@ impl<'w, 'f> Walk<'w, 'f> {
         match self.stacks.leave(cursor.callers) {
             Some((callers, call, next)) => {
                 (cursor.callers, cursor.site) = (callers, call);
-                if let Some(call) = self.world.instruction(call) {
-                    cursor.cases = cursor.cases.after_return_to(call.command);
+                if let Ok(call) = self.decoded.instruction(call) {
+                    cursor.cases = cursor.cases.after_return_to(&call);
                 }
-                self.go(cursor, call.at(next), stretch);
+                self.go(cursor, call.at(next), block);
             }
-            None => self.end(cursor, stretch),
+            None => self.end(cursor, instruction, block),
         }
     }
 
-    fn end(&mut self, mut cursor: Cursor, stretch: &mut Stretch) {
+    fn end(&mut self, mut cursor: Cursor, instruction: &Instruction, block: &mut Block) {
         let path = self.trails.path(self.world, cursor.trail);
         match self.stacks.leave_shared(cursor.callers) {
             Some((callers, call, next)) if cursor.callers.has_returned => {
                 (cursor.callers, cursor.site, cursor.state.comparison) = (callers, call, None);
-                self.go(cursor, call.at(next), stretch);
+                self.go(cursor, call.at(next), block);
             }
             _ if cursor.cases.are_all_missed() => {}
             Some((_, call, _)) => ends::report_stranded(path, cursor.site, call, self.findings),
             // What is left open is for its callers to close.
             None if cursor.callers.has_returned && self.world.is_shared(self.root) => {}
-            None => ends::check_end(path, &cursor, self.findings),
+            None if let Some(trigger) = self.trigger => trigger.check_end(path, cursor.site, self.findings),
+            None => {
+                let Cursor { site, cases, ref state, .. } = cursor;
+                let (world, file) = (self.world, self.decoded.file(site.file));
+                let step = Step { world, file, path, instruction, site, own_site: site, state, cases };
+                cursor.resources.check_end(step, self.findings);
+                if !cursor.resources.has_lost {
+                    cursor.gifts.check_end(path, site, self.findings);
+                }
+            }
         }
     }
 }

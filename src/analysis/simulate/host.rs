@@ -23,7 +23,7 @@ pub(crate) struct Place {
 
 /// The bank that a message is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shelf {
+pub(crate) enum BankRef {
     /// The one that the game loads with this file.
     Local(usize),
     GlobalMenu,
@@ -32,7 +32,7 @@ pub(crate) enum Shelf {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Message {
-    pub shelf: Shelf,
+    pub bank: BankRef,
     pub id: MessageId,
 }
 
@@ -58,12 +58,13 @@ pub(crate) struct Menu {
 pub(crate) struct Entry {
     pub label: Message,
     pub hover: Option<Message>,
-    pub value: u16,
+    /// None for a heading, which cannot be chosen.
+    pub value: Option<u16>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Choice {
-    /// Counted from 0, and less than the number of entries. Yes is 0 and no is 1.
+    /// Counted from 0, headings included. Yes is 0 and no is 1.
     Entry(usize),
     /// The B button, only where the menu allows it.
     Cancel,
@@ -87,11 +88,8 @@ pub(crate) trait Host {
         0
     }
 
-    fn flag(&mut self, _: FlagId) -> bool {
-        false
-    }
-
-    fn trainer_flag(&mut self, _: TrainerId) -> bool {
+    /// The same for a flag. `trainer` is given where the script names it as that trainer's.
+    fn flag(&mut self, _: FlagId, _trainer: Option<TrainerId>) -> bool {
         false
     }
 

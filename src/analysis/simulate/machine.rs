@@ -3,13 +3,15 @@
 use std::cmp::Ordering;
 
 use super::memory::{Cell, Memory, variable};
-use super::{Changes, Choice, Entry, Event, Host, Menu, Message, Place, Question, ScriptFile, Shelf};
-use crate::analysis::decode::{Fault, Flow, Instruction, Table};
+use super::{BankRef, Changes, Choice, Entry, Event, Host, Menu, Message, Place, Question, ScriptFile};
+use crate::analysis::decode::{Fault, Flow, Instruction, Stored, Table};
+use crate::base::effect::{Bank, Effect, Flag, Outcome, Text, Value};
 use crate::base::game::{
-    BankId, CALL_DEPTH, Condition, FlagId, MENU_CANCELLED, MENU_ENTRIES, NO, NO_HOVER, ScriptId, Slot, TrainerId, VarId,
+    BankId, CALL_DEPTH, Condition, FlagId, MENU_CANCELLED, MENU_ENTRIES, NO, NO_HOVER, ScriptId, Slot, TrainerId,
+    VarId, list_result,
 };
 use crate::formats::bytecode::Offset;
-use crate::languages::commands::{Commands, Kind, Role, TextBank};
+use crate::languages::commands::{Commands, Role};
 
 /// Why a run did not reach its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +49,7 @@ pub(crate) struct Machine<'a> {
 
 struct OpenMenu {
     menu: Menu,
-    shelf: Shelf,
+    bank: BankRef,
     result: VarId,
 }
 
@@ -89,9 +91,16 @@ impl<'a> Machine<'a> {
             thread.place = place;
             let halt = |stop| Halt { place, stop };
             self.steps_left = self.steps_left.checked_sub(1).ok_or(halt(Stop::StepLimit))?;
-            match instruction.role() {
-                Some(Role::CallShared | Role::StartShared) => self.call_shared(&instruction, &thread)?,
-                _ => self.execute(&instruction, &mut thread).map_err(halt)?,
+            if is_listed(&instruction) {
+                self.list(&instruction, place);
+            }
+            for &effect in &instruction.effects {
+                match effect {
+                    Effect::CallShared { script, waits } => {
+                        self.call_shared(ScriptId(script.word()), waits, &thread)?
+                    }
+                    _ => self.execute(effect, &instruction, &mut thread).map_err(halt)?,
+                }
             }
             match self.follow(&instruction, &mut thread).map_err(halt)? {
                 Some(offset) => next = offset,
@@ -100,18 +109,17 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn call_shared(&mut self, instruction: &Instruction, caller: &Thread) -> Result<(), Halt> {
+    fn call_shared(&mut self, id: ScriptId, waits: bool, caller: &Thread) -> Result<(), Halt> {
         let halt = |stop| Halt { place: caller.place, stop };
         if caller.depth >= self.commands.engine().shared_depth.into() {
             return Err(halt(Stop::SharedTooDeep));
         }
-        let id = ScriptId(instruction.values[0] as u16);
         let (file, slot) = self.host.shared_script(caller.place, id).ok_or(halt(Stop::MissingScript(id)))?;
         let callee = self.run_thread(&file, slot, caller.depth + 1).map_err(|inner| match inner.stop {
             Stop::MissingSlot(missing) if missing == slot && inner.place.offset == Offset(0) => halt(inner.stop),
             _ => inner,
         })?;
-        if instruction.command.is(Role::CallShared) && !callee.released_caller {
+        if waits && !callee.released_caller {
             return Err(Halt { place: callee.place, stop: Stop::NeverReturned });
         }
         Ok(())
@@ -120,7 +128,7 @@ impl<'a> Machine<'a> {
     /// The next instruction. None at the end of the script.
     fn follow(&mut self, instruction: &Instruction, thread: &mut Thread) -> Result<Option<Offset>, Stop> {
         let flow = instruction.flow();
-        let taken = match (flow, instruction.value_of(Kind::Condition)) {
+        let taken = match (flow, instruction.condition()) {
             (_, Some(code)) => {
                 Condition::from_code(code.into()).ok_or(Stop::NotACondition(code))?.holds(thread.comparison)
             }
@@ -147,180 +155,165 @@ impl<'a> Machine<'a> {
         Ok(self.host.answer(question).ok_or(Stop::Unanswered(question))? != 0)
     }
 
-    fn variable(&self, number: u32) -> Result<VarId, Stop> {
-        variable(self.commands.variables(), number)
+    fn variable(&self, operand: Stored) -> Result<VarId, Stop> {
+        variable(self.commands.variables(), operand.value)
     }
 
-    fn read(&mut self, number: u32) -> Result<u16, Stop> {
-        let id = self.variable(number)?;
-        self.memory.read(id, self.host)
+    fn write(&mut self, variable: Stored, value: u16) -> Result<(), Stop> {
+        self.variable(variable).map(|id| self.memory.write(id, Cell::Known(value)))
     }
 
-    fn write(&mut self, number: u32, value: u16) -> Result<(), Stop> {
-        self.variable(number).map(|id| self.memory.write(id, Cell::Known(value)))
+    /// What a value stands for, without asking for a result that is still open.
+    fn peek(&mut self, value: Value<Stored>) -> Result<Cell, Stop> {
+        Ok(match value {
+            Value::Literal(literal) => Cell::Known(literal.word()),
+            Value::Variable(variable) => self.memory.cell(self.variable(variable)?, self.host),
+        })
     }
 
-    /// What the operand at `index` stands for, without asking for a result that is still open.
-    fn peek(&mut self, instruction: &Instruction, index: usize) -> Result<Cell, Stop> {
-        let (kind, number) = (instruction.layout.operands[index].kind, instruction.values[index]);
-        if kind == Kind::Read || kind.is_flexible() && number >= VarId::FIRST.0.into() {
-            return Ok(self.memory.cell(self.variable(number)?, self.host));
-        }
-        Ok(Cell::Known(number as u16))
-    }
-
-    fn value(&mut self, instruction: &Instruction, index: usize) -> Result<u16, Stop> {
-        match self.peek(instruction, index)? {
-            Cell::Known(value) => Ok(value),
-            Cell::Open(_) => self.read(instruction.values[index]),
+    fn value(&mut self, value: Value<Stored>) -> Result<u16, Stop> {
+        match value {
+            Value::Literal(literal) => Ok(literal.word()),
+            Value::Variable(variable) => self.memory.read(self.variable(variable)?, self.host),
         }
     }
 
-    fn flag(&mut self, id: u16) -> bool {
-        self.memory.flags.get(&FlagId(id)).copied().unwrap_or_else(|| self.host.flag(FlagId(id)))
+    fn flag(&mut self, flag: Flag<Stored>) -> Result<(FlagId, Option<TrainerId>), Stop> {
+        let number = self.value(flag.value())?;
+        Ok((flag.id(number, self.commands.engine()), matches!(flag, Flag::OfTrainer(_)).then_some(TrainerId(number))))
     }
 
-    fn execute(&mut self, instruction: &Instruction, thread: &mut Thread) -> Result<(), Stop> {
-        use Role::*;
-        let Some(role) = instruction.role() else { return self.pass_on(instruction, thread.place) };
-        let operands = &instruction.values;
-        match role {
-            End | Jump | JumpIf | Call | CallIf | Return => {}
-            ReturnShared => thread.released_caller = true,
-            CompareValue | CompareVariables => {
-                thread.comparison = self.value(instruction, 0)?.cmp(&self.value(instruction, 1)?);
+    fn is_set(&mut self, flag: Flag<Stored>) -> Result<bool, Stop> {
+        let (id, trainer) = self.flag(flag)?;
+        let written = self.memory.flags.get(&id).map(|(is_set, _)| *is_set);
+        Ok(id != FlagId::NONE && written.unwrap_or_else(|| self.host.flag(id, trainer)))
+    }
+
+    /// Only the game can compute this variable's value, so it is asked for once the script reads it.
+    fn leave_open(&mut self, id: VarId, instruction: &Instruction, place: Place, is_boolean: bool) {
+        let command = instruction.command.name;
+        self.memory.leave_open(id, Question { command, place, variable: Some(id), is_boolean });
+    }
+
+    fn execute(&mut self, effect: Effect<Stored>, instruction: &Instruction, thread: &mut Thread) -> Result<(), Stop> {
+        let place = thread.place;
+        match effect {
+            Effect::ReturnShared => thread.released_caller = true,
+            Effect::Compare { left, right } => thread.comparison = self.value(left)?.cmp(&self.value(right)?),
+            Effect::TestFlag(flag) => thread.comparison = self.is_set(flag)?.cmp(&true),
+            Effect::Assign { variable, value } => {
+                let cell = self.peek(value)?;
+                self.memory.write(self.variable(variable)?, cell);
             }
-            SetValue | CopyVariable | SetOrCopy => {
-                let cell = self.peek(instruction, 1)?;
-                self.memory.write(self.variable(operands[0])?, cell);
+            Effect::Add { variable, amount, subtracts } => {
+                let (old, amount) = (self.value(Value::Variable(variable))?, self.value(amount)?);
+                self.write(variable, if subtracts { old.wrapping_sub(amount) } else { old.wrapping_add(amount) })?;
             }
-            Add | Subtract => {
-                let (old, amount) = (self.read(operands[0])?, self.value(instruction, 1)?);
-                self.write(operands[0], if role == Add { old.wrapping_add(amount) } else { old.wrapping_sub(amount) })?;
-            }
-            SetFlag | ClearFlag | SetFlagInVariable | ClearFlagInVariable => {
-                let flag = FlagId(self.value(instruction, 0)?);
-                // Flag 0 stands for "no flag": the engine neither sets it nor finds it set.
-                if flag.0 != 0 {
-                    self.memory.flags.insert(flag, matches!(role, SetFlag | SetFlagInVariable));
+            Effect::SetFlag { flag, to } => {
+                let (id, trainer) = self.flag(flag)?;
+                if id != FlagId::NONE {
+                    self.memory.flags.insert(id, (to, trainer));
                 }
             }
-            CheckFlag => thread.comparison = self.flag(operands[0] as u16).cmp(&true),
-            CheckFlagInVariable => {
-                let flag = self.value(instruction, 0)?;
-                let is_set = self.flag(flag);
-                self.write(operands[1], is_set.into())?;
+            Effect::Write { variable, outcome: Outcome::Zero } => self.write(variable, 0)?,
+            Effect::Write { variable, outcome: Outcome::Flag(flag) } => {
+                let is_set = self.is_set(flag)?;
+                self.write(variable, is_set.into())?;
             }
-            SetTrainerFlag | ClearTrainerFlag => {
-                let trainer = TrainerId(self.value(instruction, 0)?);
-                self.memory.trainer_flags.insert(trainer, role == SetTrainerFlag);
-            }
-            CheckTrainerFlag => {
-                let trainer = TrainerId(self.value(instruction, 0)?);
-                let written = self.memory.trainer_flags.get(&trainer).copied();
-                thread.comparison = written.unwrap_or_else(|| self.host.trainer_flag(trainer)).cmp(&true);
-            }
-            Wait => {
-                self.write(operands[1], 0)?;
-                self.host.event(thread.place, Event::Command { instruction, values: operands });
-            }
-            GenderMessage => {
-                let index = usize::from(self.decide(instruction, thread.place)?);
-                self.show(instruction, index, thread.place)?;
-            }
-            YesNo | TouchYesNo => {
+            Effect::Write { variable, outcome: Outcome::Answer } => {
                 let menu = Menu { entries: Vec::new(), cancellable: true };
-                let answer = match self.host.choose(thread.place, &menu).ok_or(Stop::NoChoice)? {
+                let answer = match self.host.choose(place, &menu).ok_or(Stop::NoChoice)? {
                     Choice::Entry(index) => index as u16,
                     Choice::Cancel => NO,
                 };
-                self.write(operands[0], answer)?;
+                self.write(variable, answer)?;
             }
-            _ if role.adds_menu_entry() => self.add_entry(instruction, thread.place)?,
-            _ if role.shows_menu() => self.show_menu(role, thread.place)?,
-            _ => match role.starts_global_menu() {
-                Some(is_global) => {
-                    let shelf = if is_global { Shelf::GlobalMenu } else { Shelf::Local(thread.place.file) };
-                    let menu = Menu { entries: Vec::new(), cancellable: operands[3] != 0 };
-                    self.menu = Some(OpenMenu { menu, shelf, result: self.variable(operands[4])? });
-                }
-                None => self.pass_on(instruction, thread.place)?,
-            },
-        }
-        Ok(())
-    }
-
-    /// A command that acts on the world: shows its text or lists it, and leaves its results open.
-    fn pass_on(&mut self, instruction: &Instruction, place: Place) -> Result<(), Stop> {
-        let kinds = || instruction.layout.operands.iter().map(|operand| operand.kind).enumerate();
-        if let Some((index, _)) = kinds().find(|(_, kind)| matches!(kind, Kind::Text(_))) {
-            self.show(instruction, index, place)?;
-        } else {
-            let mut values = instruction.values.clone();
-            for (index, _) in kinds().filter(|(_, kind)| kind.is_flexible()) {
-                if let Ok(Cell::Known(value)) = self.peek(instruction, index) {
-                    values[index] = value.into();
-                }
+            Effect::Write { variable, outcome } => {
+                self.leave_open(self.variable(variable)?, instruction, place, outcome == Outcome::Boolean);
             }
-            self.host.event(place, Event::Command { instruction, values: &values });
-        }
-        // An unknown command may write any variable that it is given.
-        let variables = self.commands.variables();
-        let may_write =
-            |index: usize| !instruction.command.is_known && variables.get(instruction.values[index].into()).is_some();
-        for (index, kind) in
-            kinds().filter(|&(index, kind)| kind.is_written() || kind == Kind::Plain && may_write(index))
-        {
-            let id = self.variable(instruction.values[index])?;
-            let command = instruction.command.name;
-            self.memory
-                .leave_open(id, Question { command, place, variable: Some(id), is_boolean: kind == Kind::Boolean });
+            Effect::MayWrite(operand) if let Ok(id) = self.variable(operand) => {
+                self.leave_open(id, instruction, place, false);
+            }
+            Effect::Overwrite(id) => self.leave_open(id, instruction, place, false),
+            Effect::Show(text) => self.show(text, place)?,
+            Effect::ShowByGender(texts) => {
+                let is_girl = self.decide(instruction, place)?;
+                self.show(texts[usize::from(is_girl)], place)?;
+            }
+            Effect::OpenMenu { result, cancellable, is_global } => {
+                let bank = if is_global { BankRef::GlobalMenu } else { BankRef::Local(place.file) };
+                let menu = Menu { entries: Vec::new(), cancellable };
+                self.menu = Some(OpenMenu { menu, bank, result: self.variable(result)? });
+            }
+            Effect::AddEntry { label, help, value, is_list } => {
+                let label = self.message(label, place)?;
+                let hover = help.map(|help| self.message(help, place)).transpose()?.filter(|help| help.id != NO_HOVER);
+                let value = self.value(value)?;
+                let entries = &mut self.menu.as_mut().ok_or(Stop::MenuNotStarted)?.menu.entries;
+                if entries.len() == MENU_ENTRIES {
+                    return Err(Stop::MenuFull);
+                }
+                entries.push(Entry { label, hover, value: if is_list { list_result(value) } else { Some(value) } });
+            }
+            Effect::ShowMenu { cancel_picks_last } => self.show_menu(cancel_picks_last, place)?,
+            // The rest act on a world that is not simulated.
+            _ => {}
         }
         Ok(())
     }
 
-    fn show(&mut self, instruction: &Instruction, index: usize, place: Place) -> Result<(), Stop> {
-        if let Some(message) = self.message(instruction, index, place)? {
-            self.host.event(place, Event::Message(message));
+    fn list(&mut self, instruction: &Instruction, place: Place) {
+        let mut values = instruction.values.clone();
+        for (index, (operand, value)) in instruction.operands().enumerate() {
+            let variable = Stored { offset: instruction.offset_of(index), value };
+            if operand.kind.is_flexible()
+                && instruction.has(Effect::Read(variable))
+                && let Ok(Cell::Known(value)) = self.peek(Value::Variable(variable))
+            {
+                values[index] = value.into();
+            }
         }
-        Ok(())
+        self.host.event(place, Event::Command { instruction, values: &values });
     }
 
-    /// None unless the operand at `index` is text.
-    fn message(&mut self, instruction: &Instruction, index: usize, place: Place) -> Result<Option<Message>, Stop> {
-        let operands = &instruction.layout.operands;
-        let Kind::Text(text) = operands[index].kind else { return Ok(None) };
-        let shelf = match (text.bank, operands.iter().position(|operand| operand.kind == Kind::Bank)) {
-            (TextBank::Operand, Some(bank)) => Shelf::Bank(BankId(self.value(instruction, bank)?)),
-            (TextBank::Menu, _) => self.menu.as_ref().ok_or(Stop::MenuNotStarted)?.shelf,
-            _ => Shelf::Local(place.file),
+    fn show(&mut self, text: Text<Stored>, place: Place) -> Result<(), Stop> {
+        self.message(text, place).map(|message| self.host.event(place, Event::Message(message)))
+    }
+
+    fn message(&mut self, text: Text<Stored>, place: Place) -> Result<Message, Stop> {
+        let bank = match text.bank {
+            Bank::Numbered(bank) => BankRef::Bank(BankId(self.value(bank)?)),
+            Bank::Menu => self.menu.as_ref().ok_or(Stop::MenuNotStarted)?.bank,
+            Bank::Local => BankRef::Local(place.file),
         };
-        let id = self.value(instruction, index)?;
-        Ok(Some(Message { shelf, id: text.id_of(id) }))
+        Ok(Message { bank, id: text.message(self.value(text.id)?) })
     }
 
-    fn add_entry(&mut self, instruction: &Instruction, place: Place) -> Result<(), Stop> {
-        let Some(label) = self.message(instruction, 0, place)? else { return Ok(()) };
-        let hover = self.message(instruction, 1, place)?.filter(|hover| hover.id != NO_HOVER);
-        let value = self.value(instruction, instruction.values.len() - 1)?;
-        let value = if instruction.command.is(Role::ListEntry) { value & 0xFF } else { value };
-        let entries = &mut self.menu.as_mut().ok_or(Stop::MenuNotStarted)?.menu.entries;
-        if entries.len() == MENU_ENTRIES {
-            return Err(Stop::MenuFull);
-        }
-        entries.push(Entry { label, hover, value });
-        Ok(())
-    }
-
-    fn show_menu(&mut self, role: Role, place: Place) -> Result<(), Stop> {
+    fn show_menu(&mut self, cancel_picks_last: bool, place: Place) -> Result<(), Stop> {
         let OpenMenu { menu, result, .. } = self.menu.take().ok_or(Stop::MenuNotStarted)?;
-        let last = menu.entries.last().ok_or(Stop::MenuEmpty)?;
+        let last = menu.entries.iter().rev().find_map(|entry| entry.value).ok_or(Stop::MenuEmpty)?;
         let value = match self.host.choose(place, &menu).ok_or(Stop::NoChoice)? {
-            Choice::Entry(index) => menu.entries.get(index).ok_or(Stop::NoChoice)?.value,
-            Choice::Cancel if role == Role::TouchShow => last.value,
+            Choice::Entry(index) => menu.entries.get(index).and_then(|entry| entry.value).ok_or(Stop::NoChoice)?,
+            Choice::Cancel if cancel_picks_last => last,
             Choice::Cancel => MENU_CANCELLED,
         };
         self.memory.write(result, Cell::Known(value));
         Ok(())
     }
+}
+
+/// Whether the host is told of the command itself. It is not where the simulator does all its work.
+fn is_listed(instruction: &Instruction) -> bool {
+    let is_simulated = |effect: &Effect<Stored>| {
+        use Effect::*;
+        match effect {
+            Write { outcome, .. } => matches!(outcome, Outcome::Flag(_) | Outcome::Answer),
+            Assign { .. } | Add { .. } | Compare { .. } | TestFlag(_) | TestCondition(_) | SetFlag { .. } => true,
+            OpenMenu { .. } | AddEntry { .. } | ShowMenu { .. } | Show(_) | ShowByGender(_) => true,
+            CallShared { .. } | ReturnShared => true,
+            _ => false,
+        }
+    };
+    !instruction.effects.iter().any(is_simulated)
+        && !matches!(instruction.role(), Some(Role::End | Role::Jump | Role::Call | Role::Return))
 }

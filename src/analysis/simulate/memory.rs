@@ -16,8 +16,8 @@ pub(super) enum Cell {
 pub(super) struct Memory {
     variables: BTreeMap<VarId, Cell>,
     results: Vec<(Question, Option<u16>)>,
-    pub flags: BTreeMap<FlagId, bool>,
-    pub trainer_flags: BTreeMap<TrainerId, bool>,
+    /// Each with the trainer by whom the script named it, if it did.
+    pub flags: BTreeMap<FlagId, (bool, Option<TrainerId>)>,
 }
 
 /// All that a run has written, whether or not it differs from before.
@@ -68,8 +68,10 @@ impl Memory {
         };
         Changes {
             variables: self.variables.iter().map(|(id, cell)| (*id, value(cell))).collect(),
-            flags: self.flags.clone(),
-            trainer_flags: self.trainer_flags.clone(),
+            flags: (self.flags.iter())
+                .filter_map(|(flag, (is_set, trainer))| trainer.is_none().then_some((*flag, *is_set)))
+                .collect(),
+            trainer_flags: self.flags.values().filter_map(|(is_set, trainer)| Some(((*trainer)?, *is_set))).collect(),
         }
     }
 }

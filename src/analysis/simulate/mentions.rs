@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Message, Shelf};
-use crate::analysis::decode::{Flow, Instruction, Script};
+use super::{BankRef, Message};
+use crate::analysis::decode::{Flow, Instruction, Script, Stored};
+use crate::base::effect::{Bank, Effect, TextPlace, Value};
 use crate::base::game::{BankId, NO_HOVER, PLAIN_SIGNPOST, VarId};
 use crate::formats::bytecode::Offset;
-use crate::languages::commands::{Kind, Role, Text, TextBank, TextPlace};
+use crate::languages::commands::Kind;
 
 /// How many different ways into one instruction are followed.
 const MOST_VISITS: usize = 256;
@@ -24,8 +25,8 @@ pub(crate) struct Mention {
     pub beside_picture: bool,
 }
 
-pub(crate) fn is_beside_picture(instruction: &Instruction<'_>, text: Text) -> bool {
-    text.place == TextPlace::Sign && instruction.value_of(Kind::Plain).is_some_and(|kind| kind < PLAIN_SIGNPOST)
+pub(crate) fn is_beside_picture(instruction: &Instruction<'_>, place: TextPlace) -> bool {
+    place == TextPlace::Sign && instruction.value_of(Kind::Plain).is_some_and(|kind| kind < PLAIN_SIGNPOST)
 }
 
 /// What one way through the script knows.
@@ -34,18 +35,16 @@ struct Path {
     returns: Vec<Offset>,
     global_menu: Option<bool>,
     /// Only of variables that some command takes a message or a bank from.
-    values: BTreeMap<u32, u32>,
+    values: BTreeMap<VarId, u16>,
 }
 
-/// In the order of the instructions. `file` is the number that [`Shelf::Local`] gets.
+/// In the order of the instructions. `file` is the number that [`BankRef::Local`] gets.
 pub(crate) fn mentions(script: &Script<'_>, file: usize) -> Vec<Mention> {
-    let operands = script.instructions.values().flat_map(Instruction::operands);
-    let watched: FxHashSet<u32> = operands
-        .filter(|(operand, value)| {
-            matches!(operand.kind, Kind::Text(_) | Kind::Bank) && is_variable(operand.kind, *value)
-        })
-        .map(|(_, variable)| variable)
-        .collect();
+    let values = script.instructions.values().flat_map(Instruction::texts).flat_map(|text| match text.bank {
+        Bank::Numbered(bank) => [text.id, bank],
+        Bank::Local | Bank::Menu => [text.id; 2],
+    });
+    let watched: FxHashSet<VarId> = values.filter_map(Value::variable).map(Stored::variable).collect();
     let mut seen: FxHashMap<Offset, FxHashSet<Path>> = FxHashMap::default();
     let mut found: BTreeMap<Offset, Vec<Mention>> = BTreeMap::new();
     let slots: BTreeSet<Offset> = script.table.entries.iter().copied().collect();
@@ -70,51 +69,50 @@ pub(crate) fn mentions(script: &Script<'_>, file: usize) -> Vec<Mention> {
     found.into_values().flatten().collect()
 }
 
-fn is_variable(kind: Kind, value: u32) -> bool {
-    kind == Kind::Read || kind.is_flexible() && value >= VarId::FIRST.0.into()
-}
-
 impl Path {
-    fn value(&self, kind: Kind, written: u32) -> Option<u32> {
-        if is_variable(kind, written) { self.values.get(&written).copied() } else { Some(written) }
+    fn value(&self, value: Value<Stored>) -> Option<u16> {
+        match value {
+            Value::Literal(literal) => Some(literal.word()),
+            Value::Variable(variable) => self.values.get(&variable.variable()).copied(),
+        }
     }
 
     fn mentions(&self, instruction: &Instruction<'_>, file: usize) -> impl Iterator<Item = Mention> {
-        instruction.operands().filter_map(move |(operand, written)| {
-            let Kind::Text(text) = operand.kind else { return None };
-            let shelf = match (text.bank, instruction.value_of(Kind::Bank)) {
-                (TextBank::Operand, Some(bank)) => {
-                    self.value(Kind::Bank, bank).map(|bank| Shelf::Bank(BankId(bank as u16)))
+        instruction.texts().filter_map(move |text| {
+            let bank = match text.bank {
+                Bank::Numbered(bank) => self.value(bank).map(|bank| BankRef::Bank(BankId(bank))),
+                Bank::Menu => {
+                    self.global_menu.map(|global| if global { BankRef::GlobalMenu } else { BankRef::Local(file) })
                 }
-                (TextBank::Menu, _) => {
-                    self.global_menu.map(|global| if global { Shelf::GlobalMenu } else { Shelf::Local(file) })
-                }
-                _ => Some(Shelf::Local(file)),
+                Bank::Local => Some(BankRef::Local(file)),
             };
-            let id = self.value(operand.kind, written).map(|id| text.id_of(id as u16));
+            let id = self.value(text.id).map(|id| text.message(id));
             (text.place != TextPlace::Hover || id != Some(NO_HOVER)).then(|| Mention {
                 offset: instruction.offset,
-                message: shelf.zip(id).map(|(shelf, id)| Message { shelf, id }),
+                message: bank.zip(id).map(|(bank, id)| Message { bank, id }),
                 place: text.place,
-                beside_picture: is_beside_picture(instruction, text),
+                beside_picture: is_beside_picture(instruction, text.place),
             })
         })
     }
 
-    fn execute(&mut self, instruction: &Instruction<'_>, watched: &FxHashSet<u32>) {
-        let role = instruction.role();
-        self.global_menu = role.and_then(Role::starts_global_menu).or(self.global_menu);
-        let assigns = matches!(role, Some(Role::SetValue | Role::CopyVariable | Role::SetOrCopy));
-        let source = instruction.operands().nth(1).filter(|_| assigns);
-        let assigned = source.and_then(|(operand, written)| self.value(operand.kind, written));
-        for (_, variable) in instruction.operands().filter(|(operand, _)| operand.kind.is_written()) {
-            match assigned.filter(|_| watched.contains(&variable)) {
-                Some(value) => self.values.insert(variable, value),
-                None => self.values.remove(&variable),
-            };
-        }
-        if role.is_some_and(Role::shows_menu) {
-            self.global_menu = None;
+    fn execute(&mut self, instruction: &Instruction<'_>, watched: &FxHashSet<VarId>) {
+        for effect in &instruction.effects {
+            match *effect {
+                Effect::Assign { variable, value }
+                    if let Some(value) = self.value(value).filter(|_| watched.contains(&variable.variable())) =>
+                {
+                    self.values.insert(variable.variable(), value);
+                    continue;
+                }
+                Effect::OpenMenu { is_global, .. } => self.global_menu = Some(is_global),
+                Effect::ShowMenu { .. } => self.global_menu = None,
+                Effect::Overwrite(variable) => _ = self.values.remove(&variable),
+                _ => {}
+            }
+            if let Some(variable) = effect.written() {
+                self.values.remove(&variable.variable());
+            }
         }
     }
 

@@ -7,7 +7,7 @@ mod mentions;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use host::{Choice, Entry, Event, Host, Menu, Message, Place, Question, ScriptFile, Shelf};
+pub(crate) use host::{BankRef, Choice, Entry, Event, Host, Menu, Message, Place, Question, ScriptFile};
 pub(crate) use machine::{Halt, Machine, Stop};
 pub(crate) use memory::Changes;
 pub(crate) use mentions::{Mention, is_beside_picture, mentions};

@@ -17,18 +17,15 @@ impl Host for Monkey {
         self.random.u16(..3)
     }
 
-    fn flag(&mut self, _: FlagId) -> bool {
-        self.random.bool()
-    }
-
-    fn trainer_flag(&mut self, _: TrainerId) -> bool {
+    fn flag(&mut self, _: FlagId, _: Option<TrainerId>) -> bool {
         self.random.bool()
     }
 
     fn event(&mut self, _: Place, _: Event<'_>) {}
 
     fn choose(&mut self, _: Place, menu: &Menu) -> Option<Choice> {
-        Some(Choice::Entry(self.random.usize(..if menu.entries.is_empty() { 2 } else { menu.entries.len() })))
+        let choices = (0..menu.entries.len()).filter(|index| menu.entries[*index].value.is_some());
+        Some(Choice::Entry(self.random.choice(Vec::from_iter(choices)).unwrap_or_else(|| self.random.usize(..2))))
     }
 
     fn answer(&mut self, question: Question) -> Option<u16> {

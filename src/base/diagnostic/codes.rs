@@ -342,9 +342,6 @@ codes! {
         "The code follows an End or a jump and has no label, so it never runs. Move it, label it or remove it.";
     UnsignedComparison = "unsigned-comparison", Warning,
         "Variables are never negative, so this compares with a large number. Compare with a number from 0 up.";
-    WrongTrigger = "wrong-trigger", Warning,
-        "An on-transition, on-load or on-resume script uses a local variable, a message, a movement or a wait, so the \
-         game hangs or uses stray memory. Use a saved variable, or move the scene to the frame table.";
     UnusedAlias = "unused-alias", Warning,
         "Nothing uses the alias. Remove it.";
     VariableArithmetic = "variable-arithmetic", Warning,
@@ -357,6 +354,45 @@ codes! {
         "The script ends with the dialog box open, so the box stays while the player walks. Add 'CloseMessage'.";
     NoOpenMessage = "no-open-message", Warning,
         "The dialog box is closed where none is open, which can crash the game. Remove this 'CloseMessage'.";
+    LeftOpen = "left-open", Warning,
+        "The script ends with the screen faded out, or with a window, a camera or the touch screen still in use, so it \
+         stays that way while the player walks. Close it before the end.";
+    NotOpen = "not-open", Warning,
+        "A window or a camera is closed or used where it is not open, which can crash the game. Open it first.";
+    OpenedTwice = "opened-twice", Warning,
+        "A window is opened while it is open, so the game loses the memory of the first. Open it only once.";
+    UnfinishedMovement = "unfinished-movement", Warning,
+        "The script ends during a movement, so the object walks on while the player is free, and the game writes to \
+         freed memory. Add 'WaitMovement'.";
+    MapNotRestored = "map-not-restored", Warning,
+        "A screen such as the Bag unloads the map, and the script goes on without it, which crashes or leaves the \
+         screen black. Add 'ReturnToField'.";
+    UnhandledLoss = "unhandled-loss", Warning,
+        "After a lost battle the map is not loaded again, so the script crashes or leaves the screen black. Test \
+         whether the battle was won, and black out if not.";
+    UnreadMessage = "unread-message", Warning,
+        "The text is wiped as soon as its last letter is printed. Add 'WaitButton', or end the text with \\r.";
+    EmptyBuffer = "empty-buffer", Warning,
+        "A placeholder shows a buffer that nothing has filled, so a name or a number is missing from the text. Fill \
+         the buffer before the message.";
+    NoSuchBuffer = "no-such-buffer", Warning,
+        "A placeholder or a command names a text buffer past the last, so the game reads stray memory. Use a lower one.";
+    StaleComparison = "stale-comparison", Warning,
+        "A conditional jump follows no comparison of its own, so it tests an older one. Compare right before it.";
+    LostGift = "lost-gift", Warning,
+        "A gift is noted as taken even when there is no room for it, so the player never gets it. Test for room first.";
+    RepeatableGift = "repeatable-gift", Warning,
+        "Nothing notes that the gift was taken, so the player can take it again and again. Set a flag, and test it.";
+    WrongTrigger = "wrong-trigger", Warning,
+        "An on-transition, on-load or on-resume script uses a local variable, a message, a movement or a wait, so the \
+         game hangs or uses stray memory. Use a saved variable, or move the scene to the frame table.";
+    EndlessFrameScript = "endless-frame-script", Warning,
+        "A script of the frame table leaves its row true, so it starts again for ever and the player never moves. \
+         Change the row's variable on every path.";
+    ZeroWait = "zero-wait", Warning,
+        "A wait of 0 frames lasts 65,536 frames, which is over half an hour. Wait at least 1.";
+    InitScriptTooLong = "init-script-too-long", Warning,
+        "The init script is longer than the game's buffer for it, so it overwrites other data. Merge some rows.";
     StrandedCaller = "stranded-caller", Warning,
         "A shared script ends without returning, so its caller waits for ever. Add 'ReturnCommonScript'.";
     FallsOffEnd = "falls-off-end", Warning,

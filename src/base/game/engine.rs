@@ -26,7 +26,7 @@ macro_rules! engine {
             /// Takes each key from the first layer that has it.
             fn from_layers(layers: &[&EngineSettings]) -> Engine {
                 Engine {
-                    $($key: layers.iter().find_map(|layer| layer.$key).expect("the presets have every key"),)*
+                    $($key: layers.iter().find_map(|layer| layer.$key.as_ref()).cloned().expect("the presets have every key"),)*
                 }
             }
         }
@@ -52,6 +52,8 @@ engine! {
     help_length: usize,
     /// The most bytes of an init script.
     init_script_bytes: usize,
+    /// The first and last of each run of items that always fit in the Bag: the HMs and the key items.
+    unique_items: Vec<[u16; 2]>,
     /// Only the low byte of a row's variable is tested for the end of the frame table.
     frame_table_ends_at_zero_byte: bool,
     /// Rotom's menus go on the touch screen where they fit.

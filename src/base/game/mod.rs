@@ -21,8 +21,6 @@ pub(crate) const CALL_DEPTH: usize = 19;
 pub(crate) const MENU_ENTRIES: usize = 28;
 /// The result of a menu that was left with B.
 pub(crate) const MENU_CANCELLED: u16 = 0xFFFE;
-/// The value that makes a list entry a heading, which cannot be chosen.
-pub(crate) const LIST_HEADING: u16 = 0xFA;
 /// The hover text of a list entry that has none.
 pub(crate) const NO_HOVER: MessageId = MessageId(255);
 /// Signposts of the types below this have a map or an arrow beside the text.
@@ -30,6 +28,13 @@ pub(crate) const PLAIN_SIGNPOST: u32 = 2;
 /// The results of a yes/no menu.
 pub(crate) const YES: u16 = 0;
 pub(crate) const NO: u16 = 1;
+
+/// What choosing a list's entry gives. The engine keeps a byte of the entry's value, and takes one
+/// such byte for a heading, which cannot be chosen.
+pub(crate) fn list_result(value: u16) -> Option<u16> {
+    const HEADING: u16 = 0xFA;
+    Some(value & 0xFF).filter(|result| *result != HEADING)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]

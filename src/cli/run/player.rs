@@ -103,11 +103,16 @@ fn missing(message: Message) -> String {
     format!("<message {}>", message.id)
 }
 
+fn is_heading(menu: &Menu, index: usize) -> bool {
+    menu.entries.get(index).is_some_and(|entry| entry.value.is_none())
+}
+
 fn understand(word: &str, labels: &[String], menu: &Menu) -> Option<Choice> {
     let is = |other: &str| word.trim().to_lowercase() == other.to_lowercase();
-    let numbered = word.trim().parse().ok().filter(|index| *index < labels.len());
+    let mut choices = (0..labels.len()).filter(|index| !is_heading(menu, *index));
+    let numbered = word.trim().parse().ok().filter(|index| choices.clone().any(|choice| choice == *index));
     let initial = || ["y", "n"].into_iter().position(is).filter(|_| menu.entries.is_empty());
-    let entry = numbered.or_else(|| labels.iter().position(|label| is(label))).or_else(initial);
+    let entry = numbered.or_else(|| choices.find(|index| is(&labels[*index]))).or_else(initial);
     entry.map(Choice::Entry).or_else(|| (menu.cancellable && is("b")).then_some(Choice::Cancel))
 }
 
@@ -116,18 +121,20 @@ impl Host for Player<'_> {
         self.given.read(Class::Variable, id.0)
     }
 
-    fn flag(&mut self, id: FlagId) -> bool {
-        self.given.read(Class::Flag, id.0) != 0
-    }
-
-    fn trainer_flag(&mut self, id: TrainerId) -> bool {
-        self.given.read(Class::Trainer, id.0) != 0
+    fn flag(&mut self, id: FlagId, trainer: Option<TrainerId>) -> bool {
+        // A trainer's flag has two names, and `--set` may have used the other.
+        let first = self.names.commands.engine().first_trainer_flag;
+        let (as_flag, as_trainer) = ((Class::Flag, id.0), (Class::Trainer, id.0.wrapping_sub(first.0)));
+        let names = if trainer.is_some() { [as_trainer, as_flag] } else { [as_flag, as_trainer] };
+        let given = names.into_iter().find(|(class, number)| self.given.initial(*class, *number).is_some());
+        let (class, number) = given.unwrap_or(names[0]);
+        self.given.read(class, number) != 0
     }
 
     fn event(&mut self, place: Place, event: Event<'_>) {
         match event {
             Event::Message(message) => {
-                let (text, bank) = (self.text(message, place), self.library.bank_name(message.shelf).ok());
+                let (text, bank) = (self.text(message, place), self.library.bank_name(message.bank).ok());
                 let lines = transcript::dialogue(&text.clone().unwrap_or_else(|| missing(message)));
                 self.tell("message", place, &lines, json!({"bank": bank, "id": message.id, "text": text}));
             }
@@ -151,23 +158,33 @@ impl Host for Player<'_> {
         }
         let hovers: Vec<_> = menu.entries.iter().map(|entry| Some(self.label(entry.hover?, place))).collect();
         let rows = labels.iter().enumerate().map(|(index, label)| match hovers.get(index) {
+            _ if is_heading(menu, index) => format!("  {label}\n"),
             Some(Some(hover)) => format!("  [{index}] {label} ({})\n", hover.replace("\\n", " ")),
             _ => format!("  [{index}] {label}\n"),
         });
-        self.tell(
-            "menu",
-            place,
-            &rows.collect::<String>(),
-            json!({"entries": labels, "cancellable": menu.cancellable}),
-        );
+        let (headings, choices): (Vec<_>, Vec<_>) = (0..labels.len()).partition(|index| is_heading(menu, *index));
+        let mut object = json!({"entries": labels, "cancellable": menu.cancellable});
+        if !headings.is_empty() {
+            object["headings"] = json!(headings);
+        }
+        self.tell("menu", place, &rows.collect::<String>(), object);
 
-        let options = format!("0 to {}{}", labels.len() - 1, if menu.cancellable { ", or b to cancel" } else { "" });
+        let options = format!(
+            "{} to {}{}",
+            choices.first()?,
+            choices.last()?,
+            if menu.cancellable { ", or b to cancel" } else { "" }
+        );
         let choice = match self.given.choices.pop_front() {
             None => self.ask(&format!("Choose {options}:"), |word| understand(word, &labels, menu))?,
             Some(word) => understand(&word, &labels, menu).or_else(|| {
                 let error = Diagnostic::new(Code::InvalidChoice, format!("This menu has no entry '{word}'"));
-                self.bad_choice =
-                    Some(error.help(format!("choose {options}")).suggest(&word, labels.iter().map(String::as_str)));
+                let error = if headings.is_empty() { error } else { error.note("a heading cannot be chosen") };
+                self.bad_choice = Some(
+                    error
+                        .help(format!("choose {options}"))
+                        .suggest(&word, choices.iter().map(|index| labels[*index].as_str())),
+                );
                 None
             })?,
         };

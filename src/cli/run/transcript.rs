@@ -6,10 +6,12 @@ use serde_json::{Map, Value, json};
 
 use super::given::Given;
 use super::names::Names;
-use crate::analysis::decode::Instruction;
+use crate::analysis::decode::{Action, Instruction};
 use crate::analysis::decompile::Class;
 use crate::analysis::simulate::Changes;
-use crate::base::game::VarId;
+use crate::base::effect::Effect;
+use crate::base::game::{MovementId, VarId};
+use crate::base::source::is_identifier;
 use crate::formats::bytecode::Offset;
 use crate::languages::commands::{Kind, Role};
 use crate::workspace::model::Loaded;
@@ -29,11 +31,13 @@ impl Buffers {
             (Some(Role::BufferItemName), &[_, item]) => Some(format!("<{}>", names.spell(Class::Item, item as u16))),
             _ => None,
         };
+        let fills = |effect: &Effect<_>| matches!(effect, Effect::FillBuffer(Some(_)));
+        let fills_one = instruction.effects.iter().any(fills)
+            || !instruction.command.is_known && instruction.command.name.folded().as_str().starts_with("buffer");
         match (values.first(), content) {
             (Some(slot), Some(content)) => _ = self.0.insert(*slot, content),
-            (Some(slot), None) if instruction.command.name.folded().as_str().starts_with("buffer") => {
-                _ = self.0.remove(slot)
-            }
+            (Some(slot), None) if fills_one => _ = self.0.remove(slot),
+            _ if instruction.has(Effect::FillBuffer(None)) => self.0.clear(),
             _ => {}
         }
     }
@@ -81,12 +85,13 @@ pub(super) fn command(
         let text = match (written, variable) {
             (Some(written), _) => written.to_owned(),
             (None, Some(variable)) => names.spell(Class::Variable, variable.0),
-            (None, None) if matches!(kind, Kind::Action | Kind::Code) => {
-                let label = script
-                    .program
-                    .label_at(Offset(stored))
-                    .filter(|label| crate::base::source::is_identifier(label.name.as_str()));
-                label.map_or_else(|| Offset(stored).to_string(), |label| label.name.to_string())
+            (None, None) if kind.is_relative() => {
+                let label = script.program.label_at(Offset(stored)).filter(|label| is_identifier(label.name.as_str()));
+                let movements = || inline_action(script, Offset(stored), names).filter(|_| kind == Kind::Action);
+                label
+                    .map(|label| label.name.to_string())
+                    .or_else(movements)
+                    .unwrap_or_else(|| Offset(stored).to_string())
             }
             (None, None) => stored.to_string(),
         };
@@ -94,6 +99,16 @@ pub(super) fn command(
     };
     let (_, order) = instruction.command.spell(&instruction.values);
     (instruction.command.name.to_string(), order.into_iter().map(argument).collect())
+}
+
+/// Movements that have no name, on one line.
+fn inline_action(script: &Loaded, offset: Offset, names: &Names) -> Option<String> {
+    let steps = Action::read(&script.file.bytes, offset).ok()?.steps(&script.file.bytes);
+    let steps = steps.filter(|step| step.movement != MovementId::END).map(|step| {
+        let name = names.commands.movement_name(step.movement);
+        if step.count == 1 { name.to_string() } else { format!("{name} {}", step.count) }
+    });
+    Some(format!("action({})", steps.collect::<Vec<_>>().join(", ")))
 }
 
 /// What differs from before the run.

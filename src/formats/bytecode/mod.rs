@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::source::{Span, Symbol};
 
-pub(crate) use init::{InitScript, Trigger};
+pub(crate) use init::{InitRow, InitScript, Trigger};
 pub(crate) use width::Width;
 
 /// Ends a jump table. The engine never reads it; tools do.

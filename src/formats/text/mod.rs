@@ -19,6 +19,7 @@ mod numbering;
 mod overflow;
 mod ownership;
 mod picture;
+mod reading;
 mod spell;
 mod write_back;
 mod xml;

@@ -1,7 +1,7 @@
 //! Building a project in memory and running the lints over it.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::lint::{Finding, check_kinds, lint};
 use crate::base::diagnostic::{Diagnostic, Lints, Report};
@@ -30,10 +30,7 @@ pub(crate) fn check(compilation: &Compilation<'_>) -> Checked {
             let findings = lint(&world).into_iter().chain(wrong_kinds(members, world.commands, disk)).collect();
             let found = unallowed(findings, &project.settings.lints, disk);
             problems.extend(font.as_ref().err().cloned());
-            // The Rotom compiler makes some of the same findings.
-            let line = |report: &Report| (report.file, report.line(), report.code);
-            let compiled: FxHashSet<_> = reports.iter().map(line).collect();
-            reports.extend(Report::all(&found, disk).into_iter().filter(|report| !compiled.contains(&line(report))));
+            reports.extend(not_compiled(Report::all(&found, disk), &reports));
         }
         Err(errors) if has_scripts => problems.extend_from_slice(errors),
         Err(_) => {}
@@ -51,6 +48,20 @@ pub(crate) fn check(compilation: &Compilation<'_>) -> Checked {
     }
 }
 
+/// Drops each finding that the Rotom compiler has made too: one of the same code about the same words.
+fn not_compiled(mut found: Vec<Report>, compiled: &[Report]) -> Vec<Report> {
+    let range = |report: &Report| report.excerpt.as_ref().map(|at| (at.range.start, at.range.end));
+    let mut known = FxHashMap::<_, Vec<_>>::default();
+    for report in compiled {
+        known.entry((report.file, report.code)).or_default().extend(range(report));
+    }
+    found.retain(|report| {
+        let alike = known.get(&(report.file, report.code)).zip(range(report));
+        alike.is_none_or(|(known, (start, end))| known.iter().all(|other| other.1 <= start || end <= other.0))
+    });
+    found
+}
+
 /// Those of the `.s` files. The compiler has reported those of the other languages.
 fn wrong_kinds(members: &Members<'_>, commands: &Commands, disk: &Disk<'_>) -> Vec<Finding> {
     let in_assembly = members.scripts.par_iter().filter(|script| {
@@ -62,7 +73,7 @@ fn wrong_kinds(members: &Members<'_>, commands: &Commands, disk: &Disk<'_>) -> V
     found.flatten_iter().map(|diagnostic| Finding { diagnostic, line: None }).collect()
 }
 
-/// The first finding of each kind at each place that no comment allows.
+/// Each finding that no comment allows, once.
 fn unallowed(findings: Vec<Finding>, lints: &Lints, files: &dyn Files) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
     let mut kept: Vec<_> = findings
@@ -74,7 +85,7 @@ fn unallowed(findings: Vec<Finding>, lints: &Lints, files: &dyn Files) -> Vec<Di
         .collect();
     lints.apply(&mut kept, files);
     kept.retain(|found| {
-        seen.insert((found.code, found.span().ok_or_else(|| format!("{:?} {}", found.place, found.message))))
+        seen.insert((found.code, found.span().ok_or_else(|| format!("{:?}", found.place)), found.message.clone()))
     });
     osb::locate(&mut kept, files);
     kept

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::traits::Trait;
 use super::{Role, TextPlace, ValueKind};
 use crate::base::game::{MessageId, Opcode, VarId};
 use crate::base::source::Symbol;
@@ -29,6 +30,7 @@ pub(crate) struct Command {
     pub is_instant: bool,
     /// The variables that its handler writes though no operand names them.
     pub overwrites: Vec<VarId>,
+    pub(super) traits: Vec<Trait>,
     /// The command that does the same with another kind of argument.
     pub(super) instead: Option<Opcode>,
     /// What is known of it, as `rotom.toml` would say it.
@@ -52,6 +54,7 @@ impl Command {
             ends: false,
             is_instant: false,
             overwrites: Vec::new(),
+            traits: Vec::new(),
             instead: None,
             facts: "",
             layouts,
@@ -247,11 +250,6 @@ impl Text {
     /// Whether the handler reads 16 bits and keeps only 8.
     pub fn is_cut(self) -> bool {
         self.flexible && self.reach <= MessageId(u8::MAX.into())
-    }
-
-    /// The message that the engine shows when the operand has this value.
-    pub fn id_of(self, value: u16) -> MessageId {
-        MessageId(if self.reach <= MessageId(u8::MAX.into()) { value & 0xFF } else { value })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The one table of what each command does, from its role, its traits and the kinds of its operands.
 
-use super::{Command, Kind, Role, TextBank};
+use super::traits::Trait;
+use super::{Command, Commands, Kind, Role, TextBank};
 use crate::base::effect::{Bank, Effect, Flag, Operand, Outcome, Resource, Text, Value};
 use crate::base::flow::Flow;
 use crate::formats::bytecode::Width;
@@ -9,6 +10,7 @@ use crate::formats::bytecode::Width;
 struct Operands<'a, O> {
     layout: &'a [super::Operand],
     values: &'a [O],
+    is_timed: bool,
 }
 
 impl<O: Operand> Operands<'_, O> {
@@ -34,7 +36,14 @@ impl<O: Operand> Operands<'_, O> {
                 (TextBank::Menu, _) => Bank::Menu,
                 _ => Bank::Local,
             };
-            Some(Text { id: self.value(index), bank, place: text.place, reach: text.reach })
+            Some(Text {
+                id: self.value(index),
+                bank,
+                place: text.place,
+                reach: text.reach,
+                is_cut: text.is_cut(),
+                is_timed: self.is_timed,
+            })
         })
     }
 }
@@ -43,7 +52,8 @@ impl Command {
     /// No operand is described unless there are as many as the command takes.
     fn operands_of<'a, O: Operand>(&'a self, values: &'a [O]) -> Option<Operands<'a, O>> {
         let layout = self.layout(values.first().and_then(|first| first.number()))?;
-        (layout.operands.len() == values.len()).then_some(Operands { layout: &layout.operands, values })
+        let is_timed = self.traits.contains(&Trait::Timed);
+        (layout.operands.len() == values.len()).then_some(Operands { layout: &layout.operands, values, is_timed })
     }
 
     /// Where the script goes after this command, given its operands in binary order.
@@ -63,10 +73,7 @@ impl Command {
     /// All else that it does, given its operands in binary order.
     pub fn effects<O: Operand>(&self, values: &[O]) -> Vec<Effect<O>> {
         let Some(operands) = self.operands_of(values) else { return vec![Effect::Unknown] };
-        let variables = (0..values.len()).filter_map(|index| match operands.value(index) {
-            Value::Variable(variable) => Some(Effect::Read(variable)),
-            Value::Literal(_) => None,
-        });
+        let variables = (0..values.len()).filter_map(|index| operands.value(index).variable()).map(Effect::Read);
         let mut effects: Vec<_> = variables.collect();
         if !self.is_known {
             effects.push(Effect::Unknown);
@@ -95,10 +102,59 @@ impl Command {
             }));
         }
         effects.extend(self.overwrites.iter().copied().map(Effect::Overwrite));
-        effects.extend(self.waits.then_some(Effect::Wait));
+        effects.extend(self.traits.iter().filter_map(|one| self.effect_of_trait(*one, &operands)));
+        effects.extend(self.waits.then_some(Effect::Yield));
+        // A shared script is followed, and waits for what its own commands do.
+        let blocks =
+            self.waits && !self.traits.contains(&Trait::Yields) && !matches!(own, Some(Effect::CallShared { .. }));
+        effects.extend(blocks.then_some(Effect::Block));
         let resets = self.resets.is_some() && self.resets == values.first().and_then(|first| first.number());
         effects.extend(resets.then_some(Effect::Reset));
         effects
+    }
+
+    fn effect_of_trait<O: Operand>(&self, one: Trait, operands: &Operands<'_, O>) -> Option<Effect<O>> {
+        let first = || (!operands.values.is_empty()).then(|| operands.value(0));
+        let number = |index: usize| operands.values.get(index)?.number();
+        let of_kind = |kind| operands.position(kind).map(|index| operands.values[index]);
+        Some(match one {
+            Trait::Opens(resource) => Effect::Open(resource),
+            Trait::Closes(resource) => Effect::Close(resource),
+            Trait::Uses(resource) => Effect::Use(resource),
+            Trait::Fades(kind) if number(kind)? % 2 == 0 => Effect::EnsureOpen(Resource::Fade),
+            Trait::Fades(_) => Effect::Close(Resource::Fade),
+            Trait::Buffer => Effect::FillBuffer(first()),
+            Trait::Buffers => Effect::FillBuffer(None),
+            Trait::Battle(Some(may_lose)) if number(may_lose) != Some(0) => return None,
+            Trait::Battle(_) => Effect::Battle,
+            Trait::IfLost(if_lost) => {
+                Effect::ReadBattle { result: of_kind(Kind::Boolean).or(of_kind(Kind::Write))?, if_lost }
+            }
+            Trait::Gives => {
+                Effect::Give { item: first().filter(|_| self.is(Role::AddItem)), result: of_kind(Kind::Boolean) }
+            }
+            Trait::ChecksRoom => Effect::CheckRoom { answer: of_kind(Kind::Boolean) },
+            Trait::NeedsTask => Effect::NeedTask,
+            Trait::Steady => Effect::Steady,
+            Trait::Yields | Trait::Timed => return None,
+        })
+    }
+}
+
+impl Commands {
+    /// The command that undoes `opener`. Where several close one thing, each follows its own opener.
+    pub fn closer(&self, resource: Resource, opener: &Command) -> Option<&Command> {
+        let role = match resource {
+            Resource::Lock => Role::ReleaseAll,
+            Resource::Dialog => Role::CloseMessage,
+            Resource::TouchScreen => Role::TouchLeave,
+            Resource::Movement => Role::WaitMovement,
+            _ => {
+                let closers = self.table.values().filter(|command| command.traits.contains(&Trait::Closes(resource)));
+                return closers.min_by_key(|command| command.opcode.0.wrapping_sub(opener.opcode.0));
+            }
+        };
+        self.role(role).ok()
     }
 }
 
@@ -130,8 +186,10 @@ fn effect_of<O: Operand>(role: Role, operands: &Operands<'_, O>) -> Option<Effec
         CloseMessage | HoldMessage => Effect::Close(Resource::Dialog),
         TouchEnter => Effect::EnsureOpen(Resource::TouchScreen),
         TouchLeave => Effect::Close(Resource::TouchScreen),
-        ApplyMovement => Effect::StartMovement { object: value(0), movements: values[1] },
-        WaitMovement => Effect::AwaitMovement,
+        ApplyMovement => Effect::EnsureOpen(Resource::Movement),
+        WaitMovement => Effect::Close(Resource::Movement),
+        RemoveObject => Effect::RemoveObject(value(0)),
+        Warp => Effect::Warp,
         GenderMessage => {
             let mut texts = operands.texts();
             Effect::ShowByGender([texts.next()?, texts.next()?])

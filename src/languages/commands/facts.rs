@@ -7,6 +7,7 @@
 //! `instead=N` names the retail command that does the same with another kind of argument.
 //! A command that only takes plain numbers of no known kind and returns at once has no row.
 
+use super::traits::Trait;
 use super::{Command, Kind, Layout, Role, Text, TextBank, TextPlace, ValueKind};
 use crate::base::expr::Token;
 use crate::base::game::{Game, MessageId, Opcode, VarId};
@@ -29,6 +30,7 @@ pub(super) struct Fact {
     resets: Option<u32>,
     is_instant: bool,
     overwrites: Vec<VarId>,
+    traits: Vec<Trait>,
     pub instead: Option<Opcode>,
     pub role: Option<Role>,
 }
@@ -73,6 +75,7 @@ impl Fact {
             resets: None,
             is_instant: false,
             overwrites: Vec::new(),
+            traits: Vec::new(),
             instead: None,
             role: None,
         };
@@ -93,6 +96,10 @@ impl Fact {
             ("instead", opcode) => self.instead = Some(Opcode(number(opcode)?)),
             ("overwrites", list) => {
                 self.overwrites = list.split(',').map(|id| number(id).map(VarId)).collect::<Option<_>>()?
+            }
+            (word, argument) if let Some(found) = Trait::named(word, argument) => {
+                self.waits |= found == Trait::Yields;
+                self.traits.push(found);
             }
             _ => self.role = Some(Role::from_key(word)?),
         }
@@ -155,6 +162,7 @@ impl Fact {
         (command.releases, command.resets) = (self.releases, self.resets);
         (command.is_instant, command.facts) = (self.is_instant, self.description);
         command.overwrites.clone_from(&self.overwrites);
+        command.traits.clone_from(&self.traits);
         command.ends = matches!(self.role, Some(Role::End | Role::Return | Role::Jump));
         for mode in self.modes() {
             if let Some(general) = command.layout(Some(mode)).filter(|layout| layout.mode.is_none()) {

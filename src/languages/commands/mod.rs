@@ -21,6 +21,7 @@ mod role;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod traits;
 mod tree;
 
 use std::collections::BTreeMap;
@@ -169,6 +170,11 @@ impl Commands {
 
     pub fn role(&self, role: Role) -> Result<&Command, Diagnostic> {
         self.roles.get(&role).and_then(|opcode| self.command(*opcode)).ok_or_else(|| self.unbound(role))
+    }
+
+    /// The tree's own name for the command with this role, for a message.
+    pub fn role_name(&self, role: Role) -> &'static str {
+        self.role(role).map_or(role.key(), |command| command.name.as_str())
     }
 
     /// One that the database or the language defines. The tree's own come first.

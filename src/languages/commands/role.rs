@@ -81,6 +81,8 @@ roles! {
     ReleaseAll = "release-all",
     LockObject = "lock-object",
     ReleaseObject = "release-object",
+    /// Takes an object off the map, and sets its flag so that it stays away.
+    RemoveObject = "remove-object",
     FacePlayer = "face-player",
     PlayerPosition = "player-position",
     AddItem = "add-item",

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Texts, View};
-use crate::analysis::simulate::{Message, Place, ScriptFile, Shelf};
+use crate::analysis::simulate::{BankRef, Message, Place, ScriptFile};
 use crate::base::diagnostic::{Diagnostic, Report};
 use crate::base::game::{ScriptId, Slot};
 use crate::base::source::{FilePath, Files, Source, Span, Symbol};
@@ -81,17 +81,17 @@ impl<'a> Library<'a> {
         Some((file, slot))
     }
 
-    pub fn bank_name(&self, shelf: Shelf) -> Result<Symbol, Diagnostic> {
-        self.texts.name(shelf, |file| self.scripts[file].bank.clone())
+    pub fn bank_name(&self, bank: BankRef) -> Result<Symbol, Diagnostic> {
+        self.texts.name(bank, |file| self.scripts[file].bank.clone())
     }
 
     /// On one line, as a bank spells it.
     pub fn text(&self, message: Message) -> Result<String, Diagnostic> {
-        self.texts.spelled(self.bank_name(message.shelf)?, message.id)
+        self.texts.spelled(self.bank_name(message.bank)?, message.id)
     }
 
     pub fn stored(&self, message: Message) -> Result<Text, Diagnostic> {
-        self.texts.message(self.bank_name(message.shelf)?, message.id)
+        self.texts.message(self.bank_name(message.bank)?, message.id)
     }
 
     pub fn statement(&self, place: Place) -> Option<Span> {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::simulate::Shelf;
+use crate::analysis::simulate::BankRef;
 use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::game::{BankId, MessageId};
 use crate::base::source::Symbol;
@@ -32,13 +32,13 @@ impl<'a> Texts<'a> {
     /// `own` gives the bank of the file with that number.
     pub fn name(
         &self,
-        shelf: Shelf,
+        bank: BankRef,
         own: impl FnOnce(usize) -> Result<Symbol, Diagnostic>,
     ) -> Result<Symbol, Diagnostic> {
-        match shelf {
-            Shelf::Local(file) => own(file),
-            Shelf::GlobalMenu => menu_bank(self.disk),
-            Shelf::Bank(id) => bank_numbered(id, self.disk),
+        match bank {
+            BankRef::Local(file) => own(file),
+            BankRef::GlobalMenu => menu_bank(self.disk),
+            BankRef::Bank(id) => bank_numbered(id, self.disk),
         }
     }
 

@@ -2,18 +2,9 @@
 
 use insta::assert_snapshot;
 
-use super::{CAFE, codes, report, with_script};
+use super::{CAFE, codes, finds, report, reports, with_script};
 
 const COMMON: &str = "res/field/scripts/scripts_common.s";
-
-#[track_caller]
-fn finds(body: &str, expected: &[&str]) {
-    assert_eq!(codes(&with_script(body)), expected, "{body}");
-}
-
-fn reports(bodies: &[&str]) -> String {
-    bodies.iter().map(|body| report(&with_script(body))).inspect(|report| assert_ne!(report, "")).collect()
-}
 
 #[test]
 fn locks_and_boxes() {
@@ -87,15 +78,18 @@ fn two_tests_of_one_thing_agree() {
 
 #[test]
 fn warps_and_battles_release() {
-    for command in ["Warp 0, 1, 1, 0", "StartWildBattle 1, 5", "StartTrainerBattle 1", "BlackOutFromBattle"] {
-        finds(&format!("LockAll | {command} | End"), &[]);
-        finds(&format!("{command} | LockAll | End"), &["unreleased-lock"]);
+    let [wild, trainer] = ["StartWildBattle 1, 5", "StartTrainerBattle 1"]
+        .map(|battle| format!("{battle} | CheckWonBattle VAR_RESULT | GoToIfEq VAR_RESULT, FALSE, Lost"));
+    let lost = "Lost: | BlackOutFromBattle | End";
+    for command in ["Warp 0, 1, 1, 0", &wild, &trainer, "BlackOutFromBattle"] {
+        finds(&format!("LockAll | {command} | End | {lost}"), &[]);
+        finds(&format!("{command} | LockAll | End | {lost}"), &["unreleased-lock"]);
     }
 }
 
 #[test]
 fn shared_scripts_are_followed() {
-    finds("Common_MessageBagIsFull | CloseMessage | End", &[]);
+    finds("Common_MessageBagIsFull | WaitButton | CloseMessage | End", &[]);
     finds("Common_HandleSignpostInput | CloseMessage | End", &["no-open-message"]);
     let tree = with_script("Common_MessageBagIsFull | End");
     let left_open = report(&tree);
@@ -148,21 +142,21 @@ fn signs_of_a_forgotten_end() {
 #[test]
 fn movements() {
     assert_snapshot!(reports(&[
-        "ApplyMovement 0, Main | End",
-        "ApplyMovement 0, Walk | End | .byte 0 | Walk: | WalkNormalWest | EndMovement",
-        "ApplyMovement 0, Walk | FacePlayer | End | Walk: | .balign 4, 0 | WalkNormalWest | EndMovement",
-        "ApplyMovement 0, Walk | End | Walk: | WalkNormalWest | Turn: | FaceEast | EndMovement",
+        "ApplyMovement 0, Main | WaitMovement | End",
+        "ApplyMovement 0, Walk | WaitMovement | End | .byte 0 | Walk: | WalkNormalWest | EndMovement",
+        "ApplyMovement 0, Walk | WaitMovement | End | Walk: | .balign 4, 0 | WalkNormalWest | EndMovement",
+        "ApplyMovement 0, Walk | WaitMovement | End | Walk: | WalkNormalWest | Turn: | FaceEast | EndMovement",
     ]));
-    finds("ApplyMovement 0, Walk | End | Walk: | WalkNormalWest", &["unterminated-movement"]);
-    finds("ApplyMovement 0, Walk | End | Walk: | WalkNormalWest | End", &["unterminated-movement"]);
-    finds("ApplyMovement 0, Walk | End | Walk: | .short 12 | .short 1 | .short 254, 0", &[]);
+    finds("ApplyMovement 0, Walk | WaitMovement | End | Walk: | WalkNormalWest", &["unterminated-movement"]);
+    finds("ApplyMovement 0, Walk | WaitMovement | End | Walk: | WalkNormalWest | End", &["unterminated-movement"]);
+    finds("ApplyMovement 0, Walk | WaitMovement | End | Walk: | .short 12 | .short 1 | .short 254, 0", &[]);
 }
 
 #[test]
 fn message_ids() {
     assert_snapshot!(reports(&[
         "Message 9 | CloseMessage | End",
-        "SetVar VAR_0x8004, Lighthouse_Text_Buzz | MessageVar VAR_0x8004 | CloseMessage | End",
+        "SetVar VAR_0x8004, Lighthouse_Text_Buzz | MessageVar VAR_0x8004 | WaitButton | CloseMessage | End",
         "InitGlobalTextMenu 1, 1, 0, VAR_RESULT | AddMenuEntryImm SaltmarshCafe_Text_Water, 0
          | AddMenuEntryImm SaltmarshCafe_Text_Lemonade, 1 | ShowMenu | End",
     ]));
@@ -172,7 +166,7 @@ fn message_ids() {
         &["message-out-of-range"],
     );
     finds(
-        "#include \"generated/text_banks.h\" | MessageFromBank TEXT_BANK_LIGHTHOUSE, Lighthouse_Text_Buzz | CloseMessage | End",
+        "#include \"generated/text_banks.h\" | MessageFromBank TEXT_BANK_LIGHTHOUSE, Lighthouse_Text_Buzz | WaitButton | CloseMessage | End",
         &[],
     );
     finds(

@@ -9,7 +9,8 @@ const NONE: [&str; 0] = [];
 fn a_constant_of_the_wrong_kind_is_explained() {
     let tree = with_script(
         "AddItem 1, ITEM_POTION, VAR_RESULT | AddItem SPECIES_PSYDUCK, 1, VAR_RESULT | SetFlag TRAINER_SAILOR_BRINE \
-         | PlayFanfare SE_DOOR_sseq | RemoveMoney VAR_0x8004 | SetFlag 9000 | SetFlag VAR_CAFE_VISITS | End",
+         | PlayFanfare SE_DOOR_sseq | RemoveMoney VAR_0x8004 | SetFlag 9000 | SetFlag VAR_CAFE_VISITS \
+         | SetVar VAR_CAFE_VISITS, 1 | End",
     );
     insta::assert_snapshot!(report(&tree));
 }
@@ -36,7 +37,8 @@ fn each_kind_is_told_from_where_it_is_defined() {
 #[test]
 fn a_number_a_variable_and_the_right_kind_all_fit() {
     let body = "AddItem 17, 1, VAR_RESULT | AddItem VAR_0x8004, VAR_0x8005, VAR_RESULT | SetVar VAR_0x8004, ITEM_POTION \
-                | BufferNumber 0, SPECIES_PSYDUCK | SetFlag 16390 | SetFlag 2911 | PlaySE SE_DOOR_sseq | End";
+                | BufferNumber 0, SPECIES_PSYDUCK | SetFlag 16390 | SetFlag 2911 | PlaySE SE_DOOR_sseq \
+                | SetVar VAR_CAFE_VISITS, 1 | End";
     assert_eq!(codes(&with_script(body)), NONE);
 }
 

@@ -1,11 +1,14 @@
 //! `rotom-build check`.
 
+mod agreement;
 mod assembly;
 mod kinds;
+mod mutants;
 mod outline;
 mod project;
 mod real;
 mod rotom;
+mod scenes;
 
 use crate::support::Tree;
 
@@ -13,6 +16,7 @@ const CAFE: &str = "res/field/scripts/scripts_saltmarsh_cafe.s";
 const CAFE_BANK: &str = "res/text/saltmarsh_cafe.json";
 
 /// The Platinum fixture, with `body` as both of the café's scripts. `|` separates its lines.
+/// The café's dialogue ends in `\r`, so that a test of something else need not wait for it.
 fn with_script(body: &str) -> Tree {
     let mut source = String::from(
         "#include \"macros/scrcmd.inc\"\n#include \"res/text/bank/saltmarsh_cafe.h\"\n\
@@ -24,6 +28,9 @@ fn with_script(body: &str) -> Tree {
     }
     let tree = Tree::fixture("platinum");
     tree.write(CAFE, source);
+    for end in ["thirsty.", "pearls.", "lighthouse."] {
+        tree.replace(CAFE_BANK, &format!("{end}\""), &format!("{end}\\r\""));
+    }
     tree
 }
 
@@ -32,6 +39,15 @@ fn with_script(body: &str) -> Tree {
 fn codes(tree: &Tree) -> Vec<String> {
     let report = tree.ok(&["check", "--message-format", "short"]).stderr;
     report.lines().filter_map(|line| Some(line.split_once('[')?.1.split_once(']')?.0.to_owned())).collect()
+}
+
+#[track_caller]
+fn finds(body: &str, expected: &[&str]) {
+    assert_eq!(codes(&with_script(body)), expected, "{body}");
+}
+
+fn reports(bodies: &[&str]) -> String {
+    bodies.iter().map(|body| report(&with_script(body))).inspect(|report| assert_ne!(report, "")).collect()
 }
 
 #[track_caller]

@@ -44,7 +44,7 @@ fn a_sign_with_a_picture_is_narrower() {
 
 #[test]
 fn an_id_past_a_byte_is_cut() {
-    let tree = with_script("MessageVar 300 | CloseMessage | End");
+    let tree = with_script("MessageVar 300 | WaitButton | CloseMessage | End");
     let more: String = (0..300).map(|number| format!("{{\"id\": \"More_{number}\", \"en_US\": \"More\"}},")).collect();
     tree.replace(CAFE_BANK, "\"messages\": [", &format!("\"messages\": [{more}"));
     tree.ok(&["check"]).says("shows message 44 and not 300");
@@ -63,7 +63,9 @@ fn events_and_init_scripts() {
 fn heartgold_events_are_expressions_and_its_init_rows_are_all_read() {
     let tree = Tree::fixture("heartgold");
     let init = "files/fielddata/script/scr_seq/scr_seq_0005_T01_hdr.s";
-    tree.replace(init, "InitScriptGoToIfEqual", "InitScriptGoToIfEqual VAR_TEMP_x4000, 0, 1\n\tInitScriptGoToIfEqual");
+    tree.replace(init, "InitScriptGoToIfEqual", "InitScriptGoToIfEqual VAR_TEMP_x4000, 0, 3\n\tInitScriptGoToIfEqual");
+    let script = "files/fielddata/script/scr_seq/scr_seq_0001_T01.s";
+    tree.replace(script, "VILLAGE, 1", "VILLAGE, 1\n\tSetVar VAR_TEMP_x4000, 1");
     assert_eq!(codes(&tree), [""; 0]);
     tree.replace("files/fielddata/eventdata/zone_event/001_T01R0101.json", "_000 + 1", "_000 + 2");
     tree.ok(&["check"]).says("'scr_seq_0002_T01R0101.s' has no slot 2");

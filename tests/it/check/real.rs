@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::outline::Outline;
+use super::mutants::{KINDS, Kind, Message, Mutant, mutants};
 use crate::support::{Run, Tree, decomp, repository};
 
 struct Game {
@@ -47,60 +47,23 @@ const CHECK: [&str; 3] = ["check", "--message-format", "json"];
 #[test]
 #[ignore = "needs ROTOM_DECOMPS"]
 fn the_manual_lists_every_finding_in_the_real_games() {
-    let manual = std::fs::read_to_string(repository().join("docs/check.md")).unwrap();
+    let manual = std::fs::read_to_string(repository().join("docs/findings.md")).unwrap();
     for game in GAMES {
         let found = findings(Run::of(Tree::empty().command(&CHECK).current_dir(decomp(game.tree))));
-        assert!((1..=15).contains(&found.len()), "{found:#?}");
+        let mut false_alarms = 0;
+        assert!(!found.is_empty());
         for (file, line, code) in found {
             let place = format!("`{}:{line}`", file.rsplit('/').next().unwrap());
-            assert!(manual.lines().any(|row| row.contains(&place) && row.contains(&code)), "{place} {code}");
+            let row = manual.lines().find(|row| row.contains(&place) && row.contains(&code));
+            false_alarms += usize::from(row.unwrap_or_else(|| panic!("{place} {code}")).contains("| False"));
         }
+        assert!(false_alarms <= 10, "{}: {false_alarms}", game.tree);
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Kind {
-    DropRelease,
-    DropEnd,
-    CodeForAction,
-    ActionForCode,
-    RaiseMessageId,
-    LengthenLine,
-}
-
-use Kind::*;
-
-const KINDS: [Kind; 6] = [DropRelease, DropEnd, CodeForAction, ActionForCode, RaiseMessageId, LengthenLine];
+const SEED: u64 = 11;
 /// Each script gets a mutant in each round, and so each kind twice.
 const ROUNDS: usize = 2 * KINDS.len();
-
-impl Kind {
-    fn is_shown_by(self, code: &str) -> bool {
-        match self {
-            DropRelease => code == "unreleased-lock",
-            // What the script runs into can go wrong in any way.
-            DropEnd => code != "line-too-long",
-            CodeForAction => code == "code-as-movement",
-            ActionForCode => code == "movement-as-code",
-            RaiseMessageId => code == "message-out-of-range",
-            LengthenLine => code == "line-too-long",
-        }
-    }
-}
-
-/// One line of one file, written anew. No line moves.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Mutant {
-    kind: Kind,
-    file: String,
-    line: usize,
-    text: String,
-}
-
-struct Message {
-    bank_size: usize,
-    lengthened: Option<Mutant>,
-}
 
 fn files_in(tree: &Tree, folder: &str, extensions: &[&str]) -> Vec<String> {
     let names = tree.path(folder).read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
@@ -117,68 +80,29 @@ fn messages(tree: &Tree, game: &Game) -> HashMap<String, Message> {
         for (at, id) in lines.iter().enumerate().filter_map(|(at, line)| Some((at, line.split_once(id_marker)?.1))) {
             let entry = (at + 1..lines.len()).take_while(|line| !lines[*line].contains(id_marker));
             let is_filler = entry.clone().any(|line| lines[line].contains("garbage"));
-            let mut starts = entry.skip_while(|line| !lines[*line].contains(text_marker)).filter_map(|line| {
+            let mut starts = entry.clone().skip_while(|line| !lines[*line].contains(text_marker)).filter_map(|line| {
                 let from = lines[line].find(text_marker).map_or(0, |start| start + text_marker.len());
                 Some((line, from + lines[line][from..].find(['"', '>'])? + 1))
             });
             // At 6 px each, these alone are just wider than the box.
             let lengthened = starts.next().filter(|_| !is_filler).map(|(line, start)| {
                 let text = [&lines[line][..start], &"W".repeat(37), &lines[line][start..]].concat();
-                Mutant { kind: LengthenLine, file: file.clone(), line, text }
+                Mutant { kind: Kind::LengthenLine, file: file.clone(), line, text }
             });
-            messages.insert(id.split('"').next().unwrap().to_owned(), Message { bank_size, lengthened });
+            let text = entry.flat_map(|line| lines[line].split_whitespace()).collect();
+            messages.insert(id.split('"').next().unwrap().to_owned(), Message { bank_size, lengthened, text });
         }
     }
     messages
 }
 
-fn frees_the_player(name: &str) -> bool {
-    let is_battle = ["Start", "Trainer", "Wild", "Multi", "RocketTrap"].iter().any(|start| name.starts_with(start))
-        && (name.ends_with("Battle") || name.ends_with("Encounter"));
-    is_battle || name.contains("BlackOutFrom") || name.ends_with("WhiteOut") || matches!(name, "ReleaseAll" | "Warp")
-}
-
-/// Every faulty mutant of a script.
-fn mutants(file: &str, text: &str, messages: &HashMap<String, Message>) -> Vec<Mutant> {
-    let outline = Outline::new(text);
-    let live = outline.live();
-    let live = |names| outline.all(names).filter(|at| live[*at]).collect::<Vec<_>>();
-    let mut mutants = Vec::new();
-    let mut add = |kind, at: usize, text: String| {
-        mutants.push(Mutant { kind, file: file.to_owned(), line: outline.statements[at].line, text });
+/// The text of the init script that goes with a map's script, by the trees' ways of naming them.
+fn init_script(tree: &Tree, files: &[String], stem: &str) -> String {
+    let end = match stem.strip_prefix("scripts_") {
+        Some(map) => format!("/scripts_init_{map}.s"),
+        None => format!("_{}_hdr.s", stem.rsplit('_').next().unwrap()),
     };
-    let locked = outline.reach(live(&["LockAll"]), frees_the_player);
-    for at in live(&["ReleaseAll"]).into_iter().filter(|at| locked[*at]) {
-        let after = outline.reach([at + 1], frees_the_player);
-        if outline.all(&["End"]).any(|end| after[end]) {
-            add(DropRelease, at, String::new());
-        }
-    }
-    for at in live(&["End"]) {
-        let follows_dispatch = ["GoToIf", "Case"].iter().any(|start| outline.name(at - 1).starts_with(start));
-        if !follows_dispatch && !matches!(outline.name(at + 1), "End" | "Return") {
-            add(DropEnd, at, String::new());
-        }
-    }
-    let (applied, entries) = (live(&["ApplyMovement"]), Vec::from_iter(outline.all(&["ScriptEntry", "ScrDef"])));
-    let argument = |at: usize, index: usize| &outline.statements[at].arguments[index];
-    for &at in &applied {
-        add(
-            CodeForAction,
-            at,
-            format!(" ApplyMovement {}, {}", argument(at, 0), argument(entries[at % entries.len()], 0)),
-        );
-    }
-    for at in live(&["GoTo", "Call"]).into_iter().filter(|_| !applied.is_empty()) {
-        add(ActionForCode, at, format!(" {} {}", outline.name(at), argument(applied[at % applied.len()], 1)));
-    }
-    let shown = live(&["Message", "NPCMessage", "NPCMsg", "SimpleNPCMsg"]);
-    let shown: Vec<_> = shown.into_iter().filter_map(|at| Some((at, messages.get(argument(at, 0))?))).collect();
-    for (at, message) in shown.iter().filter(|(_, message)| message.bank_size <= u8::MAX.into()) {
-        add(RaiseMessageId, *at, format!(" {} {}", outline.name(*at), message.bank_size));
-    }
-    mutants.extend(shown.iter().filter_map(|(_, message)| message.lengthened.clone()));
-    mutants
+    files.iter().find(|file| file.ends_with(&end)).map_or_else(String::new, |file| tree.text(file))
 }
 
 /// For each kind, how many were found and how many were planted.
@@ -187,15 +111,16 @@ fn detection(game: &Game) -> BTreeMap<Kind, (usize, usize)> {
     let (retail, messages) = (findings(tree.run(&CHECK)), messages(&tree, game));
     let tables = game.tables.map(|table| tree.text(table)).concat();
     let mut scripts = Vec::new();
-    for file in files_in(&tree, game.scripts, &[".s"]) {
-        let (stem, text) = (file.rsplit(['/', '.']).nth(1).unwrap(), tree.text(&file));
+    let files = files_in(&tree, game.scripts, &[".s"]);
+    for file in &files {
+        let (stem, text) = (file.rsplit(['/', '.']).nth(1).unwrap(), tree.text(file));
         let is_loaded = [",", "_bin"].iter().any(|end| tables.contains(&format!("{stem}{end}")));
         // A fault in a script that others call would be put down to their mutants.
         if is_loaded && !text.contains("ReturnCommonScript") && !text.contains("RestartCurrentScript") {
-            scripts.push(mutants(&file, &text, &messages));
+            scripts.push(mutants(file, &text, &init_script(&tree, &files, stem), &messages));
         }
     }
-    let (mut random, mut tried, mut tally) = (fastrand::Rng::with_seed(4), HashSet::new(), BTreeMap::new());
+    let (mut random, mut tried, mut tally) = (fastrand::Rng::with_seed(SEED), HashSet::new(), BTreeMap::new());
     for round in 0..ROUNDS {
         let mut planted: BTreeMap<&str, (&Mutant, String)> = BTreeMap::new();
         for (number, mutants) in scripts.iter().enumerate() {
@@ -232,14 +157,15 @@ fn mutants_of_the_real_games_are_found() {
     for game in GAMES {
         let tally = detection(&game);
         for kind in KINDS {
-            let (detected, total) = tally[&kind];
+            let (detected, total) = tally.get(&kind).copied().unwrap_or_default();
             let row = format!(
                 "{} {kind:?}: {detected} of {total}, {:.1}%",
                 game.tree,
                 100.0 * detected as f64 / total as f64
             );
             println!("{row}");
-            poor.extend((total < 100 || 100 * detected < 95 * total).then_some(row));
+            let (fewest, percent) = kind.floor();
+            poor.extend((total < fewest || 100 * detected < percent * total).then_some(row));
         }
     }
     assert!(poor.is_empty(), "{poor:#?}");

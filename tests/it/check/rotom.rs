@@ -51,7 +51,7 @@ fn a_match_may_list_every_value() {
 
 #[test]
 fn what_the_compiler_finds_too_is_said_once() {
-    let long = format!("    Message \"{}\"\n    CloseMessage\n    End\n", "W".repeat(40));
+    let long = format!("    Message \"{}\"\n    WaitButton\n    CloseMessage\n    End\n", "W".repeat(40));
     for (body, code) in [
         ("    FacePlayer\n", "falls-off-end"),
         ("    ApplyMovement 0, Walk\n\naction Walk:\n    WalkNormalWest\n    EndMovement\n", "movement-as-code"),
@@ -64,4 +64,13 @@ fn what_the_compiler_finds_too_is_said_once() {
         let lint = code.replace("line-too-long", "message-line-too-long");
         tree.write("rotom.toml", format!("lints.{lint} = 'deny'\n")).fails(&["check"]).says(&format!("error[{code}]"));
     }
+}
+
+#[test]
+fn two_faults_on_one_line_are_both_reported() {
+    let tree = with_rotom(
+        "    FadeScreenOut\n    ShowMoney\n    Message \"{STRVAR_1 3, 0, 0} {STRVAR_1 3, 1, 0}\\r\"\n    CloseMessage\n    End\n",
+    );
+    tree.append("asm/macros/scrcmd.inc", "\n.macro ShowMoney\n.short 114, 1, 1\n.endm\n");
+    assert_eq!(codes(&tree), ["empty-buffer", "empty-buffer", "left-open", "left-open"]);
 }

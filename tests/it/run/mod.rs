@@ -41,6 +41,62 @@ fn field<'a>(events: &'a [Value], kind: &str, key: &str) -> Vec<&'a Value> {
 }
 
 #[test]
+fn a_heading_cannot_be_chosen() {
+    let tree = with_rotom(
+        "script Main #1:\n    InitLocalTextListMenu 1, 1, 0, VAR_CAFE_VISITS\n    AddListMenuEntry \"Drinks\", 0xFA\n    \
+         AddListMenuEntry \"Tea\", 7\n    ShowListMenu\n    End\n",
+    );
+    let run = play(&tree, ROTOM, "--choose 1").expect(0);
+    assert!(run.stdout.starts_with("  Drinks\n  [1] Tea\n> Tea\n") && run.stdout.contains("VAR_CAFE_VISITS = 7"));
+    assert_eq!(field(&events(&tree, ROTOM, "--choose tea"), "menu", "headings"), [&json!([0])]);
+    for heading in ["0", "drinks"] {
+        play(&tree, ROTOM, &format!("--choose {heading}")).expect(1).says("a heading cannot be chosen");
+    }
+}
+
+#[test]
+fn a_trainers_flag_is_the_flag_of_that_number() {
+    let script = |before: &str, test: &str| {
+        with_rotom(&format!(
+            "script Main #1:\n    {before}\n    if {test} then\n        FacePlayer\n    endif\n    End\n"
+        ))
+    };
+    for (before, test, given, is_set) in [
+        ("SetTrainerFlag 5", "CheckFlag(0x555)", "", true),
+        ("SetFlag 0x555", "CheckTrainerFlag(5)", "", true),
+        ("ClearTrainerFlag 5", "CheckFlag(0x555)", "--set flag:0x555=1", false),
+        ("Noop", "CheckFlag(0x555)", "--set trainer:5=1", true),
+        ("Noop", "CheckTrainerFlag(5)", "--set flag:0x555=1", true),
+        ("SetTrainerFlag 4", "CheckFlag(0x555)", "", false),
+        ("SetFlag 0", "CheckFlag(0)", "--set flag:0=1", false),
+    ] {
+        let run = play(&script(before, test), ROTOM, given).expect(0);
+        assert_eq!(run.stdout.contains("FacePlayer"), is_set, "{before}, {test}, {given}");
+    }
+    let moved = script("SetTrainerFlag 5", "CheckFlag(105)");
+    moved.write("rotom.toml", "commands.engine.first_trainer_flag = 100\n");
+    assert!(play(&moved, ROTOM, "").expect(0).stdout.contains("FacePlayer"));
+}
+
+#[test]
+fn a_variable_that_a_handler_overwrites_is_no_longer_known() {
+    let tree = with_rotom(
+        "script Main #1:\n    SetVar VAR_0x8004, 1\n    Scroll\n    if VAR_0x8004 == 1 then\n        FacePlayer\n    endif\n    End\n",
+    );
+    tree.append("asm/macros/scrcmd.inc", "\n.macro Scroll\n.short 61\n.byte 1, 1, 0, 1, 1, 0\n.endm\n");
+    play(&tree, ROTOM, "").expect(1).says("Only the game knows what Scroll puts in VAR_0x8004");
+}
+
+#[test]
+fn an_inline_action_is_listed_by_its_movements() {
+    let tree = with_rotom(
+        "script Main #1:\n    ApplyMovement 0, action(\n        WalkNormalWest 2\n        FaceEast\n    )\n    WaitMovement\n    End\n",
+    );
+    let listed = play(&tree, ROTOM, "").expect(0).stdout;
+    assert!(listed.starts_with("    ApplyMovement 0, action(WalkNormalWest 2, FaceEast)\n"), "{listed}");
+}
+
+#[test]
 fn shows_dialogue_menus_commands_and_changes() {
     let tree = Tree::fixture("platinum");
     let before = tree.contents();

@@ -2,9 +2,10 @@
 
 use super::Context;
 use super::units::Line;
+use crate::base::effect::{Effect, Flag};
 use crate::base::game::{Condition, VarId};
 use crate::formats::bytecode::{Offset, Program};
-use crate::languages::commands::{Kind, Role};
+use crate::languages::commands::Role;
 use crate::languages::rotom::syntax::{BinaryOp, Expr, ExprKind, Radix, UnaryOp};
 
 #[derive(Clone)]
@@ -46,10 +47,10 @@ impl Test {
         let (first, last) = (lines.first()?, lines.last()?);
         let (test, jump) = (first.instructions.first()?, last.instructions.last()?);
         let count: usize = lines.iter().map(|line| line.instructions.len()).sum();
-        if count != 2 || jump.role() != Some(Role::JumpIf) {
+        if count != 2 || !jump.command.is(Role::JumpIf) {
             return None;
         }
-        let holds = Condition::from_code(jump.value_of(Kind::Condition)?.into())?;
+        let holds = Condition::from_code(jump.condition()?.into())?;
         let written =
             |line: &Line<'_>, offset| Some(line.call.arguments[line.argument_of(program.field_at(offset)?)?].clone());
         let variable = |index: usize| context.commands.variables().get((*test.values.get(index)?).into());
@@ -60,26 +61,27 @@ impl Test {
             };
             written(first, test.offset_of(index)).unwrap_or_else(hidden)
         };
-        let (subject, question) = match test.role()? {
-            role @ (Role::CheckFlag | Role::CheckTrainerFlag) => {
+        let (subject, question) = match *test.effects.iter().find(|effect| effect.compares())? {
+            Effect::TestFlag(tested) => {
                 let is_set =
                     [Condition::FLAG_UNSET, Condition::FLAG_SET].iter().position(|known| *known == holds)? == 1;
                 let subject = match operand(0) {
-                    flag if role == Role::CheckFlag && names_flag(&flag, context) => flag,
+                    flag if matches!(tested, Flag::Numbered(_)) && names_flag(&flag, context) => flag,
                     flag => Expr::call(test.command.name, vec![flag]),
                 };
                 (subject, Question::Flag { is_set })
             }
-            role @ (Role::CompareValue | Role::CompareVariables) => {
+            Effect::Compare { right, .. } => {
+                let is_literal = right.variable().is_none();
                 let (subject, other) = (operand(0), operand(1));
                 let is_simple = |expr: &Expr| matches!(expr.kind, ExprKind::Name(_) | ExprKind::Number(..));
                 let is_negative = program.field_at(test.offset_of(1))?.value? < 0;
-                let compiles_alike = variable(1).is_some() == (role == Role::CompareVariables)
+                let compiles_alike = variable(1).is_none() == is_literal
                     && is_simple(&subject)
-                    && (role == Role::CompareValue || is_simple(&other))
+                    && (is_literal || is_simple(&other))
                     && !other.any(&|part| names_flag(part, context))
                     && (!is_negative || matches!(holds, Condition::Equal | Condition::Different));
-                let constant = (role == Role::CompareValue).then_some(test.values[1] as u16);
+                let constant = is_literal.then_some(right.operand().word());
                 (
                     subject,
                     Question::Comparison { variable: variable(0).filter(|_| compiles_alike)?, holds, other, constant },

@@ -125,7 +125,7 @@ impl Units {
             };
             let instructions = line.iter().flat_map(|line| &line.instructions);
             units.jumps += instructions.clone().filter(|one| one.role() == Some(Role::JumpIf)).count();
-            let calls = instructions.clone().filter(|one| matches!(one.role(), Some(Role::Call | Role::CallIf)));
+            let calls = instructions.clone().filter(|one| matches!(one.flow(), Flow::Call(_) | Flow::CallIf(_)));
             units.subroutines.extend(calls.filter_map(|call| call.flow().target()));
             let result = instructions.flat_map(Instruction::operands).find(|(operand, value)| {
                 *value == u32::from(VarId::RESULT.0) && (operand.kind.needs_variable() || operand.kind.is_flexible())
