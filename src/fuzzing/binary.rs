@@ -11,7 +11,7 @@ use crate::analysis::decompile::{self, Form, Names};
 use crate::analysis::lint::{FileId, MapLinks, SharedScripts, TextBank, World};
 use crate::analysis::simulate::{self, Choice, Event, Machine, Menu, Place, Question, ScriptFile};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::game::{BankId, Engine, FlagId, Game, ScriptId, Slot, VarId};
+use crate::base::game::{BankId, Engine, FlagId, Game, ScriptId, Slot, TrainerId, VarId};
 use crate::base::source::{FilePath, MemoryFiles, Source, Symbol};
 use crate::formats::bytecode::Program;
 use crate::formats::narc;
@@ -107,7 +107,7 @@ impl simulate::Host for Player<'_> {
         self.below(3) as u16
     }
 
-    fn flag(&mut self, _: FlagId) -> bool {
+    fn flag(&mut self, _: FlagId, _: Option<TrainerId>) -> bool {
         self.below(2) == 1
     }
 

@@ -102,6 +102,10 @@ impl<'a> Decompiler<'a> {
         let commands = inputs.iter().any(|input| !input.is_osb()).then(|| disk.project.commands(disk)).transpose()?;
         let commands =
             commands.map(|commands| (commands.clone(), Names::new(&assembler(disk), &commands, &FxHashSet::default())));
+        let unusable = disk.unusable();
+        if !unusable.is_empty() {
+            return Err(unusable);
+        }
         Ok(Decompiler { commands, disk, texts: Texts::new(disk), allows_json, is_flat })
     }
 

@@ -63,6 +63,12 @@ impl<'a> Library<'a> {
         let line_starts =
             source.iter().flat_map(|source| source.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         let bank = bank.map_or_else(|| project.maps.bank_of(script.entry.name, self.disk), Ok);
+        // A conflict in a map table would else show only as a missing bank.
+        let unusable = self.disk.unusable();
+        if !unusable.is_empty() {
+            (self.report)(&Report::all(&unusable, self.disk));
+            return None;
+        }
         self.scripts.push(Loaded { entry: script.entry, file: file.clone(), program, source, line_starts, bank });
         Some(file)
     }
