@@ -14,12 +14,14 @@ use crate::base::source::{Digest, FilePath, ReadSet};
 use crate::formats::bytecode::Program;
 use crate::workspace::project::Project;
 
+type CompiledScript = (Job, Option<Arc<Program>>);
+
 #[derive(Default)]
 pub(crate) struct Memory {
     pub(super) buffers: Buffers,
     pub(super) disk: Retained,
     pub(super) derived: Memo<FilePath, Arc<Derived>>,
-    pub(super) scripts: Memo<(FilePath, Stage), (Job, Option<Arc<Program>>)>,
+    pub(super) scripts: Memo<(FilePath, Stage), CompiledScript>,
     pub(super) banks: Memo<(FilePath, Stage), Bank>,
 }
 
