@@ -15,7 +15,7 @@ pub(crate) enum Context {
     Action,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Use {
     Statement,
     /// The result is compared next, so it has to be left out.

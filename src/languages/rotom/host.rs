@@ -13,7 +13,7 @@ pub(crate) struct ScriptTarget {
 }
 
 /// Which file has a script, as seen from the file that names it.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum ScriptHome {
     /// Its id means the same on every map.
     Shared,

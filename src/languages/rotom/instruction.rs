@@ -11,13 +11,13 @@ use crate::languages::asm::Argument;
 use crate::languages::commands::{Command, Commands, Kind, Opaque, Piece, ValueKind};
 
 /// A number that is known while compiling, with what it stands for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Constant {
     pub value: i64,
     pub kind: ConstantKind,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum ConstantKind {
     Number,
     /// A condition tests the flag, and not its number.

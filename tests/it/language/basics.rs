@@ -97,6 +97,14 @@ fn a_constant_is_found_in_the_header_that_alone_defines_it() {
 }
 
 #[test]
+fn a_call_that_is_made_again_has_its_own_labels() {
+    let script = Script::platinum();
+    let calls = "GoToIfEq VAR_RESULT, 1, A; A:; GoToIfEq VAR_RESULT, 1, B; GoToIfEq VAR_RESULT, 2, A; B:; End";
+    script.same(calls, calls);
+    assert_eq!(script.codes("script A #1:; Call A; Call B; End; action B:; EndMovement"), ["invalid-target"]);
+}
+
+#[test]
 fn pragmas_reproduce_odd_layouts() {
     let script = Script::platinum();
     let odd = "#pragma table_markers 2; #pragma no_final_padding; script A #1:; End; #pragma u8 7; #pragma unaligned; \

@@ -252,6 +252,7 @@ fn a_constant_keeps_its_kind() {
             ("RemoveMoney VAR_0x8004", &["unread-variable"]),
             ("alias 0x8004 as COST; RemoveMoney COST", &["unread-variable"]),
             ("alias 16400 as PRICE; RemoveMoney PRICE; AddItem 25, 1", &[]),
+            ("AddItem 25, 1; AddItem SPECIES_PIKACHU, 1; AddItem SPECIES_PIKACHU, 1", &["wrong-kind"; 2]),
             ("SetFlag 9000", &["flag-out-of-range"]),
             ("alias 9000 as FLAG_NEW; if FLAG_NEW then; endif", &["flag-out-of-range"]),
         ],

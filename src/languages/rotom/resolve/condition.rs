@@ -1,6 +1,7 @@
 //! Conditions: what each side is, and whether the game can test it.
 
-use super::call::{self, ResolvedArgument};
+use super::argument::ResolvedArgument;
+use super::call;
 use super::evaluate::evaluate;
 use super::scope::Scope;
 use super::{Resolver, slips};

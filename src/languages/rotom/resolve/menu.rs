@@ -1,6 +1,7 @@
 //! A menu builder: its texts and the labels that they lead to.
 
-use super::call::{self, ResolvedArgument};
+use super::argument::{ResolvedArgument, argument};
+use super::call;
 use super::evaluate::evaluate;
 use super::menu_plan::Plan;
 use super::{Resolver, labels};
@@ -47,7 +48,7 @@ fn entry(resolver: &mut Resolver, style: MenuStyle, index: i64, entry: &MenuEntr
 
 /// A name here is never a label.
 fn text(resolver: &mut Resolver, expr: &Expr) -> Checked<ResolvedArgument> {
-    let Some(name) = expr.as_name() else { return call::argument(resolver, expr, Context::Code) };
+    let Some(name) = expr.as_name() else { return argument(resolver, expr, Context::Code) };
     let constant = evaluate(resolver.scope, expr)?;
     Ok(ResolvedArgument::constant(constant, Some(name), resolver.scope.reporter.span(expr.at)))
 }

@@ -3,11 +3,13 @@
 //! An include or a `#define` changes what later names and macros mean, so this is one walk in source order,
 //! and it also expands each command. It goes on after an error, and leaves out the statement that has it.
 
+mod argument;
 mod call;
 mod choice;
 mod condition;
 mod declare;
 mod evaluate;
+mod expansions;
 mod labels;
 mod menu;
 mod menu_plan;

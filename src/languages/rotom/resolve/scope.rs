@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::expansions::Expansions;
 use super::labels::Labels;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{Condition, VarId};
@@ -64,6 +65,7 @@ pub(in crate::languages::rotom) struct Scope<'a> {
     pub(super) labels: Labels,
     /// The first definition of every alias in the file, to explain a use that comes too early.
     pub(super) declared_aliases: FxHashMap<Symbol, Span>,
+    pub(super) expansions: Expansions,
     files: &'a dyn Files,
     aliases: FxHashMap<Symbol, Alias>,
     /// The headers' constants that have been looked up since the last directive.
@@ -102,6 +104,7 @@ impl<'a> Scope<'a> {
             syntax: None,
             labels: Labels::default(),
             declared_aliases: FxHashMap::default(),
+            expansions: Expansions::default(),
             files,
             aliases: FxHashMap::default(),
             constants: FxHashMap::default(),
@@ -155,6 +158,7 @@ impl<'a> Scope<'a> {
         }
         self.reporter.names_are_missing = self.assembler.is_incomplete();
         self.constants.clear();
+        self.expansions.clear();
         self.directives.push(directive);
     }
 
