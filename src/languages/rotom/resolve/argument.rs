@@ -145,6 +145,13 @@ pub(super) fn check_argument(
             operands.map(move |(position, operand)| (instruction, position, operand.kind))
         })
     };
+    if let Meaning::Constant(Constant { value: 0..0x4000, kind: ConstantKind::Number | ConstantKind::Named(_) }) =
+        argument.meaning
+        && !instructions.iter().any(|it| it.operands.iter().any(|operand| operand.kind.is_relative()))
+    {
+        // Most arguments are small numbers, which any operand but a distance can take.
+        return Ok(());
+    }
     let target = reached().map(|(.., kind)| kind).min_by_key(|kind| kind.is_relative());
     let is_opaque = |instruction: &Instruction| matches!(instruction.op, Op::Opaque(_));
     match (&argument.meaning, argument.name, target.filter(|kind| kind.is_relative())) {

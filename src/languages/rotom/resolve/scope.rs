@@ -68,8 +68,8 @@ pub(in crate::languages::rotom) struct Scope<'a> {
     pub(super) expansions: Expansions,
     files: &'a dyn Files,
     aliases: FxHashMap<Symbol, Alias>,
-    /// The headers' constants that have been looked up since the last directive.
-    constants: FxHashMap<Symbol, Constant>,
+    /// The names that have been looked up in the headers since the last directive, found or not.
+    constants: FxHashMap<Symbol, Option<Constant>>,
     /// Kept, since each suggestion searches every name.
     undefined: FxHashMap<Symbol, Diagnostic>,
     /// Names for which the headers have been searched.
@@ -191,8 +191,8 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub(super) fn take_aliases(&mut self) -> FxHashMap<Symbol, Alias> {
-        std::mem::take(&mut self.aliases)
+    pub(super) fn take_aliases(&mut self) -> Vec<(Symbol, Alias)> {
+        self.aliases.drain().collect()
     }
 
     /// Whether the name means something that the C preprocessor cannot see.
@@ -224,13 +224,16 @@ impl<'a> Scope<'a> {
     }
 
     fn header_constant(&mut self, name: Symbol, span: Span) -> Option<Result<Constant, Diagnostic>> {
-        if let Some(constant) = self.constants.get(&name) {
-            return Some(Ok(*constant));
+        if let Some(known) = self.constants.get(&name) {
+            return known.map(Ok);
         }
-        let value = self.assembler.constant(name, span).or_else(|| self.built_in(name).map(Ok))?;
-        let constant = value.map(|value| Constant { value, kind: self.kind_of(name, value) });
-        self.constants.extend(constant.as_ref().ok().map(|constant| (name, *constant)));
-        Some(constant)
+        let value = self.assembler.constant(name, span).or_else(|| self.built_in(name).map(Ok));
+        let constant = match value.transpose() {
+            Ok(value) => value.map(|value| Constant { value, kind: self.kind_of(name, value) }),
+            Err(error) => return Some(Err(error)),
+        };
+        self.constants.insert(name, constant);
+        constant.map(Ok)
     }
 
     fn kind_of(&self, name: Symbol, value: i64) -> ConstantKind {

@@ -38,7 +38,9 @@ impl Walk<'_, '_> {
                 dead.push(statement);
                 continue;
             }
-            self.report(&std::mem::take(&mut dead), reach);
+            if !dead.is_empty() {
+                self.report(&std::mem::take(&mut dead), reach);
+            }
             reach = if self.goes_on(statement) { Reach::Reached } else { Reach::Lost(Some(statement.span)) };
         }
         self.report(&dead, reach);
