@@ -237,7 +237,7 @@ impl Diagnostic {
     /// Whether the same error in other scripts would point to one mistake in a file that they share.
     pub fn may_share_its_cause(&self) -> bool {
         let is_unknown_name = matches!(self.code, Code::UndefinedSymbol | Code::UnknownCommand | Code::MissingInclude);
-        (is_unknown_name || self.reach.suspect.is_some()) && self.reach.calls == 0 && !self.reach.is_own
+        (is_unknown_name || self.reach.suspect.is_some()) && !self.reach.is_own
     }
 
     pub fn can_be_allowed(&self) -> bool {

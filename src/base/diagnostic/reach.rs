@@ -114,10 +114,13 @@ fn as_one(group: &[&Report]) -> Option<Report> {
     for (script, calls) in group.iter().flat_map(|report| &report.affected.scripts) {
         *scripts.entry(*script).or_default() += calls.max(&1);
     }
-    if scripts.len() < SCRIPTS_THAT_AGREE || group.iter().all(|report| report.file == group[0].file) {
+    // A slip in one shared file affects many scripts too, but says nothing against the definition.
+    let is_one_files_slip = group.len() < SCRIPTS_THAT_AGREE && group.iter().all(|report| report.file == group[0].file);
+    if scripts.len() < SCRIPTS_THAT_AGREE || is_one_files_slip {
         return None;
     }
-    let mut report = Report { affected: Affected { scripts, ..Affected::default() }, ..group[0].clone() };
+    let affected = Affected { scripts, example: group[0].affected.example.clone(), ..Affected::default() };
+    let mut report = Report { affected, ..group[0].clone() };
     if let Some(suspect) = group.iter().find_map(|report| report.affected.suspect.clone()) {
         report.file = Some(suspect.range.file);
         let call = report.excerpt.replace(suspect);

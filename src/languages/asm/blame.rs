@@ -37,6 +37,8 @@ pub(super) struct Blame<'a> {
     pub files: &'a dyn Files,
     pub syntax: Syntax,
     pub position: Position,
+    /// The macro that the statement calls.
+    pub called: Option<Symbol>,
 }
 
 impl Blame<'_> {
@@ -97,14 +99,36 @@ impl Blame<'_> {
             problem.code,
             InvalidExpression | InvalidNumber | MissingArgument | TooManyArguments | UnexpectedToken | DivisionByZero
         );
+        if !(may_follow && problem.is_error()) {
+            return None;
+        }
         let statement = self.position.statement;
+        let among = |tokens: &[Token]| malformed_define(&self.symbols.preprocessor, tokens, self.syntax, statement.file);
         let in_operands = |line: Span| {
             let tokens = self.written(line);
-            let operands = tokens.get(after_labels(&tokens) + 1..)?;
-            malformed_define(&self.symbols.preprocessor, operands, self.syntax, statement.file)
+            among(tokens.get(after_labels(&tokens) + 1..)?)
         };
-        let lines = [statement, self.position.line()];
-        (may_follow && problem.is_error()).then(|| lines.into_iter().find_map(in_operands)).flatten()
+        // A parameter's default is on no line of a body.
+        let in_default = || {
+            let words = self.written(problem.span().filter(|span| !statement.contains(*span))?);
+            among(&words).filter(|_| words.len() == 1)
+        };
+        let mut lines = [statement, self.position.line()].into_iter().chain(self.lines_of_called_macros());
+        lines.find_map(in_operands).or_else(in_default)
+    }
+
+    /// The lines of the macro that the statement calls, and of those that it calls in turn. Any of them
+    /// may have passed a define on to the current line.
+    fn lines_of_called_macros(&self) -> Vec<Span> {
+        const MOST: usize = 64;
+        let (mut names, mut lines) = (Vec::from_iter(self.called.filter(|_| self.position.is_in_macro())), Vec::new());
+        while let Some(name) = names.pop() {
+            for line in self.symbols.find_macro(name).iter().flat_map(|found| &found.body).take(MOST - lines.len()) {
+                lines.push(line.span);
+                names.push(line.tokens[0].text);
+            }
+        }
+        lines
     }
 
     /// The tokens at `span` as its file has them, before any define was replaced.

@@ -110,7 +110,8 @@ impl<'a> Unit<'a> {
             return Ok(Outcome::Waiting(name, span));
         }
         expr::evaluate(&self.terms, self.syntax(), |_| None).map(Outcome::Known).or_else(|fault| {
-            let error = self.if_no_argument_matters(fault.diagnostic(), tokens);
+            let error = fault.diagnostic();
+            let error = if self.has_only_own_numbers(tokens) { self.in_this_macro(error) } else { error };
             self.tolerate(error, "divides by 1 instead")?;
             Ok(Outcome::Known(expr::evaluate_dividing_by_one(&self.terms, self.syntax())))
         })
@@ -164,7 +165,10 @@ impl<'a> Unit<'a> {
                     && !is_mask(value, width, tokens)
                     && !self.symbols.values.is_on_trial()
                 {
-                    let error = self.if_no_argument_matters(self.too_wide(value, width, span()), tokens);
+                    let is_own = self.has_only_own_numbers(tokens);
+                    let place = if is_own { tokens[0].span.to(tokens[tokens.len() - 1].span) } else { span() };
+                    let error = self.too_wide(value, width, place);
+                    let error = if is_own { self.in_this_macro(error) } else { error };
                     self.tolerate(error, "cuts it to fit")?;
                 }
                 (Some(value), None)
@@ -295,17 +299,17 @@ impl<'a> Unit<'a> {
         }
     }
 
-    /// An error in the value of `tokens` is the macro's own if they are all its own numbers.
-    fn if_no_argument_matters(&self, error: Diagnostic, tokens: &[Token]) -> Diagnostic {
+    /// Whether `tokens` are a macro's, and have the same value for every call.
+    fn has_only_own_numbers(&self, tokens: &[Token]) -> bool {
         let may_vary = |token: &Token| token.kind == Kind::Name || self.position.statement.contains(token.span);
-        if self.position.is_in_macro() && !tokens.iter().any(may_vary) { self.in_this_macro(error) } else { error }
+        self.position.is_in_macro() && !tokens.iter().any(may_vary)
     }
 
-    /// Puts `error` on the macro's current line, as that line's own mistake.
+    /// Makes `error` the macro's own mistake. It stays at its words unless the user's statement gave them.
     pub fn in_this_macro(&self, error: Diagnostic) -> Diagnostic {
-        let line = self.position.line();
-        let span = error.span().filter(|span| line.contains(*span)).unwrap_or(line);
-        error.at(span).reached_from(self.position.statement)
+        let statement = self.position.statement;
+        let span = error.span().filter(|span| !statement.contains(*span)).unwrap_or(self.position.line());
+        error.at(span).reached_from(statement)
     }
 
     fn gap_error(&self, gap: &Token) -> Diagnostic {
@@ -337,7 +341,7 @@ impl<'a> Unit<'a> {
     }
 
     fn blame(&self) -> Blame<'_> {
-        Blame { symbols: &self.symbols, files: self.files, syntax: self.syntax(), position: self.position }
+        Blame { symbols: &self.symbols, files: self.files, syntax: self.syntax(), position: self.position, called: self.called }
     }
 
     /// See [`Blame::place`]. It has to be called before the position leaves the macro.

@@ -75,6 +75,9 @@ impl Project {
             found.reach.script = Some(script.source);
             // Outside a project, scripts share no file that could be to blame.
             found.reach.is_own |= self.is_single_file;
+            let suspect = found.reach.suspect.take();
+            found.reach.suspect =
+                suspect.and_then(|(name, label)| Some((self.derived.written_place(name, files)?, label)));
         }
         self.settings.lints.apply(&mut compiled.diagnostics, &WithDraft { files, draft });
         if family.is_field() && !has_errors(&compiled.diagnostics) {

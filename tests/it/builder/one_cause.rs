@@ -17,11 +17,12 @@ fn diagnostics(tree: &Tree, arguments: &[&str]) -> Vec<Value> {
     lines.filter(|line| line["type"] == "diagnostic" && line["level"] != "note").collect()
 }
 
-/// Three more scripts use `MENU_YES`, so that it is shared as widely as in a game.
+/// Three more scripts use `MENU_YES`, by themselves and through macros, as the scripts of a game do.
 fn shared_tree() -> Tree {
     let tree = Tree::fixture("platinum");
+    tree.append(MACROS, ".macro SayYes\nGoToIfEq VAR_RESULT, MENU_YES, Spare\n.endm\n");
     for script in ["lighthouse", "causeway", "saltmarsh_town"] {
-        let more = "Spare:\n    SetVar VAR_RESULT, MENU_YES\n    GoToIfEq VAR_RESULT, MENU_YES, Spare\n    End\n";
+        let more = "Spare:\nSetVar VAR_RESULT, MENU_YES\nGoToIfEq VAR_RESULT, MENU_YES, Spare\nSayYes\nEnd\n";
         tree.append(&format!("res/field/scripts/scripts_{script}.s"), more);
     }
     tree
@@ -51,6 +52,9 @@ fn each_mistake_in_a_shared_file_is_one_error_on_its_line() {
         yes("#define MENU_YES 0;"),
         yes("#define MENU_YES = 0"),
         yes("#define MENU_YES 0O"),
+        yes("#define MENU_YES 0x10000"),
+        yes("#define MENU_YES // nothing"),
+        ("generated/vars_flags.txt", "VAR_RESULT", "VAR_RESLT".into(), "VAR_RESLT".into()),
         yes("#define MENU_YES NOUGHT"),
         yes("#define MENU_YSE 0"),
         yes("#defnie MENU_YES 0"),

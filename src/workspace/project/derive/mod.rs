@@ -14,7 +14,7 @@ use super::order::names_in;
 use super::settings::{Derive, Settings};
 use super::{BankSource, Banks, Pattern};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::source::{FilePath, Files, ReadError, Source, is_identifier};
+use crate::base::source::{FilePath, Files, ReadError, Source, Span, is_identifier};
 use crate::formats::narc::{self, IndexStyle};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -97,6 +97,16 @@ impl DerivedFiles {
         }
         let origin = |derive: &Derive| Some(derive.from.first()?.path(derive.file.name_in(header.as_str())?));
         self.settings.derive.values().filter_map(origin).find(|origin| files.exists(*origin))
+    }
+
+    /// Where the user wrote the name at `name`: that same place, unless it is in a derived header.
+    pub fn written_place(&self, name: Span, files: &dyn Files) -> Option<Span> {
+        let Some(origin) = self.origin_of(name.file, files) else {
+            return (!self.covers(name.file)).then_some(name);
+        };
+        let (header, origin) = (files.text(name.file).ok()?, files.text(origin).ok()?);
+        let mut words = origin.text.split(|character: char| !character.is_alphanumeric() && character != '_');
+        words.find(|word| *word == header.slice(name)).map(|word| origin.span_of(word))
     }
 
     /// How the names in `origin` become a header, if it is a list or a map's events.
