@@ -12,6 +12,7 @@ mod decompile;
 mod init;
 mod osb;
 mod output;
+mod panic;
 mod preview;
 mod progress;
 mod run;
@@ -30,6 +31,7 @@ use slots::Slots;
 
 /// The whole of the `rotom-build` program.
 pub fn run_command_line() -> ExitCode {
+    panic::explain_panics();
     let CommandLine { command, build, common } = CommandLine::parse();
     let command = match command {
         None => Command::Build(build),
