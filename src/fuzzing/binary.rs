@@ -149,7 +149,7 @@ fn decompile(fixture: &Fixture, file: &[u8]) {
         (&fixture.project, fixture.view(), fixture.commands(), FilePath::new("a.bin"));
     let mut assembler = Assembler::new(&project.field().environment, &view);
     assembler.include_prelude();
-    let names = &Names::new(&assembler, &commands, &Default::default());
+    let names = &Names::new(assembler.symbols(), &commands, &Default::default());
     let compile = &|source, form| {
         let language = if form == Form::Json { Language::Json } else { Language::Rotom };
         let script = ScriptEntry { name: "a", source: path, language, output: path, kept: None };

@@ -101,7 +101,7 @@ impl<'a> Decompiler<'a> {
     ) -> Result<Decompiler<'a>, Vec<Diagnostic>> {
         let commands = inputs.iter().any(|input| !input.is_osb()).then(|| disk.project.commands(disk)).transpose()?;
         let commands =
-            commands.map(|commands| (commands.clone(), Names::new(&assembler(disk), &commands, &FxHashSet::default())));
+            commands.map(|commands| (commands.clone(), Names::new(assembler(disk).symbols(), &commands, &FxHashSet::default())));
         let unusable = disk.unusable();
         if !unusable.is_empty() {
             return Err(unusable);

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::source::{FilePath, Span, Symbol};
-use crate::languages::asm::Assembler;
+use crate::languages::asm::Symbols;
 use crate::languages::commands::Commands;
 
 /// Their numbers overlap, so only a name tells them apart.
@@ -20,12 +20,12 @@ pub(crate) struct Names(FxHashMap<(Class, u16), Symbol>);
 
 impl Names {
     /// Of several names for a number, a `familiar` one wins, then one that is no range's bound.
-    pub fn new(assembler: &Assembler, commands: &Commands, familiar: &FxHashSet<Symbol>) -> Names {
-        let all = assembler.constant_names().chain(commands.constant_names());
+    pub fn new(symbols: &Symbols, commands: &Commands, familiar: &FxHashSet<Symbol>) -> Names {
+        let all = symbols.constant_names().chain(commands.constant_names());
         let candidates = all.filter(|name| by_prefix(*name).is_some() || familiar.contains(name));
-        let file = |name| assembler.place_of(name).map(|span| span.file);
+        let file = |name| symbols.place_of(name).map(|span| span.file);
         let mut names: Vec<_> =
-            candidates.filter_map(|name| Some((classify(name, assembler, commands)?, name))).collect();
+            candidates.filter_map(|name| Some((classify(name, symbols, commands)?, name))).collect();
         // Other constants borrow these prefixes, so only the file with most of them is believed.
         let mut counts: FxHashMap<_, usize> = FxHashMap::default();
         names.iter().for_each(|((class, _), name)| *counts.entry((*class, file(*name))).or_default() += 1);
@@ -68,10 +68,10 @@ fn by_prefix(name: Symbol) -> Option<Class> {
 }
 
 /// What a constant stands for, going by its name or the one that it is an alias of.
-pub(crate) fn classify(name: Symbol, assembler: &Assembler, commands: &Commands) -> Option<(Class, u16)> {
-    let own = assembler.constant(name, Span::new(FilePath::root(), 0..0));
+pub(crate) fn classify(name: Symbol, symbols: &Symbols, commands: &Commands) -> Option<(Class, u16)> {
+    let own = symbols.constant(name, Span::new(FilePath::root(), 0..0));
     let value = own.map_or_else(|| commands.constant(name), Result::ok)?;
-    let chain = assembler.alias_chain(name);
+    let chain = symbols.alias_chain(name);
     let mut classes = chain.filter_map(|name| if commands.is_flag(name) { Some(Class::Flag) } else { by_prefix(name) });
     let class = classes
         .find(|class| *class != Class::Variable)

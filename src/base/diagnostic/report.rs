@@ -127,10 +127,6 @@ impl Report {
         if reports.iter().any(|report| report.is_error() && report.code != Code::BrokenInput) {
             reports.retain(|report| report.code != Code::BrokenInput);
         }
-        // A macro that has a mistake is not recognised as the command for its role.
-        if reports.iter().any(|report| report.is_error() && report.affected.example.is_some()) {
-            reports.retain(|report| report.code != Code::UnboundRole);
-        }
     }
 
     /// Counts `script` among those that suffer from it.

@@ -56,17 +56,17 @@ impl<'a> Names<'a> {
     }
 
     pub fn all(&self) -> Vec<Symbol> {
-        self.visible.borrow().assembler().constant_names().chain(self.commands.constant_names()).collect()
+        self.visible.borrow().symbols().constant_names().chain(self.commands.constant_names()).collect()
     }
 
     pub fn classify(&self, name: Symbol) -> Option<(Class, u16)> {
         self.value(name.as_str())?;
-        decompile::classify(name, self.visible.borrow().assembler(), self.commands)
+        decompile::classify(name, self.visible.borrow().symbols(), self.commands)
     }
 
     /// In a form that `--set` takes.
     pub fn spell(&self, class: Class, number: u16) -> String {
-        let list = || decompile::Names::new(self.visible.borrow().assembler(), self.commands, &self.words);
+        let list = || decompile::Names::new(self.visible.borrow().symbols(), self.commands, &self.words);
         let names = self.by_number.get_or_init(list);
         match names.get(class, number) {
             Some(name) => name.to_string(),

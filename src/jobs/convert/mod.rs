@@ -22,7 +22,6 @@ use std::sync::Arc;
 use crate::analysis::decompile::Names;
 use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::{FilePath, Files, Source, Span};
-use crate::languages::asm::Assembler;
 use crate::languages::commands::Commands;
 use crate::languages::rotom::Compiled;
 use crate::workspace::build::{Disk, Lock, unwritable};
@@ -118,9 +117,7 @@ pub(crate) fn convert(project: &Project, options: &Options) -> Result<Outcome, B
 
 impl<'a> Converter<'a> {
     fn new(disk: &'a Disk<'a>, commands: Arc<Commands>, options: &'a Options) -> Converter<'a> {
-        let mut assembler = Assembler::new(&disk.project.field().environment, disk);
-        assembler.include_prelude();
-        let names = Names::new(&assembler, &commands, &Default::default());
+        let names = Names::new(&disk.project.field().environment.symbols([], disk), &commands, &Default::default());
         Converter { disk, commands, options, names, references: References::find(disk), headers: Default::default() }
     }
 

@@ -103,7 +103,8 @@ impl Blame<'_> {
             return None;
         }
         let statement = self.position.statement;
-        let among = |tokens: &[Token]| malformed_define(&self.symbols.preprocessor, tokens, self.syntax, statement.file);
+        let among =
+            |tokens: &[Token]| malformed_define(&self.symbols.preprocessor, tokens, self.syntax, statement.file);
         let in_operands = |line: Span| {
             let tokens = self.written(line);
             among(tokens.get(after_labels(&tokens) + 1..)?)

@@ -341,7 +341,13 @@ impl<'a> Unit<'a> {
     }
 
     fn blame(&self) -> Blame<'_> {
-        Blame { symbols: &self.symbols, files: self.files, syntax: self.syntax(), position: self.position, called: self.called }
+        Blame {
+            symbols: &self.symbols,
+            files: self.files,
+            syntax: self.syntax(),
+            position: self.position,
+            called: self.called,
+        }
     }
 
     /// See [`Blame::place`]. It has to be called before the position leaves the macro.

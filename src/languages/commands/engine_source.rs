@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{Command, Commands, Kind, Text};
 use crate::base::game::{MessageId, VarId};
 use crate::base::source::{FilePath, Files, Source, Span};
-use crate::languages::asm::Assembler;
+use crate::languages::asm::Symbols;
 
 /// Which numbers are flags.
 #[derive(Clone, Debug)]
@@ -21,16 +21,16 @@ const RETAIL_FLAG_COUNT: u16 = 2912;
 
 impl Flags {
     /// `NUM_FLAGS` is looked for in the scripts' own headers, and then in `sources`.
-    pub(super) fn read(sources: &[FilePath], assembler: &Assembler, files: &dyn Files) -> Flags {
+    pub(super) fn read(sources: &[FilePath], symbols: &Symbols, files: &dyn Files) -> Flags {
         let nowhere = Span::new(FilePath::root(), 0..0);
         let defined_in = |path: &FilePath| {
             let source = files.text(*path).ok()?;
             let mut defines = source.text.lines().filter_map(|line| line.trim_start().strip_prefix("#define"));
             let value =
                 defines.find_map(|rest| rest.trim_start().strip_prefix("NUM_FLAGS")?.strip_prefix([' ', '\t']))?;
-            assembler.expression(value, nowhere).ok()
+            symbols.expression(value, nowhere).ok()
         };
-        let count = assembler.expression("NUM_FLAGS", nowhere).ok().or_else(|| sources.iter().find_map(defined_in));
+        let count = symbols.expression("NUM_FLAGS", nowhere).ok().or_else(|| sources.iter().find_map(defined_in));
         Flags { saved: 0..count.and_then(|count| u16::try_from(count).ok()).unwrap_or(RETAIL_FLAG_COUNT) }
     }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::Commands;
 use crate::base::source::{Files, Pattern, Span, Symbol};
-use crate::languages::asm::Assembler;
+use crate::languages::asm::Symbols;
 
 /// What a constant names, or what an operand takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
@@ -88,14 +88,8 @@ const PREFIXES: [(&str, ValueKind); 8] = [
 impl Commands {
     /// The kind of a constant that the assembler or these commands know. One that is defined as
     /// another name has the kind of that.
-    pub fn constant_kind(
-        &self,
-        name: Symbol,
-        value: i64,
-        assembler: &Assembler,
-        files: &dyn Files,
-    ) -> Option<ValueKind> {
-        assembler.alias_chain(name).find_map(|name| match assembler.place_of(name) {
+    pub fn constant_kind(&self, name: Symbol, value: i64, symbols: &Symbols, files: &dyn Files) -> Option<ValueKind> {
+        symbols.alias_chain(name).find_map(|name| match symbols.place_of(name) {
             Some(definition) => self.kind_by_definition(name, value, definition, files),
             None if self.is_flag(name) => Some(ValueKind::Flag),
             None => PREFIXES.iter().find(|(prefix, _)| name.as_str().starts_with(prefix)).map(|(_, kind)| *kind),

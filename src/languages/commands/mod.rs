@@ -64,6 +64,8 @@ pub(crate) struct Commands {
     table: Table,
     movements: BTreeMap<MovementId, Symbol>,
     roles: BTreeMap<Role, Opcode>,
+    /// For a role that is unbound because its macro has a mistake: that mistake.
+    broken_roles: BTreeMap<Role, Diagnostic>,
     /// By name in lower case.
     macros: Names,
     database: Database,
@@ -92,7 +94,7 @@ impl Commands {
         let constant = |name: &str| assembler.constant(Symbol::new(name), nowhere).and_then(Result::ok);
         let engine = Engine::new(game, &settings.engine, constant);
         let variables = Variables::read(&engine, constant);
-        let flags = Flags::read(&settings.engine_sources, &assembler, files);
+        let flags = Flags::read(&settings.engine_sources, assembler.symbols(), files);
         let probes = tree::probe_all(fresh);
         let (table, movements) = match &file {
             _ if !probes.is_empty() => tree::tables(&probes),
@@ -112,12 +114,13 @@ impl Commands {
             table,
             movements,
             roles: BTreeMap::new(),
+            broken_roles: BTreeMap::new(),
             macros: Names::default(),
             database: Database::default(),
             built_in: Names::default(),
             constants: built_in::constants(),
         };
-        let renumbering = commands.recognise();
+        let renumbering = commands.recognise(fresh);
         commands.notice_widened_handlers(&settings.engine_sources, files);
         commands.customise(settings, |name| match &file {
             Some(file) if probes.is_empty() => file.parameter_names(name),

@@ -6,10 +6,12 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::facts::{Fact, GAMES, facts, first_custom};
+use super::tree::MOST_PROBED_TOKENS;
 use super::{Command, Commands, Role, Table};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{Game, Opcode};
-use crate::base::source::Symbol;
+use crate::base::source::{FilePath, Span, Symbol};
+use crate::languages::asm::{Argument, Assembler};
 
 /// From a retail opcode to the one that the same command has here.
 pub(super) type Renumbering = BTreeMap<Opcode, Opcode>;
@@ -29,8 +31,8 @@ impl Commands {
         others.find_map(|game| Some((game, facts(game).into_iter().find(is_named)?.role)))
     }
 
-    /// Gives each retail command its facts and its role.
-    pub(super) fn recognise(&mut self) -> Renumbering {
+    /// Gives each retail command its facts and its role. `fresh` makes an assembler that has read the prelude.
+    pub(super) fn recognise<'a>(&mut self, fresh: impl Fn() -> Assembler<'a>) -> Renumbering {
         let facts = facts(self.game);
         let anchors = by_name(&facts, &self.table);
         let mut renumbering: Renumbering = anchors.iter().map(|(here, retail)| (*retail, *here)).collect();
@@ -53,6 +55,11 @@ impl Commands {
                 Ok(_) => {}
             }
         }
+        for fact in &facts {
+            if let Some(role) = fact.role.filter(|role| !self.roles.contains_key(role)) {
+                self.broken_roles.extend(mistake_in_macro(fact, fresh()).map(|mistake| (role, mistake)));
+            }
+        }
         renumbering
     }
 
@@ -63,6 +70,9 @@ impl Commands {
     }
 
     pub(super) fn unbound(&self, role: Role) -> Diagnostic {
+        if let Some(mistake) = self.broken_roles.get(&role) {
+            return mistake.clone();
+        }
         let key = role.key();
         let error = Diagnostic::new(Code::UnboundRole, format!("No command is known to have the role '{key}'"));
         let error = error.help(format!("name it in rotom.toml: commands.roles.{key} = \"NAME\""));
@@ -72,6 +82,17 @@ impl Commands {
         let name = fact.names().next().map_or(String::new(), |name| format!("'{name}', "));
         error.note(format!("in {} it is {name}opcode {}, with {}", self.game, fact.opcode, fact.widths()))
     }
+}
+
+/// Why the tree's macro for `fact` was not recognised, if that is because it does not assemble.
+fn mistake_in_macro(fact: &Fact, mut assembler: Assembler) -> Option<Diagnostic> {
+    let definition = fact.names().find_map(|name| assembler.find_macro(Symbol::new(name)))?.clone();
+    let nowhere = Span::new(FilePath::root(), 0..0);
+    assembler.allow(MOST_PROBED_TOKENS);
+    assembler.call(definition.name, &vec![Argument::Number(1, nowhere); definition.parameters.len()], nowhere).ok()?;
+    let mut mistake = assembler.finish().1.into_iter().find(|found| found.is_error() && found.reach.calls > 0)?;
+    (mistake.statement, mistake.reach.example) = (None, None);
+    Some(mistake)
 }
 
 fn shift((here, retail): (&Opcode, &Opcode)) -> i32 {

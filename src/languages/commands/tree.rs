@@ -14,12 +14,12 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::game::{MovementId, Opcode, VarId};
 use crate::base::source::{Span, Symbol};
 use crate::formats::bytecode::{Field, TABLE_END, Width};
-use crate::languages::asm::{Argument, Assembler, Directive, Macro, Test};
+use crate::languages::asm::{Argument, Assembler, Directive, Macro, Symbols, Test};
 
 /// The values of a first argument that are tried for a layout of their own.
 const MODES: u32 = 32;
 /// For each macro of the tree, used or not. A longer one can still be called, but its operands are unknown.
-const MOST_PROBED_TOKENS: usize = 100_000;
+pub(super) const MOST_PROBED_TOKENS: usize = 100_000;
 
 /// Stands for an argument. They descend, so that a macro that counts from one up to the next stops.
 fn marker(index: usize) -> i64 {
@@ -52,8 +52,8 @@ impl Macro {
 }
 
 impl Survey {
-    fn of(definition: &Arc<Macro>, assembler: &Assembler) -> Survey {
-        // The assembler cannot trace more arguments than this.
+    fn of(definition: &Arc<Macro>, symbols: &Symbols) -> Survey {
+        // The symbols cannot trace more arguments than this.
         let is_untraceable = definition.parameters.len() > u32::BITS as usize || definition.is_variadic();
         let mut survey = Survey { has_effects: is_untraceable, ..Survey::default() };
         let (mut waiting, mut seen) = (Vec::new(), FxHashSet::default());
@@ -68,7 +68,7 @@ impl Survey {
                         survey.tests_blanks |= matches!(test, Test::Blank(_) | Test::SameText(_));
                     }
                     Some(directive) if directive.is_conditional() => {}
-                    _ => match assembler.find_macro(word) {
+                    _ => match symbols.find_macro(word) {
                         Some(callee) => waiting.extend(seen.insert(callee.name).then_some(callee)),
                         None => survey.has_effects = true,
                     },
@@ -99,7 +99,7 @@ pub(super) fn probe_all<'a>(fresh: impl Fn() -> Assembler<'a>) -> Vec<Probe> {
 
 impl Probe {
     pub fn new(definition: Arc<Macro>, assembler: &mut Assembler) -> Probe {
-        let survey = Survey::of(&definition, assembler);
+        let survey = Survey::of(&definition, assembler.symbols());
         // An argument of such a macro may be a count to repeat or a size to fill.
         let count = definition.parameters.len();
         let stand_in = |index| if survey.has_effects { (count - index + 1) as i64 } else { marker(index) };

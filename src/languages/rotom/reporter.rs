@@ -59,7 +59,9 @@ impl Reporter {
         }
         let span = problem.span().unwrap_or(self.here);
         self.has_errors |= problem.is_error();
-        self.own_errors += usize::from(problem.is_error() && problem.reach.calls == 0);
+        // All uses of one unknown name are one error, since a shared file may have lost the name.
+        let is_repeat = problem.may_share_its_cause() && !self.reported_once.insert(problem.message.clone());
+        self.own_errors += usize::from(problem.is_error() && problem.reach.calls == 0 && !is_repeat);
         self.stopped = problem.code == Code::Limit;
         self.diagnostics.push(problem);
         if self.own_errors >= MAX_ERRORS {

@@ -30,21 +30,20 @@ pub(super) fn starts(
 /// A name without a value is left for the tree's own build to report.
 fn read(source: &Source, project: &Project, files: &dyn Files) -> Result<Vec<Start>, Diagnostic> {
     let events = Events::parse(source)?;
-    let assembler = LazyCell::new(|| {
+    let symbols = LazyCell::new(|| {
         let mut assembler = Assembler::new(&project.field().environment, files);
         assembler.include_prelude();
         if let Some(header) = &events.header {
             assembler.include(header, true, source.span(0..0));
         }
-        assembler
+        assembler.into_symbols()
     });
     let start = |event: &Event<'_>| {
         // Platinum writes a number, or a trainer, whose slot is generated. HeartGold writes an expression.
         let expression = event.field("scriptId");
         let field = event.field("script").or(expression)?;
         let (text, span) = (field.text(), field.span(source));
-        let id =
-            Token::parse_number(text).or_else(|| expression.and_then(|_| assembler.expression(text, span).ok()))?;
+        let id = Token::parse_number(text).or_else(|| expression.and_then(|_| symbols.expression(text, span).ok()))?;
         Some(Start { script: ScriptId(id.try_into().ok()?), span })
     };
     Ok(events.all().filter_map(start).collect())

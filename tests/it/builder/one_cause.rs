@@ -132,3 +132,13 @@ fn a_name_that_a_list_has_lost_is_one_error() {
     let found = diagnostics(shared_tree().replace(MENU, YES, ""), &[]);
     assert_eq!((found.len(), &found[0]["affects"]["scripts"]), (1, &4.into()));
 }
+
+/// Rotom calls `GoTo` by itself for an `else`, so no line of the script names the macro.
+#[test]
+fn a_broken_macro_that_rotom_relies_on_is_shown_at_the_macro() {
+    let tree = Tree::fixture("platinum");
+    tree.replace(MACROS, ".short SCRCMD_GOTO\n", ".short SCRCMD_GOOT\n");
+    let found = diagnostics(&tree, &["compile", "res/field/scripts/scripts_boathouse.rotom", "-o", "one.bin"]);
+    let shown: Vec<_> = found.iter().map(|error| (error["code"].as_str(), error["file"].as_str())).collect();
+    assert_eq!(shown, [(Some("undefined-symbol"), Some(MACROS))]);
+}

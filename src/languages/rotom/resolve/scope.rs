@@ -241,7 +241,7 @@ impl<'a> Scope<'a> {
         if self.assembler.alias_chain(name).any(|name| is_named_as_flag(name) || self.commands.is_flag(name)) {
             return ConstantKind::Flag;
         }
-        let kind = self.commands.constant_kind(name, value, &self.assembler, self.files);
+        let kind = self.commands.constant_kind(name, value, self.assembler.symbols(), self.files);
         kind.map_or_else(|| self.kind_by_name(name, value), ConstantKind::Named)
     }
 

@@ -3,7 +3,7 @@
 use super::evaluate::evaluate;
 use super::scope::Scope;
 use crate::base::source::Source;
-use crate::languages::asm::Assembler;
+use crate::languages::asm::Symbols;
 use crate::languages::rotom::Job;
 use crate::languages::rotom::reporter::Reporter;
 use crate::languages::rotom::syntax::{self, parse_expression};
@@ -40,7 +40,7 @@ impl<'a> VisibleNames<'a> {
     }
 
     /// It knows each name that [`VisibleNames::value`] has found.
-    pub fn assembler(&self) -> &Assembler<'a> {
-        &self.0.assembler
+    pub fn symbols(&self) -> &Symbols {
+        self.0.assembler.symbols()
     }
 }
