@@ -44,8 +44,6 @@ pub fn run_command_line() -> ExitCode {
             .exit(),
     };
     let slots = Slots::take(common.jobs);
-    #[cfg(target_os = "linux")]
-    spare_memory(slots.threads());
     let outcome = Context::new(common).and_then(|context| {
         crate::workspace::build::with_threads(slots.threads(), || dispatch(command, &context)).map_err(|error| {
             let error = Diagnostic::new(Code::NoThreads, format!("Cannot start threads: {error}"));
@@ -57,14 +55,6 @@ pub fn run_command_line() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(Stop::Input) => ExitCode::from(1),
         Err(Stop::Usage) => ExitCode::from(2),
-    }
-}
-
-/// Huge pages make page faults rare, but cost several megabytes for each thread.
-#[cfg(target_os = "linux")]
-fn spare_memory(threads: Option<std::num::NonZeroUsize>) {
-    if threads.or_else(|| std::thread::available_parallelism().ok()).is_some_and(|threads| threads.get() > 4) {
-        let _ = rustix::thread::disable_transparent_huge_pages(true);
     }
 }
 
