@@ -100,8 +100,9 @@ impl<'a> Decompiler<'a> {
         is_flat: bool,
     ) -> Result<Decompiler<'a>, Vec<Diagnostic>> {
         let commands = inputs.iter().any(|input| !input.is_osb()).then(|| disk.project.commands(disk)).transpose()?;
-        let commands =
-            commands.map(|commands| (commands.clone(), Names::new(assembler(disk).symbols(), &commands, &FxHashSet::default())));
+        let commands = commands.map(|commands| {
+            (commands.clone(), Names::new(assembler(disk).symbols(), &commands, &FxHashSet::default()))
+        });
         let unusable = disk.unusable();
         if !unusable.is_empty() {
             return Err(unusable);
