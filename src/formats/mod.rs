@@ -3,6 +3,7 @@
 pub(crate) mod bytecode;
 pub(crate) mod events;
 pub(crate) mod headers;
+pub(crate) mod matrix;
 pub(crate) mod meson;
 pub(crate) mod narc;
 pub(crate) mod text;

@@ -199,10 +199,11 @@ pub(super) fn lint(fixture: &Fixture, program: &Program, source: Option<Source>)
     let world = World {
         commands: &commands,
         scripts: vec![script],
-        banks: vec![Some(TextBank { name: "a".into(), written, built: &built })],
+        banks: vec![Some(TextBank { name: "a".into(), written, built: &built, has_own_box: false })],
         menu_bank: Some(BankId(0)),
         shared: vec![SharedScripts { first: ScriptId::FIRST_SHARED, file: Some(FileId(0)) }],
-        maps: vec![MapLinks { script: Some(FileId(0)), init: Some(FileId(0)), events: Vec::new() }],
+        maps: vec![MapLinks { script: Some(FileId(0)), init: Some(FileId(0)), events: Vec::new(), data: None }],
+        special_ids: Default::default(),
         text_box: Some(text_box),
     };
     crate::analysis::lint::lint(&world).into_iter().map(|finding| finding.diagnostic).collect()

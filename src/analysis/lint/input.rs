@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 
+use super::{MapData, SpecialIds};
 use crate::analysis::decode::{Instruction, Table};
 use crate::base::game::{BankId, MovementId, ScriptId, Slot};
 use crate::base::source::{FilePath, Source, Span, Symbol, is_identifier};
@@ -21,6 +22,7 @@ pub(crate) struct World<'a> {
     /// In rising order of their first id.
     pub shared: Vec<SharedScripts>,
     pub maps: Vec<MapLinks>,
+    pub special_ids: SpecialIds,
     pub text_box: Option<TextBox<'a>>,
 }
 
@@ -49,6 +51,8 @@ pub(crate) struct TextBank<'a> {
     pub name: Symbol,
     pub written: Arc<Bank>,
     pub built: &'a Numbered,
+    /// All its messages are measured in a box of its own, whether or not a script shows them.
+    pub has_own_box: bool,
 }
 
 /// The ids from `first` up to the next range are the slots of `file`.
@@ -61,6 +65,8 @@ pub(crate) struct MapLinks {
     pub script: Option<FileId>,
     pub init: Option<FileId>,
     pub events: Vec<Event>,
+    /// None where the map's id is not known.
+    pub data: Option<MapData>,
 }
 
 /// An object, sign or trigger, by the script that it starts.

@@ -184,7 +184,7 @@ impl Shown<'_> {
     fn check_fit(&self, has_picture: bool, findings: &mut Findings<'_>) {
         let (world, built) = (self.path.world, self.bank.built);
         let Some(text_box) = world.text_box else { return };
-        if self.text.place == TextPlace::Entry {
+        if self.bank.has_own_box || self.text.place == TextPlace::Entry {
             return;
         }
         let text_box = if has_picture { text_box.beside_picture() } else { text_box };

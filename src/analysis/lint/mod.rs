@@ -6,6 +6,7 @@ mod comparisons;
 mod decoded;
 mod dialogue;
 mod ends;
+mod events;
 mod findings;
 mod gifts;
 mod input;
@@ -19,6 +20,7 @@ mod run_on;
 mod slots;
 mod state;
 mod step;
+mod text;
 mod trail;
 mod triggers;
 mod values;
@@ -26,9 +28,11 @@ mod walk;
 
 use rayon::prelude::*;
 
+pub(crate) use events::{MapData, MapEvents, ObjectEvent, Placed, SpecialIds, TriggerEvent, WarpEvent};
 pub(crate) use findings::Finding;
 pub(crate) use input::{Event, FileId, MapLinks, ScriptFile, SharedScripts, TextBank, World};
 pub(crate) use kinds::check_kinds;
+pub(crate) use text::{List, ListEntry, OwnBox, WidestName};
 
 use decoded::Decoded;
 use findings::Findings;
@@ -48,5 +52,7 @@ pub(crate) fn lint(world: &World<'_>) -> Vec<Finding> {
         slots::check_init(world, map, &mut findings);
         findings.finish().chain(slots::check_events(world, map))
     });
-    in_scripts.chain(in_maps).collect()
+    let mut findings: Vec<_> = in_scripts.chain(in_maps).collect();
+    findings.extend(events::check(&decoded));
+    findings
 }

@@ -414,6 +414,9 @@ codes! {
         "A line is wider than its box, so its end is cut off. Break the line, or let format() wrap it.";
     TooManyLines = "too-many-lines", Warning,
         "The text has more lines than its box shows, so the rest is never seen. Add a scroll or a new page.";
+    BankOutOfStep = "bank-out-of-step", Warning,
+        "A bank's rows do not match the list of items, moves or abilities, so the game shows another's text or none. \
+         Give each its row, in the order of the list.";
     NotAVariable = "not-a-variable", Warning,
         "A flag or a number stands where the game reads or writes a variable, so it uses stray memory. Name a \
          variable.";
@@ -428,6 +431,24 @@ codes! {
     SkippedInitRow = "skipped-init-row", Warning,
         "The game takes this row for the end of the frame table, so it and later rows never run. Use another \
          variable.";
+    MissingWarp = "missing-warp", Warning,
+        "A warp leads to a map or a warp that does not exist, so the player lands at a stray place. Correct the \
+         number, or add the warp.";
+    WrongMap = "wrong-map", Warning,
+        "A tile lies outside its map, or in another map of the matrix. Correct the position, or name the map that is \
+         there.";
+    DeadTrigger = "dead-trigger", Warning,
+        "A trigger on the ground can never start its script. Give it a saved variable, and tiles of its own.";
+    MissingObject = "missing-object", Warning,
+        "A script names an object that its map lacks, so the command does nothing or the game crashes. Name an object \
+         of the map.";
+    HiddenObject = "hidden-object", Warning,
+        "A script adds an object whose hide flag is set, so nothing appears. Clear the flag first.";
+    TooManySprites = "too-many-sprites", Warning,
+        "A map has more different sprites than the game can load, so it can crash. Let objects share sprites.";
+    TooManyEvents = "too-many-events", Warning,
+        "A map's events are larger than the game's buffer, so they overwrite its init script. Remove some, or split \
+         the map.";
     TooManyPaths = "too-many-paths", Warning,
         "The file has too many paths to follow, so the rest of it is not checked. Split it.";
 

@@ -54,6 +54,10 @@ engine! {
     init_script_bytes: usize,
     /// The first and last of each run of items that always fit in the Bag: the HMs and the key items.
     unique_items: Vec<[u16; 2]>,
+    /// The most bytes of a map's events.
+    events_bytes: usize,
+    /// How many different sprites can be loaded at once, those that come with the map included.
+    sprite_textures: usize,
     /// Only the low byte of a row's variable is tested for the end of the frame table.
     frame_table_ends_at_zero_byte: bool,
     /// Rotom's menus go on the touch screen where they fit.

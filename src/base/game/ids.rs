@@ -22,6 +22,13 @@ macro_rules! id {
 id!(VarId, "{:#06X}");
 id!(FlagId, "{}");
 id!(TrainerId, "{}");
+id!(MapId, "{}");
+id!(SpriteId, "{}");
+id!(
+    /// An object's number on its map.
+    ObjectId,
+    "{}"
+);
 id!(Opcode, "{}");
 id!(MovementId, "{}");
 id!(

@@ -12,7 +12,9 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use condition::Condition;
 pub(crate) use engine::{Engine, EngineSettings};
-pub(crate) use ids::{BankId, FlagId, MessageId, MovementId, Opcode, ScriptId, Slot, TrainerId, VarId};
+pub(crate) use ids::{
+    BankId, FlagId, MapId, MessageId, MovementId, ObjectId, Opcode, ScriptId, Slot, SpriteId, TrainerId, VarId,
+};
 pub(crate) use variables::Variables;
 
 /// Returns that the engine remembers. It loses one more without a word.

@@ -36,6 +36,10 @@ impl Pattern {
         if self.hole.is_some() { self.clone() } else { format!("{}/{file}", self.before).into() }
     }
 
+    pub fn has_name(&self) -> bool {
+        self.hole.is_some()
+    }
+
     pub fn spell(&self, name: &str) -> String {
         match self.hole {
             Some(Hole::AsWritten) => [&self.before, name, &self.after].concat(),

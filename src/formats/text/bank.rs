@@ -10,7 +10,7 @@ use super::binary::EncodedBank;
 use super::charmap::Charmap;
 use super::codes::Text;
 use super::findings::{Findings, allowable};
-use super::markup::{Dialect, Fault, Reader};
+use super::markup::{Dialect, Fault, Reader, VARIABLE_PREFIX};
 use super::{gmm, json, msgenc, xml};
 use crate::base::diagnostic::{Code, Diagnostic, Level};
 use crate::base::source::{FilePath, Source, Span, is_identifier};
@@ -141,6 +141,25 @@ impl Bank {
             source: None,
             findings: Findings::default(),
         }
+    }
+
+    /// The one message that a JSON file gives a generated bank, as an item's file gives its
+    /// description. None unless `field` is a key of the outermost object and holds text.
+    pub fn from_field(source: &Arc<Source>, field: &str) -> Option<Bank> {
+        let (text, span) = json::text_of_field(source, field)?;
+        let bank = Bank::from_messages(source.path, [(String::new(), text, span)]);
+        Some(Bank { format: BankFormat::Json, source: Some(source.clone()), ..bank })
+    }
+
+    /// A message that the author has written, as the game stores it. What cannot be encoded is left out.
+    pub fn text(&self, number: usize, charmap: &Charmap) -> Text {
+        let mut reader = Reader::new(charmap, self.format.dialect());
+        reader.read(&self.messages[number].text);
+        Text(reader.units)
+    }
+
+    pub fn has_placeholders(&self) -> bool {
+        self.messages.iter().any(|message| message.text.contains(VARIABLE_PREFIX))
     }
 
     /// Where an entry has both a text and filler, takes the filler, as older encoders do.

@@ -16,6 +16,13 @@ pub(super) const PACKED_END: u16 = (1 << PACKED_BITS) - 1;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Text(pub(super) Vec<u16>);
 
+impl Text {
+    /// How much of a buffer of the game's it takes, less the terminator.
+    pub fn length(&self) -> usize {
+        self.0.len()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Break {
     /// `\n`: go to the next line.

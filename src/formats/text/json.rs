@@ -64,6 +64,14 @@ pub(super) fn parse(source: &Source, format: BankFormat) -> Result<Parsed, Diagn
     Ok(parsed)
 }
 
+/// The text under a key of the file's outermost object, and where it is written.
+pub(super) fn text_of_field(source: &Source, field: &str) -> Option<(String, Span)> {
+    let (_, value) = Members::of(&source.text)?.get(&format!("\"{field}\""))?;
+    let mut text = String::new();
+    unescape(value, |_, piece| text.push_str(piece)).ok()?;
+    Some((text, source.span_of(value)))
+}
+
 struct Parser<'a> {
     source: &'a Source,
     format: BankFormat,

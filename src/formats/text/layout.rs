@@ -29,12 +29,34 @@ pub(crate) struct Metrics {
     pub player_name_width: u16,
     pub digit_width: u16,
     pub placeholder_width: u16,
+    /// By kind of placeholder, where the names that can stand there are known. Else 0.
+    #[serde(skip)]
+    widest_names: [u16; Metrics::NAME_KINDS],
+}
+
+impl Metrics {
+    /// The kinds of placeholder below this stand for names.
+    pub const NAME_KINDS: usize = 32;
+
+    /// Counts each placeholder of this kind at `width`, if it is a kind that holds a name.
+    pub fn set_placeholder_width(&mut self, kind: u8, width: u32) {
+        if let Some(widest) = self.widest_names.get_mut(usize::from(kind)) {
+            *widest = width.try_into().unwrap_or(u16::MAX);
+        }
+    }
 }
 
 impl Default for Metrics {
     fn default() -> Metrics {
         let box_lines = NonZeroU8::MIN.saturating_add(1);
-        Metrics { box_width: 216, box_lines, player_name_width: 42, digit_width: 6, placeholder_width: 60 }
+        Metrics {
+            box_width: 216,
+            box_lines,
+            player_name_width: 42,
+            digit_width: 6,
+            placeholder_width: 60,
+            widest_names: [0; Metrics::NAME_KINDS],
+        }
     }
 }
 
@@ -156,6 +178,15 @@ impl TextBox<'_> {
         [line.units.start..cut, cut..line.units.end].map(|part| Text(text.0[part].to_vec()).spelled(self.charmap))
     }
 
+    /// The kind of each placeholder in one line of `text`.
+    pub fn placeholder_kinds(&self, text: &Text, line: &Line) -> Vec<u8> {
+        let kinds = codes::pieces(&text.0[line.units.clone()]).filter_map(|(_, piece)| match piece {
+            Piece::Command { code, .. } => Some(spell::variable(code, self.charmap)?.1),
+            _ => None,
+        });
+        kinds.collect()
+    }
+
     /// The box of a signpost that has a map or an arrow in it.
     pub fn beside_picture(mut self) -> Self {
         self.metrics.box_width = self.metrics.box_width.saturating_sub(SIGNPOST_PICTURE);
@@ -181,6 +212,9 @@ impl TextBox<'_> {
     }
 
     fn placeholder_width(&self, kind: u8) -> u32 {
+        if let Some(widest @ 1..) = self.metrics.widest_names.get(usize::from(kind)) {
+            return (*widest).into();
+        }
         match kind {
             PLAYER_NAME => self.metrics.player_name_width.into(),
             _ if NUMBERS_BY_DIGITS.contains(&kind) => {

@@ -1,5 +1,7 @@
 //! Building a project in memory and running the lints over it.
 
+mod text;
+
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,7 +29,9 @@ pub(crate) fn check(compilation: &Compilation<'_>) -> Checked {
     match compilation.world(&mut problems) {
         Ok(world) => {
             scripts = world.scripts.len();
-            let findings = lint(&world).into_iter().chain(wrong_kinds(members, world.commands, disk)).collect();
+            let (mut findings, in_text) = rayon::join(|| lint(&world), || text::check(compilation));
+            findings.extend(wrong_kinds(members, world.commands, disk));
+            findings.extend(in_text.into_iter().map(|diagnostic| Finding { diagnostic, line: None }));
             let found = unallowed(findings, &project.settings.lints, disk);
             problems.extend(font.as_ref().err().cloned());
             reports.extend(not_compiled(Report::all(&found, disk), &reports));

@@ -81,6 +81,8 @@ roles! {
     ReleaseAll = "release-all",
     LockObject = "lock-object",
     ReleaseObject = "release-object",
+    /// Puts an object of the map's events on the map, unless its hide flag is set.
+    AddObject = "add-object",
     /// Takes an object off the map, and sets its flag so that it stays away.
     RemoveObject = "remove-object",
     FacePlayer = "face-player",

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::decode::Table;
+use crate::analysis::lint::MapEvents;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::game::{ScriptId, Slot};
 use crate::base::source::{FilePath, ReadError, SharedByPath, Span, Symbol};
@@ -28,6 +29,8 @@ pub(crate) struct Scan {
     names: Vec<NameUse>,
     /// Of an events file.
     pub starts: Vec<Start>,
+    /// Of an events file that could be read.
+    pub events: Option<Arc<MapEvents>>,
     /// Why an events file has no `starts`.
     pub error: Option<Diagnostic>,
 }
@@ -94,7 +97,7 @@ impl<'a> Index<'a> {
         self.scans.get(path, self.disk, |files| {
             let text = files.text(path);
             let is_events = project.maps.is_events_file(path);
-            let mut scan = if is_events { events::starts(path, &text, project, files) } else { Scan::default() };
+            let mut scan = if is_events { events::scan(path, &text, project, files) } else { Scan::default() };
             let Some(source) = text.map_or_else(ReadError::into_text, Some) else { return scan };
             let rule = project.derived.rule_reading(path);
             let bank = project.banks.source_at(path);

@@ -45,7 +45,7 @@ impl<'a> Compilation<'a> {
         Ok(world::gather(self, self.commands.as_ref().map_err(Vec::as_slice)?, problems))
     }
 
-    pub(super) fn text_box(&self) -> Option<TextBox<'_>> {
+    pub fn text_box(&self) -> Option<TextBox<'_>> {
         let (charmap, font) = self.charmap.as_deref().zip(self.font.as_deref().ok())?;
         Some(TextBox { charmap, font, metrics: self.view.project.settings.text.metrics })
     }

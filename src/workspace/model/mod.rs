@@ -6,6 +6,7 @@
 
 mod compilation;
 mod library;
+mod map_data;
 #[cfg(test)]
 mod tests;
 mod texts;

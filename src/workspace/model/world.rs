@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Compilation;
 use super::texts::menu_bank;
+use super::{Compilation, map_data};
 use crate::analysis::lint::{Event, FileId, MapLinks, ScriptFile, SharedScripts, TextBank, World};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::game::BankId;
@@ -53,16 +53,19 @@ pub(super) fn gather<'a>(
     let banks = members.banks.iter().map(|bank| {
         let bank = bank.as_ref()?;
         let written = project.banks.parse(bank.entry.source?, disk).ok()?;
-        Some(TextBank { name: bank.entry.name, written, built: bank.numbered.as_deref()? })
+        let has_own_box = project.settings.text.boxes.contains_key(bank.entry.name.as_str());
+        Some(TextBank { name: bank.entry.name, written, built: bank.numbered.as_deref()?, has_own_box })
     });
     let menu_bank = menu_bank(disk).ok().and_then(|name| bank_ids.get(&name).copied());
 
     let events: Vec<_> = tables.maps.par_iter().map(|map| map.events.map(|path| index.scan(path))).collect();
     problems.extend(events.iter().flatten().filter_map(|scan| scan.error.clone()));
-    let maps = tables.maps.iter().zip(&events).map(|(map, scan)| {
+    let (data, special_ids) =
+        map_data::gather(disk, &tables.maps, events.iter().map(|scan| scan.as_ref()?.events.clone()));
+    let maps = tables.maps.iter().zip(&events).zip(data).map(|((map, scan), data)| {
         let starts = scan.iter().flat_map(|scan| &scan.starts);
         let events = starts.map(|start| Event { script: start.script, span: start.span }).collect();
-        MapLinks { script: file_id(map.script), init: map.init.and_then(file_id), events }
+        MapLinks { script: file_id(map.script), init: map.init.and_then(file_id), events, data }
     });
     World {
         commands,
@@ -75,6 +78,7 @@ pub(super) fn gather<'a>(
             .map(|range| SharedScripts { first: range.first, file: file_id(range.script) })
             .collect(),
         maps: maps.collect(),
+        special_ids,
         text_box: compilation.text_box(),
     }
 }

@@ -22,6 +22,11 @@ pub(crate) struct MapTables {
 /// Scripts and banks are given by name.
 #[derive(Debug)]
 pub(crate) struct Map {
+    /// The constant that the table gives the map's row.
+    pub name: Option<Symbol>,
+    /// The matrix, and the list of sprites that are loaded with the map, as the table writes them.
+    pub matrix: Option<Symbol>,
+    pub sprites: Option<Symbol>,
     pub script: Symbol,
     pub init: Option<Symbol>,
     pub bank: Symbol,
@@ -39,6 +44,12 @@ pub(crate) struct SharedRange {
     pub script: Symbol,
     pub bank: Symbol,
     pub span: Option<Span>,
+}
+
+impl Map {
+    fn new(script: Symbol, init: Option<Symbol>, bank: Symbol, span: Option<Span>) -> Map {
+        Map { name: None, matrix: None, sprites: None, script, init, bank, events: None, span }
+    }
 }
 
 impl MapTables {
@@ -145,7 +156,7 @@ impl Maps {
         let game = self.settings.workspace.game_family.filter(|_| !offsets.is_empty());
         let engine = game.map(|game| Engine::new(game, &self.settings.commands.engine, |_| None));
         let rows = engine.and_then(|engine| dspre::map_table(&engine, offsets, files)).unwrap_or_default();
-        let map = |[script, init, bank]: [Symbol; 3]| Map { script, init: Some(init), bank, events: None, span: None };
+        let map = |[script, init, bank]: [Symbol; 3]| Map::new(script, Some(init), bank, None);
         rows.into_iter().map(|row| map(row.map(numbered))).collect()
     }
 
@@ -155,7 +166,7 @@ impl Maps {
             let mut scripts = record.iter().filter_map(|token| name_in(&settings.script_symbol, token));
             let (bank, span) =
                 record.iter().find_map(|token| Some((name_in(&self.settings.text.symbol, token)?, token.span)))?;
-            return Some(Map { script: scripts.next()?, init: scripts.next(), bank, events: None, span: Some(span) });
+            return Some(Map::new(scripts.next()?, scripts.next(), bank, Some(span)));
         }
         let field = |name: &str| {
             let mut assignments = record.windows(3).filter(|tokens| tokens[1].kind == Kind::Assign);
@@ -163,7 +174,11 @@ impl Maps {
         };
         let bank = field(&settings.bank_field)?;
         let events = field(&settings.events_field).and_then(|events| name_in(&settings.events_symbol, events));
+        let designator = record.windows(3).rfind(|tokens| tokens[0].text == "[" && tokens[2].text == "]");
         Some(Map {
+            name: designator.map(|tokens| tokens[1].text),
+            matrix: field(&settings.matrix_field).map(|token| token.text),
+            sprites: field(&settings.sprites_field).map(|token| token.text),
             script: name_in(&settings.script_symbol, field(&settings.script_field)?)?,
             init: field(&settings.init_field).and_then(|init| name_in(&settings.script_symbol, init)),
             bank: name_in(&self.settings.text.symbol, bank)?,

@@ -31,7 +31,7 @@ pub(crate) use config::{CONFIG_NAME, Overrides};
 pub(crate) use derive::{DerivedFiles, Rule, Underived};
 pub(crate) use find::find_project;
 pub(crate) use guidance::shifted_members;
-pub(crate) use maps::{Maps, SharedRange};
+pub(crate) use maps::{Map, Maps, SharedRange};
 pub(crate) use outputs::Outputs;
 pub(crate) use scripts::ScriptEntry;
 use settings::{FIELD, Settings};

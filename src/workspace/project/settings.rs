@@ -1,6 +1,7 @@
 //! Every key of `rotom.toml`. A layout is a preset of the same keys.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU8;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -175,6 +176,14 @@ pub(crate) struct Text {
     pub font: Option<FilePath>,
     #[serde(rename = "box")]
     pub metrics: Metrics,
+    /// By bank, where the engine shows it in another box than the dialog box.
+    pub boxes: BTreeMap<String, BankBox>,
+    /// By bank, where the engine indexes it by a list of constants.
+    pub lists: BTreeMap<String, BankRows>,
+    /// From a kind of placeholder to the bank of the names that can stand there.
+    pub placeholders: BTreeMap<PlaceholderKind, String>,
+    /// By generated bank, the files in which its messages are written.
+    pub written_in: BTreeMap<String, WrittenIn>,
     pub menu_bank: Option<String>,
     /// Folders of code that names messages. A literal never takes the place of filler named there.
     pub used_in: Vec<FilePath>,
@@ -189,6 +198,57 @@ pub(crate) struct Text {
     pub index: Option<FilePath>,
     pub index_style: Option<IndexStyle>,
     pub listed_as: Option<FilePath>,
+}
+
+/// What it does not give is as in the dialog box.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct BankBox {
+    /// In pixels.
+    pub width: Option<u16>,
+    pub lines: Option<NonZeroU8>,
+    /// The most characters of a message.
+    pub length: Option<usize>,
+    pub font: Option<FilePath>,
+    /// The box can scroll and clear, as the dialog box can.
+    pub pages: bool,
+    /// The screen that has the box, for a warning to name.
+    pub shown_in: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct BankRows {
+    /// The header with the list, as a script would include it.
+    pub header: String,
+    /// The list's first constant. The others follow it, and start with the same word.
+    pub first: String,
+    /// How many rows each constant has, if more than one.
+    pub rows: Option<NonZeroU8>,
+    /// Each row holds the name of its constant.
+    #[serde(default)]
+    pub has_names: bool,
+}
+
+/// The first number in a placeholder, as 8 is in `{STRVAR_1 8, 0, 0}`.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct PlaceholderKind(pub u8);
+
+impl TryFrom<String> for PlaceholderKind {
+    type Error = &'static str;
+    fn try_from(key: String) -> Result<PlaceholderKind, &'static str> {
+        let kind = key.parse().ok().filter(|kind| usize::from(*kind) < Metrics::NAME_KINDS);
+        kind.map(PlaceholderKind).ok_or("a placeholder for a name has a number from 0 to 31")
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WrittenIn {
+    pub files: Pattern,
+    /// A key of each file's outermost object.
+    pub field: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -211,6 +271,23 @@ pub(crate) struct Maps {
     pub script_symbol: Option<Pattern>,
     pub events_symbol: Option<Pattern>,
     pub events: Option<Pattern>,
+    /// The field of an event that counts tiles from north to south, if it is not `z`.
+    pub row_field: Option<String>,
+    pub matrix_field: String,
+    pub matrix_symbol: Option<Pattern>,
+    /// JSON, or the game's own format. A matrix that is given by number is at that place among them.
+    pub matrices: Option<Pattern>,
+    /// Serves in place of `matrices` where it exists.
+    pub matrix_archive: Option<FilePath>,
+    /// The field with the number of a list in `sprites_archive`: the sprites that are loaded with the map.
+    pub sprites_field: String,
+    pub sprites_archive: Option<FilePath>,
+    /// Numbers, constants or patterns of constants. [`crate::analysis::lint::SpecialIds`] explains them,
+    /// and `MapData::is_arranged_by_engine` the maps.
+    pub engine_objects: Vec<Pattern>,
+    pub engine_maps: Vec<Pattern>,
+    pub untextured_sprites: Vec<Pattern>,
+    pub changing_sprites: Vec<Pattern>,
     /// The header that names the slots of a script called `…_NNNN_{name}`, and how it spells a label.
     pub slot_header: Option<Pattern>,
     pub slot_symbol: Option<Pattern>,

@@ -2,13 +2,16 @@
 
 mod agreement;
 mod assembly;
+mod events;
 mod kinds;
 mod mutants;
 mod outline;
 mod project;
 mod real;
+mod real_data;
 mod rotom;
 mod scenes;
+mod text;
 
 use crate::support::Tree;
 

@@ -1,0 +1,120 @@
+//! What the lints know of the maps besides their scripts: ids, matrices and sprites.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::analysis::lint::{MapData, MapEvents, SpecialIds};
+use crate::base::expr::Token;
+use crate::base::game::{MapId, ObjectId, SpriteId};
+use crate::base::source::{FilePath, Files, Pattern, Span, Symbol};
+use crate::formats::matrix::Matrix;
+use crate::formats::narc;
+use crate::languages::asm::Symbols;
+use crate::workspace::build::Disk;
+use crate::workspace::project::{Map, settings};
+
+/// Ends a list of preloaded sprites.
+const NO_SPRITE: u16 = 0xFFFF;
+
+/// The constants that every script has.
+struct Constants(Symbols);
+
+impl Constants {
+    /// Of a number or a name.
+    fn value(&self, text: &str) -> Option<u16> {
+        let named = || self.0.constant(Symbol::new(text), Span::new(FilePath::root(), 0..0))?.ok();
+        Token::parse_number(text).or_else(named)?.try_into().ok()
+    }
+
+    /// Of each pattern that is a number, and of each name that a pattern fits.
+    fn values(&self, patterns: &[Pattern]) -> impl Iterator<Item = u16> {
+        let (wild, plain): (Vec<_>, Vec<_>) = patterns.iter().partition(|pattern| pattern.has_name());
+        let names = (!wild.is_empty()).then(|| self.0.constant_names()).into_iter().flatten();
+        let fitting = names.filter(move |name| wild.iter().any(|pattern| pattern.name_in(name.as_str()).is_some()));
+        let plain = plain.into_iter().filter_map(|pattern| self.value(&pattern.spell("")));
+        plain.chain(fitting.filter_map(|name| self.value(name.as_str())))
+    }
+}
+
+/// `events` has those of each of `maps`. A map whose id is not known has no data.
+pub(super) fn gather(
+    disk: &Disk<'_>,
+    maps: &[Map],
+    events: impl Iterator<Item = Option<Arc<MapEvents>>>,
+) -> (Vec<Option<MapData>>, SpecialIds) {
+    let settings = &disk.project.settings.maps;
+    let constants = Constants(disk.project.field().environment.symbols([], disk));
+    let ids: FxHashMap<&str, MapId> =
+        maps.iter().filter_map(|map| Some((map.name?.as_str(), MapId(constants.value(map.name?.as_str())?)))).collect();
+
+    let matrix_archive = Archive::read(disk, settings.matrix_archive);
+    let matrix_members = matrix_archive.members();
+    let mut matrices: FxHashMap<Symbol, _> = maps.iter().filter_map(|map| Some((map.matrix?, None))).collect();
+    matrices.par_iter_mut().for_each(|(written, matrix)| {
+        *matrix = read_matrix(disk, settings, written.as_str(), &matrix_members, &ids).map(Arc::new);
+    });
+
+    let engine_maps: Vec<_> = constants.values(&settings.engine_maps).map(MapId).collect();
+    let sprite_archive = Archive::read(disk, settings.sprites_archive);
+    let sprite_lists = sprite_archive.members();
+    let data = maps.iter().zip(events).map(|(map, events)| {
+        let list = map.sprites.and_then(|list| sprite_lists.get(usize::from(constants.value(list.as_str())?)));
+        let sprites = |list: &&[u8]| {
+            let ids = list.as_chunks().0.iter().map(|id| u16::from_le_bytes(*id));
+            ids.take_while(|id| *id != NO_SPRITE).map(SpriteId).collect()
+        };
+        let id = *ids.get(map.name?.as_str())?;
+        Some(MapData {
+            id,
+            is_arranged_by_engine: engine_maps.contains(&id),
+            name: map.name?,
+            events,
+            matrix: map.matrix.and_then(|written| matrices[&written].clone()),
+            preloaded_sprites: list.map(sprites),
+        })
+    });
+    let special_ids = SpecialIds {
+        objects: constants.values(&settings.engine_objects).map(ObjectId).collect(),
+        untextured_sprites: constants.values(&settings.untextured_sprites).map(SpriteId).collect(),
+        changing_sprites: constants.values(&settings.changing_sprites).map(SpriteId).collect(),
+    };
+    (data.collect(), special_ids)
+}
+
+/// One that the tree has already built. It has no members when it is missing or damaged.
+struct Archive(Option<(FilePath, Arc<[u8]>)>);
+
+impl Archive {
+    fn read(files: &dyn Files, path: Option<FilePath>) -> Archive {
+        Archive(path.and_then(|path| Some((path, files.bytes(path).ok()?))))
+    }
+
+    fn members(&self) -> Vec<&[u8]> {
+        self.0.as_ref().and_then(|(path, bytes)| narc::unpack(*path, bytes).ok()).unwrap_or_default()
+    }
+}
+
+/// `written` is how the map table names the matrix: by a symbol, or in older trees by its number.
+fn read_matrix(
+    files: &dyn Files,
+    settings: &settings::Maps,
+    written: &str,
+    archived: &[&[u8]],
+    ids: &FxHashMap<&str, MapId>,
+) -> Option<Matrix> {
+    let path = match Token::parse_number(written).and_then(|number| usize::try_from(number).ok()) {
+        Some(number) if !archived.is_empty() => return Matrix::from_bytes(archived.get(number)?),
+        Some(number) => {
+            let pattern = settings.matrices.as_ref()?;
+            pattern.candidates(files).into_iter().filter(|path| pattern.name_in(path.as_str()).is_some()).nth(number)?
+        }
+        None => settings.matrices.as_ref()?.path(settings.matrix_symbol.as_ref()?.name_in(written)?),
+    };
+    if path.extension() != "json" {
+        return Matrix::from_bytes(&files.bytes(path).ok()?);
+    }
+    let map_id = |cell: &str| ids.get(cell).copied().or_else(|| cell.parse().ok().map(MapId));
+    Matrix::from_json(&files.text(path).ok()?.text, map_id)
+}
