@@ -49,7 +49,7 @@ fn read(source: &Source, project: &Project, files: &dyn Files) -> Result<Scan, D
         Some(Start { script: ScriptId(id.try_into().ok()?), span })
     };
     let row_field = project.settings.maps.row_field.as_deref().unwrap_or("z");
-    let reader = Reader { source, row_field, evaluate: &|text, span| assembler.symbols().expression(text, span).ok() };
+    let reader = Reader { source, row_field, evaluate: &|text, span| symbols.expression(text, span).ok() };
     let objects = events.objects.iter().enumerate();
     let resolved = MapEvents {
         path: source.path,
