@@ -203,7 +203,9 @@ impl<'a> Converter<'a> {
     }
 
     fn read(&self, path: FilePath) -> Result<Saved, Failure> {
-        let raw = self.disk.bytes(path).map_err(|error| self.failure(Diagnostic::unreadable(path, &error)))?;
+        // As text too, which is how a merge conflict is found.
+        let raw = self.disk.text(path).and_then(|_| self.disk.bytes(path));
+        let raw = raw.map_err(|error| self.failure(Diagnostic::unreadable(path, &error)))?;
         Ok(Saved::new(path, raw))
     }
 
@@ -228,7 +230,15 @@ impl<'a> Converter<'a> {
 
     fn require_no_errors(&self, problems: &[Diagnostic]) -> Result<(), Failure> {
         let errors: Vec<_> = problems.iter().filter(|problem| problem.is_error()).cloned().collect();
-        if errors.is_empty() { Ok(()) } else { Err(Report::all(&errors, self.disk)) }
+        if errors.is_empty() { Ok(()) } else { Err(self.failure_of(errors)) }
+    }
+
+    /// With the cause of any error that only says that an input cannot be used.
+    fn failure_of(&self, mut errors: Vec<Diagnostic>) -> Failure {
+        if errors.iter().any(|error| error.code == Code::BrokenInput) {
+            errors.extend(self.disk.unusable());
+        }
+        Report::all(&errors, self.disk)
     }
 }
 

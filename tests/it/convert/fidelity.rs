@@ -93,6 +93,17 @@ fn a_script_that_another_includes_stays() {
     assert!(archives(&tree) == built);
 }
 
+#[test]
+fn a_merge_conflict_is_named_and_its_file_is_left_alone() {
+    let conflict = "<<<<<<< ours\n=======\n>>>>>>> theirs\n";
+    for file in [&format!("{CAUSEWAY}.s"), &format!("{PLATINUM}/meson.build"), "include/constants/menu.h"] {
+        let tree = Tree::fixture("platinum");
+        let before = tree.append(file, conflict).contents();
+        tree.fails(&["convert", &format!("{CAUSEWAY}.s")]).says("error[conflict-marker]").says(", 1 error");
+        assert!(tree.contents() == before, "{file}");
+    }
+}
+
 fn with_versions(code: &str) -> Tree {
     let tree = Tree::fixture("heartgold");
     let header = "#ifndef VERSIONS_H | #define VERSIONS_H | #ifdef SOULSILVER | #define IS_SS 1 | #define MASCOT 250
