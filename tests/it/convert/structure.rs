@@ -94,13 +94,17 @@ fn jumps_stay_where_a_structure_would_read_worse_or_compile_otherwise() {
     let flat = [
         "GoToIfSet $F, GiveReward | Noop | End | GiveReward: | End",
         "Compare $A, 1 | GoToIfEq Main | End",
-        "GoTo _0010 | GoToIfSet $F, _0020 | Noop | _0010: | Dummy | _0020: | End",
         "GoToIfSet $F, _0020 | Call _0010 | End | _0010: | Return | _0020: | End",
         "CompareVarToValue $A, $B | GoToIfNe _0010 | Noop | _0010: | End",
         "Compare $A, $F | GoToIfNe _0010 | Noop | _0010: | End",
         "CheckFlag $F | GoToIfNe _0010 | Noop | _0010: | End",
     ];
     check(&flat.map(|code| (code, code)));
+    // The assembly had this oddity already, so converting it adds no warning.
+    check(&[(
+        "GoTo _0010 | GoToIfSet $F, _0020 | Noop | _0010: | Dummy | _0020: | End",
+        "GoTo _0010 | GoToIfSet $F, _0020 // allow(unreachable-code) | Noop | _0010: | Dummy | _0020: | End",
+    )]);
 }
 
 #[test]
@@ -144,8 +148,8 @@ fn random_block(random: &mut fastrand::Rng, depth: usize, in_loop: bool) -> Stri
 #[test]
 fn random_programs_go_to_assembly_and_back_with_their_bytes_and_most_of_their_shape() {
     let tree = Tree::fixture("heartgold");
-    // A random program may have code after a `break` or an `End`.
-    tree.write("rotom.toml", "[lints]\nunreachable-code = \"allow\"\n");
+    // A random program may have code after a `break` or an `End`, and may ask whether a variable is below 0.
+    tree.write("rotom.toml", "[lints]\nunreachable-code = \"allow\"\nunsigned-comparison = \"allow\"\n");
     for seed in 0..repeats(30) {
         let code = random_block(&mut fastrand::Rng::with_seed(seed as u64), 3, false);
         tree.write(
