@@ -32,6 +32,8 @@ pub(super) struct Console {
     origin: PathBuf,
     /// Those of the project that was loaded last.
     lints: Mutex<Lints>,
+    /// Those shown so far, where a command has asked for them.
+    shown: Mutex<Option<Vec<Report>>>,
     errors: AtomicUsize,
     warnings: AtomicUsize,
 }
@@ -51,6 +53,7 @@ impl Console {
             denies_warnings: common.deny_warnings,
             origin,
             lints: Mutex::default(),
+            shown: Mutex::default(),
             errors: AtomicUsize::new(0),
             warnings: AtomicUsize::new(0),
         }
@@ -81,6 +84,7 @@ impl Console {
                 report.level = Level::Error;
                 report.notes.push("this warning is an error because of --deny-warnings".into());
             }
+            self.shown().iter_mut().for_each(|shown| shown.push(report.clone()));
             match report.level {
                 Level::Error => drop(self.errors.fetch_add(1, Ordering::Relaxed)),
                 Level::Warning => drop(self.warnings.fetch_add(1, Ordering::Relaxed)),
@@ -95,6 +99,17 @@ impl Console {
                 Format::Github => self.say(&report.github(&show)),
             }
         }
+    }
+
+    /// Also gives every report that `work` shows.
+    pub fn collecting<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<Report>) {
+        *self.shown() = Some(Vec::new());
+        let outcome = work();
+        (outcome, self.shown().take().unwrap_or_default())
+    }
+
+    fn shown(&self) -> std::sync::MutexGuard<'_, Option<Vec<Report>>> {
+        self.shown.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn has_errors(&self) -> bool {

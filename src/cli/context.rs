@@ -51,8 +51,14 @@ impl Context {
 
     /// The project that the command runs in.
     pub fn project(&self) -> Result<Project, Stop> {
-        let project = self.find_project(&self.directory, &self.overrides)?;
-        project.ok_or_else(|| self.usage(Project::not_found(&self.directory)))
+        self.project_in(&self.directory)
+    }
+
+    /// The project that a folder from the command line is in.
+    pub fn project_in(&self, folder: &Path) -> Result<Project, Stop> {
+        let folder = self.path(folder);
+        let project = self.find_project(&folder, &self.overrides)?;
+        project.ok_or_else(|| self.usage(Project::not_found(&folder)))
     }
 
     /// The project around a file from the command line, with the file's name in it. Failing that,

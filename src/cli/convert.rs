@@ -8,8 +8,10 @@ use super::{Context, Stop};
 use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::source::FilePath;
 use crate::jobs::convert::{BadPath, Options, Target, convert};
+use crate::jobs::decompile::replace_dspre_scripts;
 use crate::jobs::init::lacks_hook;
-use crate::workspace::build::BACKUPS;
+use crate::workspace::build::{BACKUPS, Disk};
+use crate::workspace::project::{Language, Project, ScriptEntry};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -28,6 +30,9 @@ pub(super) struct Arguments {
     /// The language to write; asm is the way back to the stock build
     #[arg(long, value_name = "LANGUAGE", default_value = "rotom")]
     to: Target,
+    // As the reference Rotom compiler is called. It takes a DSPRE project's binaries, and not their text.
+    #[arg(long, hide = true)]
+    non_interactive: bool,
 }
 
 pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
@@ -35,7 +40,13 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let around = arguments.paths.first().map(|path| context.project_around(path, None)).transpose()?;
     let around = around.map(|(project, _)| project).filter(|project| !project.is_single_file);
     let (project, console) = (around.map_or_else(|| context.project(), Ok)?, &context.console);
-    let paths = arguments.paths.iter().map(|path| FilePath::from_disk(&project.root, &context.path(path))).collect();
+    let paths: Vec<_> =
+        arguments.paths.iter().map(|path| FilePath::from_disk(&project.root, &context.path(path))).collect();
+    let is_whole = paths.iter().all(|path| *path == FilePath::root()) && to == Target::Rotom && !keep;
+    let has_binaries = project.field().settings.edited_elsewhere && project.config_file.is_some();
+    if arguments.non_interactive && is_whole && has_binaries && !from_binaries(arguments, &project, context) {
+        return Ok(());
+    }
     let outcome = convert(&project, &Options { paths, to, dry_run, flat, keep });
     let outcome = outcome.map_err(|BadPath(error)| context.usage(error))?;
     console.report(&project.root, &[project.warnings.as_slice(), &outcome.reports].concat());
@@ -79,4 +90,23 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     });
     console.status(&line, &summary);
     Ok(())
+}
+
+/// Tells whether a `.script` is left, which has no binary.
+fn from_binaries(arguments: &Arguments, project: &Project, context: &Context) -> bool {
+    let (disk, console, mut problems) = (Disk::new(project), &context.console, Vec::new());
+    let replaced = replace_dspre_scripts(&disk, arguments.flat, arguments.dry_run, &mut problems);
+    console.report(&project.root, &Report::all(&problems, &disk));
+    for (from, to) in replaced.iter().filter(|_| arguments.dry_run || console.is_verbose) {
+        let (from, to) = (console.show(&project.root, *from), console.show(&project.root, *to));
+        console.status(&format!("{from} -> {to}"), &json!({"type": "converted", "from": from, "to": to}));
+    }
+    let (scripts, tally) = (counted(replaced.len(), "script"), console.tally());
+    let line = match arguments.dry_run {
+        true => format!("Would convert {scripts} from their binaries{tally}"),
+        false => format!("Converted {scripts} from their binaries{tally}; the .script files are in {BACKUPS}"),
+    };
+    console.status(&line, &json!({"type": "summary", "success": !console.has_errors(), "converted": replaced.len()}));
+    let is_left = |script: &ScriptEntry| script.language == Language::Dspre;
+    !arguments.dry_run && !console.has_errors() && project.field().every_script(&Disk::new(project)).iter().any(is_left)
 }

@@ -25,14 +25,21 @@ pub(super) struct Arguments {
     /// Take the hook out again
     #[arg(long)]
     undo: bool,
+    // These two are the reference Rotom compiler's. Nothing is ever asked here.
+    #[arg(hide = true)]
+    root: Option<std::path::PathBuf>,
+    #[arg(long = "non-interactive", hide = true)]
+    _non_interactive: bool,
 }
 
 pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
-    let (project, console) = (context.project()?, &context.console);
+    let project = arguments.root.as_ref().map_or_else(|| context.project(), |root| context.project_in(root))?;
+    let console = &context.console;
     let mut proposal = if arguments.undo { init::undo(&project) } else { init::hook(&project) };
     let system = System::of(&project);
     if !arguments.undo && proposal.problems.is_empty() && proposal.build_errors.is_empty() {
-        proposal.problems.extend(advice(system));
+        // DSPRE packs the archives itself, so there is nothing to miss.
+        proposal.problems.extend(advice(system).filter(|_| !project.field().settings.edited_elsewhere));
     }
     if !arguments.dry_run {
         let warnings = init::apply(&project.root, &proposal.changes).map_err(|error| context.fail(&project, error))?;

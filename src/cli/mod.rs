@@ -15,6 +15,7 @@ mod output;
 mod panic;
 mod preview;
 mod progress;
+mod reference_json;
 mod run;
 mod slots;
 mod verify;

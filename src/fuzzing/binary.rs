@@ -85,11 +85,8 @@ fn rom(file: &[u8]) {
     let files = MemoryFiles::default().with("header.bin", header).with("arm9.bin", rest);
     let files = files.with("data/fielddata/maptable/mapname.bin", &rest[rest.len() / 2..]);
     for game in [Game::Platinum, Game::HeartGold] {
-        dspre::map_table(
-            &Engine::new(game, &Default::default(), |_| None),
-            &BTreeMap::from([("CPUE".into(), 4)]),
-            &files,
-        );
+        dspre::Rom { folder: FilePath::root(), header_archive: None, files: &files }
+            .map_table(&Engine::new(game, &Default::default(), |_| None), &BTreeMap::from([("CPUE".into(), 4)]));
     }
 }
 

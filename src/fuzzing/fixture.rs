@@ -12,6 +12,7 @@ pub(super) const DATABASE: &str = "database.json";
 
 pub(super) static PLATINUM: LazyLock<Fixture> = LazyLock::new(|| Fixture::new("platinum", ""));
 pub(super) static HEARTGOLD: LazyLock<Fixture> = LazyLock::new(|| Fixture::new("heartgold", ""));
+pub(super) static HG_ENGINE: LazyLock<Fixture> = LazyLock::new(|| Fixture::new("hg-engine", ""));
 /// A project that has no macros, and takes its commands from the database.
 pub(super) static ALONE: LazyLock<Fixture> =
     LazyLock::new(|| Fixture::new(".", "database.default_file = 'database.json'\nfamilies.field.sources = ['.']"));

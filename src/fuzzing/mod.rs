@@ -1,5 +1,6 @@
 //! What the targets in `fuzz/` run: each feeds one group of parsers and checks what must always hold.
 
+mod armips;
 mod binary;
 mod fixture;
 mod project;
@@ -21,6 +22,7 @@ struct Reader {
 }
 
 pub const ASSEMBLY: Target = Target(script::ASSEMBLY);
+pub const ARMIPS: Target = Target(armips::READERS);
 pub const ROTOM: Target = Target(script::ROTOM);
 pub const DSPRE: Target = Target(script::DSPRE);
 pub const OSB: Target = Target(script::OSB);
@@ -79,7 +81,7 @@ fn render(report: &Report) {
 
 #[test]
 fn every_target_takes_its_seeds_whole_and_cut_short() {
-    for target in [ASSEMBLY, ROTOM, DSPRE, OSB, TEXT, BINARIES, BYTECODE, PROJECT] {
+    for target in [ASSEMBLY, ARMIPS, ROTOM, DSPRE, OSB, TEXT, BINARIES, BYTECODE, PROJECT] {
         for seed in target.seeds() {
             target.run(&seed);
             target.run(&seed[..seed.len() / 2]);

@@ -6,6 +6,7 @@ mod convert;
 mod decompile;
 mod dspre;
 mod families;
+mod hg_engine;
 mod hooks;
 mod language;
 mod osb;

@@ -252,3 +252,18 @@ pub fn narc_members(archive: &[u8]) -> Vec<&[u8]> {
     let data = names + word(names + 4) + 8;
     (0..word(24)).map(|index| &archive[data + word(28 + 8 * index)..data + word(32 + 8 * index)]).collect()
 }
+
+/// A NARC with no names, written without the code under test.
+pub fn narc_of(members: &[impl AsRef<[u8]>]) -> Vec<u8> {
+    let word = |value: usize| (value as u32).to_le_bytes();
+    let section = |name: &[u8], body: &[u8]| [name, &word(8 + body.len()), body].concat();
+    let (mut table, mut data) = (word(members.len()).to_vec(), Vec::new());
+    for member in members.iter().map(AsRef::as_ref) {
+        table.extend([word(data.len()), word(data.len() + member.len())].as_flattened());
+        data.extend(member);
+        data.resize(data.len().next_multiple_of(4), 0xFF);
+    }
+    let body =
+        [section(b"BTAF", &table), section(b"BTNF", &[4, 0, 0, 0, 0, 0, 1, 0]), section(b"GMIF", &data)].concat();
+    [b"NARC\xFE\xFF\0\x01", &word(16 + body.len())[..], &[16, 0, 3, 0], &body].concat()
+}

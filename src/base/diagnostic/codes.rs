@@ -65,6 +65,8 @@ codes! {
         "An order file has a repeated or unusable line, which would shift every later member. Remove that line.";
     MissingGeneratedBanks = "missing-generated-banks", Note,
         "The text archive needs banks that the tree's own generators make. Run the tree's own build once.";
+    MissingRom = "missing-rom", Note,
+        "An archive is laid over one from your ROM, which has not been unpacked. Run the tree's own build once.";
     MissingSource = "missing-source", Error,
         "An order file lists a member that has no source. Add the source, or remove the line.";
     NoProject = "no-project", Error,
@@ -80,6 +82,13 @@ codes! {
     SlotHeader = "slot-header", Warning,
         "The header that names a script's slots disagrees with the script, so an event starts the wrong code. Make \
          them agree.";
+    MissingDatabase = "missing-database", Warning,
+        "The project takes its commands from a database that is not there yet. Copy the file to the place that is named.";
+    ChangedElsewhere = "changed-elsewhere", Warning,
+        "Another program, such as DSPRE, changed a binary that has a source, and the source wins. Make the change in \
+         the source, or put the kept copy back and remove the source.";
+    NumberGap = "number-gap", Warning,
+        "An archive has no empty places, so a member after a gap gets a lower number than its name says. Close the gap.";
     UnknownFamily = "unknown-family", Error,
         "rotom.toml names a family of scripts that the tree lacks. Check its spelling, or give it sources.";
     UnknownKey = "unknown-key", Warning,
@@ -150,6 +159,8 @@ codes! {
     ValueOutOfRange = "value-out-of-range", AllowableError,
         "A number does not fit in its operand. The stock build cuts it down, so the game gets another number. Use a \
          smaller one.";
+    WrongOutput = "wrong-output", Error,
+        "An armips source creates another file than its own member of the archive. Correct the path after '.create'.";
     WarningDirective = "warning-directive", Warning,
         "The source asks for this warning, with '#warning' or '.warning'. Its text says why.";
 
@@ -200,6 +211,9 @@ codes! {
         "A trainer's name is stored in a packed form that lacks this character. Use another.";
     MessageTooLong = "message-too-long", Warning,
         "The message is longer than the game's buffer, so the game shows the last text in its place. Split it in two.";
+    LostLine = "lost-line", Warning,
+        "In a .txt bank with LF line ends, the tree's encoder skips an empty line, and so renumbers the later messages. \
+         Save the file with CRLF line ends, or put a space on the line.";
     MissingKey = "missing-key", Warning,
         "The makefile gives this bank no key that can be read, so a fixed one is used. Any key plays; give one in \
          rotom.toml to get the same bytes.";

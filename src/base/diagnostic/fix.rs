@@ -44,6 +44,36 @@ impl TextRange {
 }
 
 impl Position {
+    /// Counts the bytes of the file as it is `saved`, with its byte-order mark, its line ends and any accent
+    /// that is a character of its own.
+    pub fn offset_in(self, saved: &[u8]) -> usize {
+        let mut start = if saved.starts_with("\u{FEFF}".as_bytes()) { 3 } else { 0 };
+        for _ in 1..self.line {
+            let Some(length) = memchr::memchr2(b'\n', b'\r', &saved[start..]) else { return saved.len() };
+            start += length + if saved[start + length..].starts_with(b"\r\n") { 2 } else { 1 };
+        }
+        let mut characters = saved[start..]
+            .utf8_chunks()
+            .flat_map(|chunk| {
+                let stray =
+                    (!chunk.invalid().is_empty()).then_some((char::REPLACEMENT_CHARACTER, chunk.invalid().len()));
+                chunk.valid().chars().map(|character| (character, character.len_utf8())).chain(stray)
+            })
+            .peekable();
+        for _ in 1..self.column {
+            let Some((mut character, length)) = characters.next() else { break };
+            start += length;
+            while let Some((composed, length)) = characters
+                .peek()
+                .and_then(|(mark, length)| Some((unicode_normalization::char::compose(character, *mark)?, *length)))
+            {
+                (character, start) = (composed, start + length);
+                characters.next();
+            }
+        }
+        start
+    }
+
     fn after(self, text: &str) -> Position {
         match memchr::memrchr(b'\n', text.as_bytes()) {
             Some(last_break) => Position {

@@ -7,6 +7,8 @@ pub(crate) enum Syntax {
     C,
     /// Shifts bind like `*`, `| & ^` tighter than `+`, and a true comparison is -1.
     Gas,
+    /// As C, but `>>` shifts in zeros.
+    Armips,
 }
 
 /// Where two meet, C takes the greater.
@@ -63,12 +65,12 @@ impl Binary {
             (_, Multiply | Divide | Remainder) | (Syntax::Gas, ShiftLeft | ShiftRight) => 11,
             (Syntax::Gas, And | Xor | Or) => 10,
             (_, Add | Subtract) => 9,
-            (Syntax::C, ShiftLeft | ShiftRight) => 8,
+            (_, ShiftLeft | ShiftRight) => 8,
             (_, Less | LessEqual | Greater | GreaterEqual) | (Syntax::Gas, Equal | NotEqual) => 7,
-            (Syntax::C, Equal | NotEqual) => 6,
-            (Syntax::C, And) => 5,
-            (Syntax::C, Xor) => 4,
-            (Syntax::C, Or) => 3,
+            (_, Equal | NotEqual) => 6,
+            (_, And) => 5,
+            (_, Xor) => 4,
+            (_, Or) => 3,
             (_, LogicalAnd) => 2,
             (_, LogicalOr) => 1,
         }
@@ -113,7 +115,7 @@ impl Binary {
             Add => left.wrapping_add(right),
             Subtract => left.wrapping_sub(right),
             ShiftLeft => left.unbounded_shl(count),
-            ShiftRight if syntax == Syntax::Gas => left.cast_unsigned().unbounded_shr(count).cast_signed(),
+            ShiftRight if syntax != Syntax::C => left.cast_unsigned().unbounded_shr(count).cast_signed(),
             ShiftRight => left.unbounded_shr(count),
             Less => truth(left < right),
             LessEqual => truth(left <= right),

@@ -44,7 +44,7 @@ pub(crate) fn parse(tokens: &[Token], syntax: Syntax, whole: Span, terms: &mut V
                 waiting.push(Waiting::Operator(Term::Binary(Binary::Or, token.span), precedence));
                 waiting.push(Waiting::Operator(Term::Unary(Unary::Complement), precedence));
             }
-            (false, Kind::Question) if syntax == Syntax::C => {
+            (false, Kind::Question) if syntax != Syntax::Gas => {
                 release(&mut waiting, SELECT + 1, terms);
                 waiting.push(Waiting::Question(token.span));
             }

@@ -189,7 +189,8 @@ fn string_length(bytes: &[u8]) -> Option<usize> {
     None
 }
 
-fn punctuation(bytes: &[u8]) -> (Kind, usize) {
+/// The operator or other mark that `bytes` start with, and its length.
+pub(crate) fn punctuation(bytes: &[u8]) -> (Kind, usize) {
     let two = |operator| (Kind::Binary(operator), 2);
     let one = match bytes {
         [b'<', b'<', ..] => return two(Binary::ShiftLeft),

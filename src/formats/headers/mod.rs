@@ -13,6 +13,6 @@ mod table;
 pub(crate) use conditions::Conditions;
 pub(crate) use declaration::Declaration;
 pub(crate) use frozen::Frozen;
-pub(crate) use lexer::{Lexer, relex, tokens_of};
+pub(crate) use lexer::{Lexer, punctuation, relex, tokens_of};
 pub(crate) use preprocessor::{Event, OpenFile, Preprocessor, Snapshot};
 pub(crate) use table::Table;

@@ -10,8 +10,9 @@ use super::binary::EncodedBank;
 use super::charmap::Charmap;
 use super::codes::Text;
 use super::findings::{Findings, allowable};
+use super::header::numbered_id;
 use super::markup::{Dialect, Fault, Reader, VARIABLE_PREFIX};
-use super::{gmm, json, msgenc, xml};
+use super::{gmm, json, lines, msgenc, xml};
 use crate::base::diagnostic::{Code, Diagnostic, Level};
 use crate::base::source::{FilePath, Source, Span, is_identifier};
 
@@ -26,6 +27,8 @@ pub(crate) enum BankFormat {
     Gmm,
     /// The JSON of a DSPRE project.
     Chatot,
+    /// Plain text with one message a line, and no ids.
+    Lines,
 }
 
 impl BankFormat {
@@ -37,7 +40,7 @@ impl BankFormat {
     pub(super) fn dialect(self) -> Dialect {
         match self {
             BankFormat::Json => Dialect::Json,
-            BankFormat::Gmm => Dialect::Gmm,
+            BankFormat::Gmm | BankFormat::Lines => Dialect::Gmm,
             BankFormat::Chatot => Dialect::Chatot,
         }
     }
@@ -61,6 +64,24 @@ pub(crate) struct Message {
     pub(super) rival_filler: Option<(usize, Span)>,
 }
 
+impl Message {
+    /// One that is only a text, written at `span`.
+    pub(super) fn plain(id: String, text: String, span: Span) -> Message {
+        let (id_span, text_span, entry_span) = (span, span, span);
+        Message {
+            id,
+            text,
+            filler: false,
+            id_span,
+            text_span,
+            entry_span,
+            kind_span: None,
+            has_extras: false,
+            rival_filler: None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Bank {
     pub path: FilePath,
@@ -74,6 +95,8 @@ pub(crate) struct Bank {
     source: Option<Arc<Source>>,
     /// Those that leave the messages numbered, so they wait for [`Bank::encode`] to join the others.
     findings: Findings,
+    /// For a bank that has no source: its messages exactly as the game stores them.
+    stored: Option<Arc<EncodedBank>>,
 }
 
 /// What a format's parser finds in a file.
@@ -98,7 +121,11 @@ impl Parsed {
     }
 
     pub fn of(source: &Source, format: BankFormat) -> Result<Parsed, Diagnostic> {
-        if format == BankFormat::Gmm { gmm::parse(source) } else { json::parse(source, format) }
+        match format {
+            BankFormat::Gmm => gmm::parse(source),
+            BankFormat::Json | BankFormat::Chatot => json::parse(source, format),
+            BankFormat::Lines => Ok(lines::parse(source, source.text.as_bytes())),
+        }
     }
 }
 
@@ -114,22 +141,32 @@ impl Bank {
             has_written_literals: true,
             source: Some(source.clone()),
             findings,
+            stored: None,
         })
+    }
+
+    /// A bank in [`BankFormat::Lines`], where the line ends that the file was `saved` with count.
+    pub fn from_lines(source: &Arc<Source>, saved: &[u8]) -> Bank {
+        let Parsed { messages, findings, .. } = lines::parse(source, saved);
+        let empty = Bank::from_messages(source.path, []);
+        Bank { format: BankFormat::Lines, messages, source: Some(source.clone()), findings, ..empty }
+    }
+
+    /// A bank that exists only encoded. `path` names it in messages.
+    pub fn from_stored(path: FilePath, stored: EncodedBank, charmap: &Charmap) -> Bank {
+        let message = |(number, text): (usize, &Text)| {
+            Message::plain(numbered_id(path, number), text.spelled(charmap), Span::new(path, 0..0))
+        };
+        let messages = stored.messages.iter().enumerate().map(message).collect();
+        let (key, empty) = (Some(stored.key), Bank::from_messages(path, []));
+        Bank { format: BankFormat::Lines, key, messages, stored: Some(Arc::new(stored)), ..empty }
     }
 
     /// A bank derived from another file. Each message is its id, its text as a GMM row would hold
     /// it, and the place to blame.
     pub fn from_messages(path: FilePath, messages: impl IntoIterator<Item = (String, String, Span)>) -> Bank {
-        let message = |(id, text, span): (String, String, Span)| Message {
-            id,
-            text: if text.trim_ascii().is_empty() { String::new() } else { text },
-            filler: false,
-            id_span: span,
-            text_span: span,
-            entry_span: span,
-            kind_span: None,
-            has_extras: false,
-            rival_filler: None,
+        let message = |(id, text, span): (String, String, Span)| {
+            Message::plain(id, if text.trim_ascii().is_empty() { String::new() } else { text }, span)
         };
         let messages = messages.into_iter().map(message).collect();
         Bank {
@@ -140,6 +177,7 @@ impl Bank {
             has_written_literals: false,
             source: None,
             findings: Findings::default(),
+            stored: None,
         }
     }
 
@@ -179,11 +217,14 @@ impl Bank {
         charmap: &Charmap,
         default_key: u16,
     ) -> Result<(EncodedBank, Vec<Diagnostic>), Vec<Diagnostic>> {
+        if let Some(stored) = &self.stored {
+            return Ok((EncodedBank::clone(stored), Vec::new()));
+        }
         if self.messages.len() > MOST_MESSAGES {
             return Err(too_many_messages().at(self.messages[MOST_MESSAGES].id_span).into());
         }
         let mut findings = self.findings.clone();
-        if self.format != BankFormat::Chatot {
+        if matches!(self.format, BankFormat::Json | BankFormat::Gmm) {
             self.id_warnings().for_each(|warning| findings.push(warning));
         }
         let dialect = self.format.dialect();
@@ -243,7 +284,7 @@ impl Bank {
         let whole = message.text_span;
         let mut written: Vec<Range<usize>> = Vec::new();
         if let Some(source) = self.source.as_ref().filter(|_| !message.filler) {
-            let note = |raw: &str, text: &str| {
+            let mut note = |raw: &str, text: &str| {
                 let raw_range = source.span_of(raw).range();
                 match raw == text {
                     true => written.extend(raw_range.map(|at| at..at + 1)),
@@ -253,6 +294,7 @@ impl Bank {
             match self.format {
                 BankFormat::Gmm => xml::unescape(source.slice(whole), note),
                 BankFormat::Json | BankFormat::Chatot => drop(json::unescape(source.slice(whole), note)),
+                BankFormat::Lines => note(source.slice(whole), source.slice(whole)),
             }
         }
         move |range| match written.get(range) {

@@ -29,6 +29,10 @@ impl Numbered {
             Diagnostic::new(Code::CannotWriteBack, format!("Cannot write strings into this bank: {cause}"))
                 .in_file(self.path)
         };
+        if self.format == BankFormat::Lines {
+            // Such a bank has no ids, by which a string could be told from the author's own messages later.
+            return Ok(None);
+        }
         let changed = || refusal("it changed during the build").help("build again");
         let whole = str::from_utf8(raw).map_err(|_| refusal("it is not UTF-8").help("save it as UTF-8"))?;
         // Not `Source::new`, which would change the line ends.
@@ -128,7 +132,7 @@ impl Editor<'_> {
             BankFormat::Json => spaces.to_string(),
             BankFormat::Chatot => format!("\"{}\"", " ".repeat(spaces)),
             // The length is in the Japanese text, which was left alone.
-            BankFormat::Gmm => String::new(),
+            BankFormat::Gmm | BankFormat::Lines => String::new(),
         };
         self.set_value(old, value);
     }
@@ -145,7 +149,7 @@ impl Editor<'_> {
     fn set_kind(&mut self, old: &Message, filler: bool) {
         let kind = match (self.format, filler) {
             (BankFormat::Json, true) => json::FILLER,
-            (BankFormat::Json | BankFormat::Chatot, _) => json::LANGUAGE,
+            (BankFormat::Json | BankFormat::Chatot | BankFormat::Lines, _) => json::LANGUAGE,
             (BankFormat::Gmm, true) => gmm::FILLER,
             (BankFormat::Gmm, false) => gmm::USED,
         };
@@ -158,7 +162,7 @@ impl Editor<'_> {
             BankFormat::Gmm if self.text[..start].ends_with("/>") => (start - 2..end, format!(">{value}</language>")),
             // Blanks that were all of the element would now be part of its text.
             BankFormat::Gmm => (start..self.text.len() - self.text[end..].trim_ascii_start().len(), value),
-            BankFormat::Json | BankFormat::Chatot => (start..end, value),
+            _ => (start..end, value),
         });
     }
 

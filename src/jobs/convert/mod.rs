@@ -105,6 +105,7 @@ pub(crate) fn convert(project: &Project, options: &Options) -> Result<Outcome, B
     let lock = (!options.dry_run).then(|| Lock::take(project)).transpose();
     let disk = Disk::new(project);
     let chosen = select::select(project, &options.paths, &disk)?;
+    select::refuse_armips(project, &chosen, options.to)?;
     let ready = match &lock {
         Ok(_) => project.commands(&disk),
         Err(error) => Err(steps::retry(unwritable(FilePath::new(".rotom"), error)).into()),

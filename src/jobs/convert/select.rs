@@ -32,6 +32,18 @@ pub(super) fn select(project: &Project, paths: &[FilePath], files: &dyn Files) -
     Ok(chosen)
 }
 
+/// Converting reads and writes the dialects that have a C preprocessor only.
+pub(super) fn refuse_armips(project: &Project, chosen: &[Chosen], to: Target) -> Result<(), BadPath> {
+    let is_armips = project.field().environment.settings.dialect.rules().has_own_reader;
+    let affected = chosen.iter().find(|chosen| to == Target::Asm || chosen.script.language == Language::Assembly);
+    let Some(Chosen { script, .. }) = affected.filter(|_| is_armips) else { return Ok(()) };
+    let error = Diagnostic::new(Code::InvalidInput, "Scripts cannot be converted to armips or from it");
+    Err(BadPath(error.help(format!(
+        "for Rotom with the same bytes, build, run 'rotom-build decompile {} -o FILE.rotom', and remove the .s file",
+        script.output
+    ))))
+}
+
 fn no_script(path: FilePath, scripts: &[ScriptEntry], files: &dyn Files) -> Diagnostic {
     let namesake = scripts.iter().find(|script| script.source.with_extension("s") == path.with_extension("s"));
     let error = |message: String| Diagnostic::new(Code::NotAScript, message);

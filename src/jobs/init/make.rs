@@ -13,11 +13,11 @@ pub(super) const OUR_FILE: &str = "rotom.mk";
 const TEXT_VARIABLES: [&str; 2] = ["MSGFILE_BIN", "MSGFILE_H"];
 
 /// A makefile that the host includes.
-struct Included {
+pub(super) struct Included {
     /// Of the `include` line.
-    offset: usize,
-    path: FilePath,
-    text: String,
+    pub offset: usize,
+    pub path: FilePath,
+    pub text: String,
 }
 
 pub(super) fn hook(project: &Project, scope: Scope) -> Hook {
@@ -97,7 +97,7 @@ pub(super) fn hook(project: &Project, scope: Scope) -> Hook {
     Hook { blocks: vec![block], files: vec![(OUR_FILE.into(), ours)], problems }
 }
 
-fn includes(project: &Project, host: &str) -> Vec<Included> {
+pub(super) fn includes(project: &Project, host: &str) -> Vec<Included> {
     let (mut included, mut offset) = (Vec::new(), 0);
     for line in host.split_inclusive('\n') {
         let mut words = code_of(line).split_whitespace();
@@ -110,7 +110,7 @@ fn includes(project: &Project, host: &str) -> Vec<Included> {
     included
 }
 
-fn code_of(line: &str) -> &str {
+pub(super) fn code_of(line: &str) -> &str {
     line.split('#').next().unwrap_or_default()
 }
 

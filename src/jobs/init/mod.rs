@@ -2,7 +2,10 @@
 
 mod blocks;
 mod change;
+mod config;
+mod database;
 mod make;
+mod make_over_rom;
 mod meson;
 mod template;
 mod trial;
@@ -11,6 +14,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::FilePath;
+use crate::workspace::project::settings::BuildSystem;
 use crate::workspace::project::{CONFIG_NAME, Family, Language, Project};
 use blocks::Block;
 use change::lines_of;
@@ -55,22 +59,23 @@ enum Scope {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum System {
     Make,
+    MakeOverRom,
     Meson,
 }
 
 impl System {
     pub fn of(project: &Project) -> Option<System> {
         let has = |name: &str| project.root.join(name).is_file();
-        match project.layout() {
-            "pokeplatinum" => has(meson::FILE).then_some(System::Meson),
-            "pokeheartgold" | "pokediamond" => has(make::TOP_FILE).then_some(System::Make),
-            _ => None,
+        match project.settings.project.build_system? {
+            BuildSystem::Make => has(make::TOP_FILE).then_some(System::Make),
+            BuildSystem::MakeOverRom => has(make::TOP_FILE).then_some(System::MakeOverRom),
+            BuildSystem::Meson => has(meson::FILE).then_some(System::Meson),
         }
     }
 
     pub fn name(self) -> &'static str {
         match self {
-            System::Make => "make",
+            System::Make | System::MakeOverRom => "make",
             System::Meson => "meson",
         }
     }
@@ -78,6 +83,7 @@ impl System {
     fn hook(self, project: &Project, scope: Scope) -> Hook {
         match self {
             System::Make => make::hook(project, scope),
+            System::MakeOverRom => make_over_rom::hook(project, scope),
             System::Meson => meson::hook(project, scope),
         }
     }
@@ -86,6 +92,7 @@ impl System {
     fn places(self, project: &Project) -> (Vec<FilePath>, Vec<FilePath>) {
         match self {
             System::Make => (vec![make::HOST_FILE.into()], vec![make::OUR_FILE.into()]),
+            System::MakeOverRom => (vec![make::TOP_FILE.into()], vec![make::OUR_FILE.into()]),
             System::Meson => (meson::host_files(project), meson::headers_file(project).into_iter().collect()),
         }
     }
@@ -104,8 +111,14 @@ pub(crate) fn hook(project: &Project) -> Proposal {
     let mut proposal = Proposal::default();
     if project.config_file.is_none() {
         match Change::of(CONFIG_NAME.into(), &project.root) {
-            Ok(change) => proposal.changes.push(change.to(Some(config(project)), &FxHashSet::default())),
+            Ok(change) => proposal.changes.push(change.to(Some(config::text(project)), &FxHashSet::default())),
             Err(error) => proposal.problems.push(error),
+        }
+    }
+    if project.field().settings.macros.is_none() {
+        match database::copy(project) {
+            Ok(change) => proposal.changes.extend(change),
+            Err(problem) => proposal.problems.push(problem),
         }
     }
     let Some(system) = System::of(project) else { return proposal };
@@ -151,12 +164,15 @@ pub(crate) fn undo(project: &Project) -> Proposal {
     };
     if let Some(script) = (!proposal.changes.is_empty()).then(stranded).flatten() {
         let warning = Diagnostic::new(Code::NeedsHook, "The tree's own build cannot build this script");
-        let help = "turn such scripts back with 'rotom-build convert --to asm', or run init again";
+        let help = match project.field().has_base() {
+            true => "remove such scripts and run 'make clean' to get the ROM's own back, or run init again",
+            false => "turn such scripts back with 'rotom-build convert --to asm', or run init again",
+        };
         proposal.problems.push(warning.in_file(script.source).help(help));
     }
-    let (path, written) = (CONFIG_NAME.into(), config(project));
-    if let Ok(change) = Change::of(path, &project.root)
-        && change.old.as_ref().is_some_and(|old| old.replace("\r\n", "\n") == written)
+    if let Ok(change) = Change::of(CONFIG_NAME.into(), &project.root)
+        && let Some(old) = change.old.as_ref().map(|old| old.replace("\r\n", "\n"))
+        && let Some(written) = config::known_texts(project).into_iter().find(|written| *written == old)
     {
         proposal.changes.push(change.to(None, &lines_of(&written).collect()));
     }
@@ -186,10 +202,6 @@ fn edits(project: &Project, system: System, hook: &Hook) -> Result<Vec<Change>, 
         }
     }
     Ok(changes)
-}
-
-fn config(project: &Project) -> String {
-    template::fill(include_str!("../../../templates/rotom.toml"), &[("layout", project.layout())])
 }
 
 fn is_ours(text: &str) -> bool {

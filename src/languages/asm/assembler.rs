@@ -7,7 +7,7 @@ use super::budget::Budget;
 use super::emitter::Emitter;
 use super::interpreter::Interpreter;
 use super::unit::Unit;
-use super::{Dialect, Environment, Macro, Symbols, uses};
+use super::{Dialect, Environment, Macro, Sections, Symbols, uses};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::expr::{Binary, Kind, Token};
 use crate::base::source::{FilePath, Files, Source, Span, Symbol};
@@ -82,6 +82,11 @@ impl<'a> Assembler<'a> {
     /// The names that are defined so far.
     pub fn symbols(&self) -> &Symbols {
         &self.0.unit.symbols
+    }
+
+    /// The files that an armips source has created or opened so far.
+    pub fn sections(&self) -> &Sections {
+        &self.0.armips.sections
     }
 
     pub fn into_symbols(self) -> Symbols {

@@ -130,7 +130,7 @@ pub(super) fn after_labels(tokens: &[Token]) -> usize {
     2 * tokens.chunks_exact(2).take_while(|pair| pair[1].kind == Kind::Colon).count()
 }
 
-fn check_new_macro(name: &Token, symbols: &Symbols) -> Result<(), Diagnostic> {
+pub(super) fn check_new_macro(name: &Token, symbols: &Symbols) -> Result<(), Diagnostic> {
     let Some(first) = symbols.find_macro(name.text) else { return Ok(()) };
     let error = Diagnostic::new(Code::DuplicateDefinition, format!("Macro '{}' is defined twice", name.text));
     Err(if first.span == name.span {

@@ -1,4 +1,4 @@
-//! How the two assemblers differ. Code asks for a rule, and never which assembler it is.
+//! How the assemblers differ. Code asks for a rule, and never which assembler it is.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,9 +10,12 @@ pub(crate) enum Dialect {
     #[default]
     Gnu,
     Metrowerks,
+    Armips,
 }
 
 pub(crate) struct Rules {
+    /// Its files and macros go to the reader in `armips`. Only C headers are preprocessed.
+    pub has_own_reader: bool,
     pub syntax: Syntax,
     /// The character that starts a comment in an assembly file.
     pub comment: u8,
@@ -38,6 +41,7 @@ pub(crate) struct Rules {
 }
 
 const GNU: Rules = Rules {
+    has_own_reader: false,
     syntax: Syntax::Gas,
     comment: b'@',
     semicolon_separates: true,
@@ -86,6 +90,7 @@ const GNU: Rules = Rules {
 };
 
 const METROWERKS: Rules = Rules {
+    has_own_reader: false,
     syntax: Syntax::C,
     comment: b';',
     semicolon_separates: false,
@@ -100,11 +105,23 @@ const METROWERKS: Rules = Rules {
     predefined: &[],
 };
 
+const ARMIPS: Rules = Rules {
+    has_own_reader: true,
+    syntax: Syntax::Armips,
+    drops_surplus_arguments: false,
+    includes_macros_last: false,
+    indent: "    ",
+    // Rotom includes the tree's C headers, which hide their declarations behind this.
+    predefined: &["__ASSEMBLER__"],
+    ..METROWERKS
+};
+
 impl Dialect {
     pub fn rules(self) -> &'static Rules {
         match self {
             Dialect::Gnu => &GNU,
             Dialect::Metrowerks => &METROWERKS,
+            Dialect::Armips => &ARMIPS,
         }
     }
 

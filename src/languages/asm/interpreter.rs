@@ -9,7 +9,7 @@ use super::search::Search;
 use super::stage::Stage;
 use super::substitution::Substitution;
 use super::unit::Unit;
-use super::{Assignment, Block, Directive, Environment, Macro, Test, data};
+use super::{Assignment, Block, Directive, Environment, Macro, Test, armips, data};
 use crate::base::diagnostic::{Code, Diagnostic, closest};
 use crate::base::expr::{Binary, Kind, Token};
 use crate::base::source::{FilePath, Files, ReadError, Source, Span, Symbol};
@@ -30,7 +30,8 @@ pub(super) struct Interpreter<'a> {
     stage: usize,
     open_files: usize,
     /// How many macros have been expanded, which `\@` counts.
-    expansions: u32,
+    pub expansions: u32,
+    pub armips: armips::State,
     /// An `.end` was reached.
     has_ended: bool,
     /// Buffers to use again, since every statement needs several.
@@ -62,6 +63,7 @@ impl<'a> Interpreter<'a> {
             stage: 0,
             open_files: 0,
             expansions: 0,
+            armips: armips::State::default(),
             has_ended: false,
             spare: Vec::new(),
         }
@@ -81,7 +83,8 @@ impl<'a> Interpreter<'a> {
             }
         }
         let is_between_files = reader.is_between_statements() && reader.conditions.depth() == 0 && !reader.has_ended;
-        Stage::freeze(reader.unit, is_between_files, reader.expansions)
+        let names_no_file = reader.armips.sections.files().next().is_none();
+        Stage::freeze(reader.unit, is_between_files && names_no_file, reader.expansions)
     }
 
     fn define_settings(&mut self) {
@@ -166,6 +169,13 @@ impl Interpreter<'_> {
             return;
         }
         let (outer, path) = (self.unit.position, source.path);
+        if settings.dialect.rules().has_own_reader && !is_header {
+            self.open_files += 1;
+            armips::Reader::read(self, &source, is_included);
+            self.open_files -= 1;
+            self.unit.position = outer;
+            return;
+        }
         let exists =
             |name: &str, quoted: bool| Search { settings, files, name, beside: quoted.then_some(path) }.exists();
         self.open_files += 1;
@@ -200,7 +210,7 @@ impl Interpreter<'_> {
     }
 
     /// Reports a problem of a file's own text, whatever statement led to that file. True for an error.
-    fn report_outside_macros(&mut self, problem: Diagnostic) -> bool {
+    pub fn report_outside_macros(&mut self, problem: Diagnostic) -> bool {
         let outer = self.unit.position;
         self.unit.position = Position::at(problem.statement.or(problem.span()).unwrap_or(outer.statement));
         let is_error = self.unit.report(problem);
@@ -457,6 +467,9 @@ impl Interpreter<'_> {
 /// Macros and repeats.
 impl Interpreter<'_> {
     pub fn call(&mut self, name: &Token, operands: &[Token]) -> Result<(), Diagnostic> {
+        if self.unit.settings.dialect.rules().has_own_reader {
+            return armips::Reader::call(self, name, operands);
+        }
         let Some(definition) = self.unit.symbols.find_macro(name.text).cloned() else {
             let is_directive = name.kind == Kind::Name && name.text.as_str().starts_with('.');
             return Err(if is_directive { self.unknown_directive(name) } else { self.unit.unknown_command(name) });

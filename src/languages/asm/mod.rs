@@ -4,6 +4,7 @@
 //! and hands each operand to a `Unit`, which has the [`Symbols`], the `Emitter` and the `Problems`.
 
 mod arguments;
+mod armips;
 mod assembler;
 mod blame;
 mod budget;
@@ -25,6 +26,7 @@ mod uses;
 mod values;
 
 pub(crate) use arguments::{bind as bind_arguments, split as split_arguments};
+pub(crate) use armips::{Mentions, Sections};
 pub(crate) use assembler::{Argument, Assembler};
 pub(crate) use definition::Macro;
 pub(crate) use dialect::Dialect;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::armips::Spelling;
 use super::unit::Unit;
 use super::values::Value;
 use super::{Macro, Symbols};
@@ -16,6 +17,7 @@ pub(super) struct Stage {
     headers: Snapshot,
     macros: Frozen<Arc<Macro>>,
     values: Frozen<Value>,
+    spellings: Frozen<Spelling>,
     /// All at offset 0.
     labels: Vec<Label>,
     /// A stage that has some is not saved.
@@ -31,6 +33,7 @@ impl Stage {
         symbols.preprocessor.observe();
         symbols.macros.observe();
         symbols.values.table.observe();
+        symbols.spellings.observe();
     }
 
     /// None where the file did more than define names, unless it ran into a limit. That takes long,
@@ -45,6 +48,7 @@ impl Stage {
             headers: symbols.preprocessor.freeze(),
             macros: symbols.macros.freeze(),
             values: symbols.values.table.freeze(),
+            spellings: symbols.spellings.freeze(),
             labels: if problems.is_stopped { Vec::new() } else { emitter.program.labels },
             is_incomplete: symbols.is_incomplete || problems.is_stopped,
             problems: problems.into_diagnostics(),
@@ -62,12 +66,14 @@ impl Stage {
             && symbols.preprocessor.can_adopt(&self.headers)
             && symbols.macros.can_adopt(&self.macros)
             && symbols.values.table.can_adopt(&self.values)
+            && symbols.spellings.can_adopt(&self.spellings)
     }
 
     pub fn lend_names(&self, symbols: &mut Symbols) {
         symbols.preprocessor.adopt(&self.headers);
         symbols.macros.adopt(&self.macros);
         symbols.values.table.adopt(&self.values);
+        symbols.spellings.adopt(&self.spellings);
         symbols.is_incomplete |= self.is_incomplete;
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::armips::Spelling;
 use super::values::Values;
 use super::{Macro, blame};
 use crate::base::diagnostic::{Code, Diagnostic, closest};
@@ -15,6 +16,8 @@ pub(crate) struct Symbols {
     /// By name in lower case.
     pub(super) macros: Table<Arc<Macro>>,
     pub(super) values: Values,
+    /// By name in lower case, for a dialect that ignores the case of every name.
+    pub(super) spellings: Table<Spelling>,
     /// A file could not be read to its end, so names are missing for a reason already given.
     pub(super) is_incomplete: bool,
 }

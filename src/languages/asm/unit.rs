@@ -112,6 +112,9 @@ impl<'a> Unit<'a> {
         expr::evaluate(&self.terms, self.syntax(), |_| None).map(Outcome::Known).or_else(|fault| {
             let error = fault.diagnostic();
             let error = if self.has_only_own_numbers(tokens) { self.in_this_macro(error) } else { error };
+            if self.syntax() == Syntax::Armips {
+                return Err(error);
+            }
             self.tolerate(error, "divides by 1 instead")?;
             Ok(Outcome::Known(expr::evaluate_dividing_by_one(&self.terms, self.syntax())))
         })

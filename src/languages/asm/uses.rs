@@ -1,17 +1,20 @@
 //! The names that a script's own text holds, each with the place that defines it.
 
-use super::{Block, Dialect, Directive, Symbols};
+use super::{Block, Dialect, Directive, Symbols, armips};
 use crate::base::expr::{Kind, Token};
 use crate::base::source::Source;
 use crate::formats::bytecode::{NameKind, NameUse};
 use crate::formats::headers::Lexer;
 
 /// Far more than a real script has. It bounds the memory that an index of a huge file takes.
-const MAX_USES: usize = 250_000;
+pub(super) const MAX_USES: usize = 250_000;
 
 /// `symbols` are those after the last line of `source`, so a label that is defined further down is known too.
 /// Lines that a conditional skips count as well, since a search or a rename must not miss them.
 pub(super) fn in_source(source: &Source, symbols: &Symbols, dialect: Dialect) -> Vec<NameUse> {
+    if dialect.rules().has_own_reader {
+        return armips::uses_in(source, symbols);
+    }
     let mut lexer = Lexer::new(source.path, Some(dialect.comment()));
     let (mut uses, mut line) = (Vec::new(), Vec::new());
     while uses.len() < MAX_USES && lexer.line(&source.text, &mut line).is_ok() && !line.is_empty() {
@@ -39,7 +42,7 @@ fn has_names(directive: &Token) -> bool {
 }
 
 /// None for a word of the assembler or the preprocessor.
-fn look_up(token: &Token, is_command: bool, symbols: &Symbols) -> Option<NameUse> {
+pub(super) fn look_up(token: &Token, is_command: bool, symbols: &Symbols) -> Option<NameUse> {
     let (name, span) = (token.text, token.span);
     let define = symbols.preprocessor.place_of(name).map(|place| (NameKind::Constant, place));
     if let Some(called) = symbols.find_macro(name).filter(|_| is_command && define.is_none()) {

@@ -13,7 +13,7 @@ use crate::languages::commands::Commands;
 use crate::languages::rotom::syntax::Block;
 use crate::languages::rotom::{Compiled, Job};
 
-pub(crate) use rom::{constant_name, map_table};
+pub(crate) use rom::{Rom, constant_name};
 
 /// The tree is whole only when no diagnostic is an error.
 pub(crate) fn parse(source: &Source, commands: &Commands) -> (Block, Vec<Diagnostic>) {

@@ -9,6 +9,7 @@ use super::{Archive, Disk, Members, Reason};
 use crate::base::diagnostic::{Code, Diagnostic, Level, counted};
 use crate::base::source::{Digest, FilePath};
 use crate::formats::narc;
+use crate::workspace::project::BaseArchive;
 
 pub(crate) struct Packer<'a> {
     disk: &'a Disk<'a>,
@@ -25,19 +26,21 @@ impl<'a> Packer<'a> {
         archive
             .members
             .iter()
-            .filter(|(_, output)| !self.by_output.contains_key(output))
+            .filter(|(_, output)| archive.base.is_none() && !self.by_output.contains_key(output))
             .map(|(name, _)| *name)
             .collect()
     }
 
     /// For an archive with no member missing or failed.
     pub fn pack(&self, archive: &Archive) -> Result<Vec<u8>, Diagnostic> {
-        let jobs = archive.members.iter().map(|(_, output)| self.by_output[output]);
+        let jobs = archive.members.iter().map(|(_, output)| self.by_output.get(output));
+        let base = archive.base.map(|path| BaseArchive::open(path, self.disk)).transpose()?;
+        let base_members = base.as_ref().map(BaseArchive::members).unwrap_or_default();
         // One read of the old archive is cheaper than one for each member that did not change.
-        let is_partial = jobs.clone().any(|job| job.bytes.is_none());
+        let is_partial = jobs.clone().flatten().any(|job| job.bytes.is_none());
         let old = is_partial.then(|| self.disk.snapshot.content(archive.path).ok()).flatten();
         let old_members = old.as_ref().and_then(|old| narc::unpack(archive.path, &old.bytes).ok()).unwrap_or_default();
-        let members = jobs.enumerate().map(|(position, job)| match (&job.bytes, old_members.get(position)) {
+        let made = |position: usize, job: &'a Job| match (&job.bytes, old_members.get(position)) {
             (Some(bytes), _) => Ok(Cow::from(&**bytes)),
             (None, Some(&old)) if Digest::of(old) == job.record.digest => Ok(Cow::from(old)),
             (None, _) => match self.disk.snapshot.content(job.output) {
@@ -45,6 +48,10 @@ impl<'a> Packer<'a> {
                 _ => Err(Diagnostic::new(Code::OutputChanged, format!("'{}' changed during the build", job.output))
                     .help("build again")),
             },
+        };
+        let members = jobs.enumerate().map(|(position, job)| match job {
+            Some(job) => made(position, job),
+            None => Ok(Cow::from(base_members.get(position).copied().unwrap_or_default())),
         });
         narc::pack(archive.path, &members.collect::<Result<Vec<_>, _>>()?)
     }
@@ -64,7 +71,8 @@ impl<'a> Packer<'a> {
                 })
             })
         };
-        let digests: Vec<_> = archive.members.iter().map(|(_, output)| self.by_output[output].record.digest).collect();
+        let made = archive.members.iter().map(|(_, output)| Some(self.by_output.get(output)?.record.digest));
+        let digests: Vec<_> = made.chain(archive.base.map(|base| self.disk.snapshot.digest(base).ok())).collect();
         let names: Vec<_> = archive.members.iter().map(|(name, _)| name).collect();
         let packed = job(archive.path, Digest::of_value(&digests), &|| self.pack(archive));
         let index = archive.index.map(|path| job(path, Digest::of_value(&names), &|| Ok(self.index(archive).into())));

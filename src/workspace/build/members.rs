@@ -270,6 +270,10 @@ impl Maker<'_> {
     }
 
     fn bank(&self, entry: BankEntry, requests: &[Request]) -> Option<Bank> {
+        // A bank of the base archive that gets no literal stays as it is there.
+        if matches!(entry.source, Some(BankSource::Packed(_))) && requests.is_empty() && self.detail == Detail::Bytes {
+            return None;
+        }
         let disk = self.jobs.disk;
         let Some(memory) = disk.memory else { return self.encode(entry, requests) };
         let slot = (entry.output, Stage::of(requests));

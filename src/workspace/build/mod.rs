@@ -8,6 +8,7 @@ mod clean;
 mod depfile;
 mod disk;
 mod files;
+mod foreign;
 mod idle;
 mod job;
 mod members;

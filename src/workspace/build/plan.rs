@@ -8,7 +8,7 @@ use super::Disk;
 use crate::base::diagnostic::{Diagnostic, has_errors};
 use crate::base::source::{FilePath, Files, ReadSet};
 use crate::formats::narc::IndexStyle;
-use crate::workspace::project::{BankEntry, Family, Project, ScriptEntry, shifted_members};
+use crate::workspace::project::{BankEntry, BaseArchive, Family, Project, ScriptEntry, shifted_members};
 
 /// One half of a build, for a build system that has a rule for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
@@ -32,6 +32,8 @@ pub(crate) struct Archive {
     pub index_style: IndexStyle,
     /// Its path in the tree's SHA-1 lists.
     pub listed_as: Option<FilePath>,
+    /// The archive that has each member which no job makes.
+    pub base: Option<FilePath>,
     /// Each one's name in the index, and its output.
     pub members: Vec<(&'static str, FilePath)>,
 }
@@ -68,7 +70,7 @@ impl<'a> Plan<'a> {
         plan.banks = banks.entries.clone();
         if only != Some(Part::Scripts) {
             plan.problems.extend_from_slice(&banks.problems);
-            plan.add_text_archive(project);
+            plan.add_text_archive(project, files);
         }
         if only.is_none() && plan.scripts.is_empty() && plan.banks.is_empty() && plan.problems.is_empty() {
             plan.problems.push(project.nothing_to_build());
@@ -80,16 +82,33 @@ impl<'a> Plan<'a> {
         let settings = &family.settings;
         let members = family.scripts(files, &mut self.problems);
         self.add_scripts(family, members.iter().copied());
-        if settings.order.is_none() && settings.archive.is_some() {
+        let Ok(base) = self.base(&settings.base, "the archive of scripts, nor the scripts that need it", files) else {
+            return;
+        };
+        if settings.order.is_none() && settings.archive.is_some() && base.is_none() {
             self.problems.extend(shifted_members(members.iter().map(|script| (script.name, script.source))));
         }
+        let members = match &base {
+            Some(base) => family.members_over(base, &members, &mut self.problems),
+            None => members.iter().map(|script| (family.member_name(script), script.output)).collect(),
+        };
         self.archives.extend(settings.archive.filter(|_| !members.is_empty()).map(|path| Archive {
             path,
             index: settings.index,
             index_style: settings.index_style.unwrap_or_default(),
             listed_as: settings.listed_as,
-            members: members.iter().map(|script| (family.member_name(script), script.output)).collect(),
+            base: base.map(|base| base.path),
+            members,
         }));
+    }
+
+    /// None where the settings name no base archive. After an error, `what` cannot be packed.
+    fn base(&mut self, candidates: &[FilePath], what: &str, files: &dyn Files) -> Result<Option<BaseArchive>, ()> {
+        let base = BaseArchive::find(candidates, files).and_then(|base| match base {
+            None if !candidates.is_empty() => Err(BaseArchive::missing(candidates, what)),
+            base => Ok(base),
+        });
+        base.map_err(|problem| self.problems.push(problem))
     }
 
     /// Warnings about the list of scripts are the other half's to give.
@@ -104,9 +123,10 @@ impl<'a> Plan<'a> {
         self.scripts.extend(members.filter(|script| seen.insert(script.output)).map(|script| (family, script)));
     }
 
-    fn add_text_archive(&mut self, project: &Project) {
+    fn add_text_archive(&mut self, project: &Project, files: &dyn Files) {
         let text = &project.settings.text;
-        if text.order.is_none() && text.archive.is_some() {
+        let Ok(base) = self.base(&text.base, "the archive of text", files) else { return };
+        if text.order.is_none() && text.archive.is_some() && base.is_none() {
             let banks = self.banks.iter().filter_map(|bank| Some((bank.name.as_str(), bank.source?.path())));
             self.problems.extend(shifted_members(banks));
         }
@@ -115,6 +135,7 @@ impl<'a> Plan<'a> {
             index: text.index,
             index_style: text.index_style.unwrap_or_default(),
             listed_as: text.listed_as,
+            base: base.map(|base| base.path),
             members: self.banks.iter().map(|bank| (bank.output.name(), bank.output)).collect(),
         }));
     }

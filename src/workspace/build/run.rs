@@ -12,9 +12,9 @@ use super::job::{Job, Jobs};
 use super::outcome::{Clock, Outcome, Tally};
 use super::publish::{Changes, outputs_over_sources, remove_ours, write_back, write_members, write_together};
 use super::stamp::Stamp;
-use super::{Detail, Disk, Lock, Members, Observed, Packer, Part, Plan, Progress, Reason, idle, preludes};
+use super::{Detail, Disk, Lock, Members, Observed, Packer, Part, Plan, Progress, Reason, foreign, idle, preludes};
 use crate::base::diagnostic::{Code, Diagnostic, Level, Report};
-use crate::base::source::{FilePath, Input, ReadSet};
+use crate::base::source::{Digest, FilePath, Input, ReadSet};
 use crate::workspace::project::Project;
 
 /// More errors than this about writing have one cause.
@@ -78,7 +78,7 @@ fn build_with(kept: &mut Option<(Stamp, Cache)>, project: &Project, options: &Op
         changes: Changes::default(),
         removed: Vec::new(),
     };
-    rayon::join(|| lock.is_ok().then(|| preludes::save(project)), || run.publish(&plan, &jobs));
+    rayon::join(|| lock.is_ok().then(|| preludes::save(project)), || run.publish(&plan, &jobs, &cache.written));
     clock.lap("pack and write");
 
     run.save(&mut cache, &lock);
@@ -140,7 +140,7 @@ impl Run<'_> {
         self.changes = take(&mut self.changes).merge(changes);
     }
 
-    fn publish(&mut self, plan: &Plan<'_>, jobs: &Jobs<'_>) {
+    fn publish(&mut self, plan: &Plan<'_>, jobs: &Jobs<'_>, written: &FxHashMap<FilePath, Digest>) {
         let (disk, members, only) = (self.disk, self.members, self.options.only);
         let errors = outputs_over_sources(plan, disk);
         if !errors.is_empty() {
@@ -156,6 +156,10 @@ impl Run<'_> {
         // Outputs often lie beside the sources, in the very folder that cannot be read.
         if self.reports.iter().any(|report| report.code == Code::UnreadableFile) {
             return;
+        }
+        match foreign::keep_copies(members, only, written, disk) {
+            Ok(findings) => self.reports.extend(findings.iter().map(Report::unplaced)),
+            Err(error) => return self.reports.push(Report::unplaced(&error)),
         }
         // Sources first, so that no build system finds one newer than the archive made from it.
         if !self.has_failed() && only != Some(Part::Scripts) {

@@ -114,6 +114,10 @@ impl Project {
                 let program = Program { bytes: files.bytes(path).map_err(unreadable)?.to_vec(), ..Program::default() };
                 Ok(Compiled { program, ..Compiled::default() })
             }
+            Language::Assembly if family.environment.settings.dialect.rules().has_own_reader => {
+                let (program, diagnostics) = family.assemble_armips(script, text()?, want, files)?;
+                Ok(Compiled { program, diagnostics, ..Compiled::default() })
+            }
             Language::Assembly => {
                 let mut assembler = assembler();
                 assembler.assemble(text()?);

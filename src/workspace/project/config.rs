@@ -102,6 +102,7 @@ fn read(
     let kind = written.get("workspace").and_then(|workspace| workspace.get("project_type")?.as_str());
     let layout = match about("layout") {
         None if kind.is_some_and(|kind| kind.eq_ignore_ascii_case("dspre")) => Layout::named("dspre"),
+        None if kind.is_some_and(|kind| kind.eq_ignore_ascii_case("hge")) => Layout::named("hg-engine"),
         None => Layout::detect(&root).or_else(|| Layout::named("none")),
         Some(name) => Layout::named(&name.to_ascii_lowercase()),
     };

@@ -49,6 +49,14 @@ impl<'a> ScriptHost<'a> {
         ScriptHost { project, script, files, message_ids, bank: OnceCell::new(), glyphs: OnceCell::new() }
     }
 
+    /// A bank that is still in the ROM is no mistake. No bank has the number that is given for it, so
+    /// the script is checked, and its strings get no numbers and it gets no output.
+    fn unless_awaited(&self, bank: Result<BankId, Diagnostic>) -> Result<BankId, Diagnostic> {
+        let base = &self.project.settings.text.base;
+        let is_awaited = || !base.is_empty() && !base.iter().any(|path| self.files.exists(*path));
+        bank.or_else(|error| if is_awaited() { Ok(BankId(u16::MAX)) } else { Err(error) })
+    }
+
     /// The header that names a map's objects: derived from its events, or named by them.
     fn header_of_events(&self, events: FilePath) -> Option<FilePath> {
         let mut rules = self.project.settings.derive.values();
@@ -119,7 +127,7 @@ impl Host for ScriptHost<'_> {
 
     fn bank(&self) -> Result<BankId, Diagnostic> {
         let find = || self.project.banks.id(self.project.maps.bank_of(self.script.name, self.files)?, self.files);
-        self.bank.get_or_init(find).clone()
+        self.bank.get_or_init(|| self.unless_awaited(find())).clone()
     }
 
     fn menu_bank(&self) -> Result<BankId, Diagnostic> {
@@ -127,7 +135,7 @@ impl Host for ScriptHost<'_> {
             Diagnostic::new(Code::NoBank, "The bank of global menus is not known")
                 .help("name it with 'text.menu_bank' in rotom.toml")
         })?;
-        self.project.banks.id(name, self.files)
+        self.unless_awaited(self.project.banks.id(name, self.files))
     }
 
     fn message_count(&self, bank: BankId) -> Option<usize> {

@@ -13,19 +13,27 @@ use crate::base::source::{FilePath, Input};
 
 const BASE: &str = include_str!("presets/base.toml");
 
-/// A preset that ends in a variant with Diamond's shared scripts, which applies when `$test` holds.
-macro_rules! with_diamond_shared {
-    ($preset:literal, $test:literal) => {
-        concat!(include_str!($preset), "\n[[variant]]\n", $test, "\n", include_str!("presets/diamond_shared.toml"))
+/// A preset that ends in variants with a game's shared scripts, each of which applies when its `$test` holds.
+macro_rules! with_shared {
+    ($preset:literal $(, $test:literal => $shared:literal)*) => {
+        concat!(include_str!($preset) $(, "\n[[variant]]\n", $test, "\n", include_str!($shared))*)
     };
 }
 
 /// In the order in which they are tried.
-const PRESETS: [(&str, &str); 4] = [
+const PRESETS: [(&str, &str); 5] = [
     ("pokeplatinum", include_str!("presets/pokeplatinum.toml")),
     ("pokeheartgold", include_str!("presets/pokeheartgold.toml")),
-    ("pokediamond", with_diamond_shared!("presets/pokediamond.toml", "")),
-    ("dspre", with_diamond_shared!("presets/dspre.toml", "game = 'DP'")),
+    ("pokediamond", with_shared!("presets/pokediamond.toml", "" => "presets/diamond_shared.toml")),
+    ("hg-engine", with_shared!("presets/hg-engine.toml", "" => "presets/heartgold_shared.toml")),
+    (
+        "dspre",
+        with_shared!(
+            "presets/dspre.toml",
+            "game = 'DP'" => "presets/diamond_shared.toml",
+            "game = 'HGSS'" => "presets/heartgold_shared.toml"
+        ),
+    ),
 ];
 
 /// The keys before a preset's first table.

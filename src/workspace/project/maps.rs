@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::Pattern;
-use super::order::numbered;
-use super::settings::Settings;
+use super::settings::{self, Settings};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{self, Kind, Syntax, Token};
 use crate::base::game::{Engine, ScriptId, Slot};
@@ -101,6 +100,7 @@ impl Maps {
             let branches = table.split(|token| token.text == "}");
             let rows = rows.filter_map(range_row).chain(branches.filter_map(range_branch));
             let mut shared: Vec<_> = rows.filter_map(|row| self.range_in(row, &constants)).collect();
+            let numbered = |number| settings.digits.name(number);
             let named = |number| match &settings.numbered {
                 Some(pattern) => Symbol::new(&pattern.spell(numbered(number).as_str())),
                 None => numbered(number),
@@ -124,8 +124,13 @@ impl Maps {
     /// The bank of a script's own messages, or why it has none.
     pub fn bank_of(&self, script: &str, files: &dyn Files) -> Result<Symbol, Diagnostic> {
         let settings = &self.settings.maps;
-        if let Some(bank) = settings.banks.get(script) {
-            return Ok(Symbol::new(bank));
+        // Where members are known by their numbers alone, a leading zero makes no difference.
+        let plain = |name: &str| match name.parse().ok().filter(|_| !self.settings.text.base.is_empty()) {
+            Some(number) => settings.digits.name(number),
+            None => Symbol::new(name),
+        };
+        if let Some((_, bank)) = settings.banks.iter().find(|(name, _)| plain(name) == script) {
+            return Ok(plain(bank));
         }
         match self.tables(files).banks_of(script).as_slice() {
             [(bank, _)] => Ok(*bank),
@@ -152,12 +157,13 @@ impl Maps {
     }
 
     fn maps_in_rom(&self, files: &dyn Files) -> Vec<Map> {
-        let offsets = &self.settings.maps.rom_offsets;
+        let settings::Maps { rom, rom_offsets: offsets, header_archive, digits, .. } = &self.settings.maps;
+        let rom = dspre::Rom { folder: rom.unwrap_or_else(FilePath::root), header_archive: *header_archive, files };
         let game = self.settings.workspace.game_family.filter(|_| !offsets.is_empty());
         let engine = game.map(|game| Engine::new(game, &self.settings.commands.engine, |_| None));
-        let rows = engine.and_then(|engine| dspre::map_table(&engine, offsets, files)).unwrap_or_default();
+        let rows = engine.and_then(|engine| rom.map_table(&engine, offsets)).unwrap_or_default();
         let map = |[script, init, bank]: [Symbol; 3]| Map::new(script, Some(init), bank, None);
-        rows.into_iter().map(|row| map(row.map(numbered))).collect()
+        rows.into_iter().map(|row| map(row.map(|number| digits.name(number)))).collect()
     }
 
     fn map_in(&self, record: &[Token]) -> Option<Map> {

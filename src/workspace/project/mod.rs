@@ -1,6 +1,8 @@
 //! A tree with its settings: what there is to build, and what each piece needs to know of the rest.
 
+mod armips;
 mod banks;
+mod base_archive;
 mod compile;
 mod config;
 mod derive;
@@ -11,6 +13,7 @@ mod layout;
 mod maps;
 mod modules;
 mod names;
+mod numbered;
 mod order;
 mod outputs;
 mod scripts;
@@ -26,6 +29,7 @@ use crate::languages::commands::Commands;
 
 pub(crate) use crate::base::source::Pattern;
 pub(crate) use banks::{BankEntry, BankSource, Banks, encode_bank};
+pub(crate) use base_archive::BaseArchive;
 pub(crate) use compile::{Language, Want, fingerprint};
 pub(crate) use config::{CONFIG_NAME, Overrides};
 pub(crate) use derive::{DerivedFiles, Rule, Underived};
@@ -59,6 +63,8 @@ pub(crate) struct Family {
     pub name: String,
     pub settings: settings::Family,
     pub environment: Environment,
+    digits: order::Digits,
+    out_dir: FilePath,
 }
 
 impl Project {
@@ -179,7 +185,7 @@ impl Family {
         family.outputs = family.outputs.iter().map(|output| output.or_folder(member)).collect();
 
         let environment = Environment::new(asm::Settings {
-            dialect: settings.assembler.dialect,
+            dialect: family.dialect.unwrap_or(settings.assembler.dialect),
             include_path: [settings.assembler.include_path.as_slice(), &paths.include_roots].concat(),
             defines: defines(&settings.assembler, overrides),
             prelude: family.shared_headers.iter().copied().chain(family.macros).collect(),
@@ -187,7 +193,8 @@ impl Family {
             lints: settings.lints.clone(),
             unshared: settings.assembler.unshared,
         });
-        Family { name: name.into(), settings: family, environment }
+        let (digits, out_dir) = (settings.maps.digits, settings.out_dir());
+        Family { name: name.into(), settings: family, environment, digits, out_dir }
     }
 
     pub fn is_field(&self) -> bool {

@@ -114,7 +114,7 @@ impl Project {
 
     fn module_file(&self, module: &str, files: &dyn Files) -> Option<ScriptEntry> {
         let by_number = || self.field().scripts(files, &mut Vec::new()).get(module.parse::<usize>().ok()?).copied();
-        self.field().script_named(module, files).or_else(by_number)
+        self.field().script_named(module, files).or_else(|| by_number().filter(|_| !self.field().has_base()))
     }
 
     /// With where the label is defined.

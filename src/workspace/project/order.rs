@@ -1,6 +1,7 @@
 //! Files that list an archive's members, one a line.
 
 use rustc_hash::FxHashMap;
+use serde::Deserialize;
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{FilePath, Files, ReadError, Source, Span, Symbol};
@@ -69,15 +70,42 @@ pub(super) fn is_plain(name: &str) -> bool {
     !name.is_empty() && !name.starts_with('.') && !name.contains(['/', '\\', ':', '\0'])
 }
 
-/// The name of a member that is known only by its number.
-pub(super) fn numbered(number: u16) -> Symbol {
-    Symbol::new(&format!("{number:04}"))
+/// How many digits name a member that is known only by its number.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Digits(u8);
+
+impl Default for Digits {
+    fn default() -> Digits {
+        Digits(4)
+    }
+}
+
+impl Digits {
+    pub fn name(self, number: u16) -> Symbol {
+        Symbol::new(&format!("{number:0width$}", width = usize::from(self.0)))
+    }
+
+    /// Only for a name that is spelled as [`Digits::name`] spells it.
+    pub fn number(self, name: &str) -> Option<u16> {
+        name.parse().ok().filter(|number| self.name(*number) == name)
+    }
+}
+
+/// The warning for the first of `members` that does not follow the one before it. They are sorted, and
+/// come after `first` others.
+pub(super) fn first_gap(members: impl Iterator<Item = (u16, FilePath)>, first: usize) -> Option<Diagnostic> {
+    let ((number, path), position) = members.zip(first..).find(|((number, _), at)| usize::from(*number) != *at)?;
+    let message = format!("There is no member {position}, so number {number} is packed as member {position}");
+    let help = format!("give it the number {position}, or add the members that come before it");
+    Some(Diagnostic::new(Code::NumberGap, message).in_file(path).help(help))
 }
 
 /// The error is a warning about `path`, whose name is no such number.
-pub(super) fn number_of(name: &str, path: FilePath, code: Code) -> Result<u16, Diagnostic> {
-    name.parse().ok().filter(|number| name.len() == 4 && numbered(*number) == name).ok_or_else(|| {
-        let warning = Diagnostic::new(code, "This file's name is not a number of four digits, so it is not built");
+pub(super) fn number_of(name: &str, digits: Digits, path: FilePath, code: Code) -> Result<u16, Diagnostic> {
+    digits.number(name).ok_or_else(|| {
+        let message = format!("This file's name is not a number such as {}, so it is not built", digits.name(12));
+        let warning = Diagnostic::new(code, message);
         warning.in_file(path).help("name it after the member that it is to be, or move it out of this folder")
     })
 }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::order::{number_of, read_order, sort_as_packed};
 use super::{Family, Language, Pattern};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::{FilePath, Files, ReadError};
+use crate::base::source::{FilePath, Files, ReadError, Symbol};
 use crate::languages::dspre;
 use crate::languages::rotom::syntax::converted_from;
 
@@ -27,6 +27,9 @@ impl Family {
             return Vec::new();
         }
         let mut found = self.find_sources(files, problems);
+        if self.is_numbered() {
+            return self.in_order_of_numbers(found, files, problems);
+        }
         let Some(order) = self.settings.order else {
             let folder = self.settings.sources.first().map(Pattern::folder);
             sort_as_packed(&mut found, |script| self.member_name(script), folder, files, problems);
@@ -122,8 +125,8 @@ impl Family {
                 if self.is_placeholder(&script, files) {
                     continue;
                 }
-                if self.settings.numbered
-                    && let Err(warning) = number_of(script.name, script.source, Code::UnlistedScript)
+                if self.is_numbered()
+                    && let Err(warning) = number_of(script.name, self.digits, script.source, Code::UnlistedScript)
                 {
                     problems.push(warning);
                     continue;
@@ -135,6 +138,12 @@ impl Family {
                         found.push(script);
                     }
                 }
+            }
+        }
+        for script in self.patched_members(files, problems) {
+            match by_output.get(&script.output) {
+                Some(&first) => found[first] = choose(script, found[first], files, problems),
+                None => found.push(script),
             }
         }
         for pattern in &self.settings.binaries {
@@ -152,6 +161,7 @@ impl Family {
     fn entry(&self, position: usize, source: FilePath) -> Option<ScriptEntry> {
         let language = Language::of(source).filter(|language| self.is_field() || *language == Language::Assembly)?;
         let name = self.settings.sources[position].name_in(source.as_str().rsplit_once('.')?.0)?;
+        let name = self.name_for(name);
         Some(ScriptEntry { name, source, language, output: self.output(position).path(name), kept: None })
     }
 
@@ -174,11 +184,21 @@ impl Family {
 
     /// The script that a file would be, were it among this family's sources.
     pub fn script_at(&self, source: FilePath) -> Option<ScriptEntry> {
-        (0..self.settings.sources.len()).find_map(|position| self.entry(position, source))
+        let patch = || {
+            let (name, language) = (self.name_for(source.stem()), Language::Assembly);
+            ScriptEntry { name, source, language, output: self.output(0).path(name), kept: None }
+        };
+        let mut entries = (0..self.settings.sources.len()).filter_map(|position| self.entry(position, source));
+        entries.next().or_else(|| self.is_patch(source).then(patch))
     }
 
     /// One script by its name, without depending on which others there are.
     pub fn script_named(&self, name: &str, files: &dyn Files) -> Option<ScriptEntry> {
+        if self.has_base() {
+            // Only a listing tells which file has the number in its name.
+            let name = self.name_for(Symbol::new(name).as_str());
+            return self.every_script(files).into_iter().find(|script| script.name == name);
+        }
         let sources = self.settings.sources.iter().flat_map(|pattern| {
             Language::EXTENSIONS.map(|(extension, _)| FilePath::new(&format!("{}.{extension}", pattern.spell(name))))
         });

@@ -8,6 +8,7 @@ use serde::de::IgnoredAny;
 
 use super::Pattern;
 use super::derive::Rule;
+use super::order::Digits;
 use crate::base::diagnostic::Lints;
 use crate::base::game::Game;
 use crate::base::source::FilePath;
@@ -68,13 +69,24 @@ pub(crate) struct About {
     #[serde(rename = "root")]
     _root: Option<String>,
     pub layout: Option<String>,
+    /// The tree's own, which `init` hooks into.
+    pub build_system: Option<BuildSystem>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum BuildSystem {
+    Make,
+    /// A makefile that builds archives, and then copies them into an unpacked ROM.
+    MakeOverRom,
+    Meson,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Workspace {
-    #[serde(rename = "project_type")]
-    _project_type: Option<String>,
+    /// What the reference compiler calls the layout.
+    pub project_type: Option<String>,
     pub game_family: Option<Game>,
 }
 
@@ -107,6 +119,8 @@ pub(crate) struct Assembler {
     pub include_path: Vec<FilePath>,
     /// Where a Rotom script finds a constant whose header it does not include.
     pub constant_folders: Vec<FilePath>,
+    /// Headers that the macro file does not include, whose names `decompile` is to write too.
+    pub decompile_headers: Vec<FilePath>,
     /// What the stock build passes.
     pub game_defines: Vec<String>,
     pub defines: Vec<String>,
@@ -122,10 +136,17 @@ pub(crate) struct Assembler {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Family {
     pub enabled: bool,
+    /// In place of the assembler's.
+    pub dialect: Option<Dialect>,
     /// Without the extension, which tells the language.
     pub sources: Vec<Pattern>,
     /// Members that are checked in already built, used where there is no source.
     pub binaries: Vec<Pattern>,
+    /// armips sources that say themselves which members they create or change.
+    pub patches: Vec<Pattern>,
+    /// An archive from the ROM, whose members stay where there is no source. The first that exists is used.
+    /// With this, a source is known by the number in its name.
+    pub base: Vec<FilePath>,
     pub macros: Option<FilePath>,
     /// Headers that most scripts include before the macro file. Only speed depends on this.
     pub shared_headers: Vec<FilePath>,
@@ -139,6 +160,8 @@ pub(crate) struct Family {
     pub outputs: Vec<Pattern>,
     /// The outputs are under version control: replaced atomically and never removed.
     pub tracked: bool,
+    /// Another program writes the outputs too, so one that we did not write is copied before it is replaced.
+    pub edited_elsewhere: bool,
     /// A member's name is its number, in four digits. A source of another name is not built.
     pub numbered: bool,
     pub archive: Option<FilePath>,
@@ -155,6 +178,8 @@ pub(crate) struct Text {
     /// Where a bank that has no source is, already built. With this, a bank's name is its number
     /// in four digits, and an output is never removed.
     pub binaries: Option<Pattern>,
+    /// As a family's. With this, a bank's name is its number, and a generated bank wins over a written one.
+    pub base: Vec<FilePath>,
     /// From a prefix to the bank whose messages, spelled as DSPRE does, are constants with it.
     pub names: BTreeMap<String, String>,
     /// By the source's extension when not given.
@@ -172,6 +197,8 @@ pub(crate) struct Text {
     pub keys: Option<FilePath>,
     /// From a bank to its key, in place of the makefile's.
     pub bank_keys: BTreeMap<String, u16>,
+    /// A bank's key is the checksum of this path.
+    pub key_of_path: Option<Pattern>,
     pub charmap: Option<FilePath>,
     pub font: Option<FilePath>,
     #[serde(rename = "box")]
@@ -294,6 +321,12 @@ pub(crate) struct Maps {
     /// C files with rows of (first id, script, bank).
     pub shared_tables: Vec<FilePath>,
     pub shared_constants: Vec<FilePath>,
+    /// The folder that the ROM is unpacked in, if that is not the project's own.
+    pub rom: Option<FilePath>,
+    /// The archive that DSPRE's "dynamic headers" patch moves the map table to.
+    pub header_archive: Option<FilePath>,
+    /// Of the names of scripts and banks that are known by their numbers.
+    pub digits: Digits,
     /// For an unpacked ROM: where the map table is in the ARM9 binary, by game code.
     pub rom_offsets: BTreeMap<String, usize>,
     /// Rows of (first id, script, bank), for numbered scripts and banks.

@@ -1,5 +1,6 @@
 //! DSPRE's scripts and project folders.
 
+mod in_place;
 mod project;
 mod real;
 mod syntax;

@@ -33,11 +33,11 @@ fn project() -> Tree {
         .write("data/msgdata/pl_msg.narc", "")
         .write("data/fielddata/maptable/mapname.bin", [0; 32])
         .write(".rotom/command_database/platinum_v2.json", database())
+        .write("unpacked/scripts/0003", "old")
+        .write("unpacked/scripts/0004", LEVEL_SCRIPT)
         .write("expanded/scripts/.database_hash", "0")
         .write("expanded/scripts/0003.script", saved(["Script 1:; Message 0; End", "", ""]))
         .write("expanded/scripts/0004.script", saved(["", "", ""]))
-        .write("unpacked/scripts/0003", "old")
-        .write("unpacked/scripts/0004", LEVEL_SCRIPT)
         .write("unpacked/scripts/0005", "no source")
         .write(BANK, bank(&["Ahoy, {STRVAR_1, 3, 0, 0}!\\nIt's late."]))
         .write("unpacked/textArchives/0002", "no source");
@@ -71,6 +71,8 @@ fn scripts_and_banks_are_built_and_all_else_is_left() {
 
     expected
         .extend(["unpacked/scripts/0003", "unpacked/textArchives/0007"].map(|path| (path.into(), tree.bytes(path))));
+    expected.insert(".rotom-backup/.gitignore".into(), b"*\n".into());
+    expected.insert(".rotom-backup/unpacked/scripts/0003".into(), b"old".into());
     assert_eq!(tree.contents(), expected);
     tree.ok(&["build"]).says("Up to date");
 }

@@ -223,3 +223,33 @@ fn real_diamond_behaves_the_same_through_dspre_text() {
     tree.ok(&["build", "--force", "--deny-warnings"]);
     assert!(binaries() == before);
 }
+
+#[test]
+#[ignore = "needs ROTOM_DECOMPS"]
+fn real_dspres_five_calls_leave_heartgolds_binaries_as_they_are() {
+    let (tree, built) = (Tree::empty(), Tree::real("pokeheartgold"));
+    built.ok(&[]);
+    let archives = [("scripts", "files/fielddata/script/scr_seq.narc"), ("textArchives", "files/msgdata/msg.narc")];
+    for (folder, archive) in archives {
+        for (number, member) in crate::support::narc_members(&built.bytes(archive)).into_iter().enumerate() {
+            tree.write(&format!("unpacked/{folder}/{number:04}"), member);
+        }
+    }
+    let binaries = || Vec::from_iter(tree.contents().into_iter().filter(|(path, _)| path.starts_with("unpacked/")));
+    let before = binaries();
+    tree.write("data/a/0/1/2", "")
+        .write("user/DSPRE/databases/hgss_v2.json", fs::read(decomp("scrcmd-database").join("hgss_v2.json")).unwrap())
+        .write("expanded/scripts/0003.script", saved(["Script 1:; End", "", ""]))
+        .write("expanded/scripts/0907.script", saved(["Script 1:; End", "", ""]));
+
+    super::in_place::init(&tree);
+    tree.ok(&["convert", "--non-interactive"]).says("Converted 2 scripts");
+    tree.ok(&["decompile"]).says("Decompiled 963 scripts");
+    let (binary, source) = ("unpacked/scripts/0843", "expanded/scripts/0843.rotom");
+    tree.append(source, "// out of date\n");
+    tree.ok(&["decompile", "-i", binary, "-o", source, "--database", ".rotom/command_database/hgss_v2.json"]);
+    assert!(!tree.text(source).contains("out of date"));
+    let answer = super::in_place::document(&tree.ok(&["compile", "--json"]));
+    assert_eq!((answer["successes"].as_array().unwrap().len(), &answer["failures"]), (965, &json!([])));
+    assert!(binaries() == before);
+}

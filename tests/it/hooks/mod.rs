@@ -29,7 +29,7 @@ fn fixture_in(name: &str, folder: &str) -> Tree {
 }
 
 #[cfg(unix)]
-mod tools {
+pub mod tools {
     use std::collections::BTreeMap;
     use std::path::Path;
     use std::process::Command;

@@ -1,5 +1,6 @@
 //! Which text banks there are: where each comes from, and its place in the archive.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -7,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::BankId;
 use crate::base::source::{FilePath, Files, Symbol};
-use crate::workspace::project::order::{is_plain, number_of, numbered, read_order, sort_as_packed};
-use crate::workspace::project::{Pattern, settings};
+use crate::workspace::project::order::{Digits, first_gap, is_plain, number_of, read_order, sort_as_packed};
+use crate::workspace::project::{BaseArchive, Pattern, settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BankEntry {
@@ -30,11 +31,14 @@ pub(crate) enum BankSource {
     Written(FilePath),
     Generated(FilePath),
     TrainerNames(FilePath),
+    /// A member of the base archive: that archive's path, and then the bank's name.
+    Packed(FilePath),
 }
 
 impl BankSource {
     pub fn path(self) -> FilePath {
-        let (BankSource::Written(path) | BankSource::Generated(path) | BankSource::TrainerNames(path)) = self;
+        use BankSource::*;
+        let (Written(path) | Generated(path) | TrainerNames(path) | Packed(path)) = self;
         path
     }
 }
@@ -42,6 +46,7 @@ impl BankSource {
 /// Finds banks where the settings say they are.
 pub(super) struct Finder<'a> {
     pub text: &'a settings::Text,
+    pub digits: Digits,
 }
 
 impl Finder<'_> {
@@ -72,8 +77,13 @@ impl Finder<'_> {
         if let Some(names) = text.trainer_names.as_ref().filter(|names| files.exists(names.from)) {
             found.insert(&names.bank, BankSource::TrainerNames(names.from));
         }
-        if text.binaries.is_some() {
-            return self.banks_by_number(&found, problems);
+        if !text.base.is_empty() {
+            return self.banks_over_base(found, files, problems);
+        }
+        if let Some(binaries) = &text.binaries {
+            let sources = self.by_number(&found, problems);
+            problems.extend(self.gap_among(binaries, &sources, files));
+            return self.up_to_the_last(&sources);
         }
         match text.order.map(|order| self.banks_in_order(order, &found, files, problems)) {
             Some(Ok(banks)) => return banks,
@@ -89,12 +99,67 @@ impl Finder<'_> {
         banks
     }
 
+    fn by_number(
+        &self,
+        found: &FxHashMap<&str, BankSource>,
+        problems: &mut Vec<Diagnostic>,
+    ) -> BTreeMap<u16, BankSource> {
+        let numbered = |(name, source): (&&str, &BankSource)| {
+            let number = number_of(name, self.digits, source.path(), Code::UnlistedBank);
+            Some((number.map_err(|warning| problems.push(warning)).ok()?, *source))
+        };
+        found.iter().filter_map(numbered).collect()
+    }
+
     /// A number with no source keeps its place, and its binary is left alone.
-    fn banks_by_number(&self, found: &FxHashMap<&str, BankSource>, problems: &mut Vec<Diagnostic>) -> Vec<BankEntry> {
-        let numbers = found.iter().map(|(name, source)| number_of(name, source.path(), Code::UnlistedBank));
-        let last = numbers.filter_map(|number| number.map_err(|warning| problems.push(warning)).ok()).max();
-        let names = (0..last.map_or(0, |last| last + 1)).map(|number| numbered(number).as_str());
-        names.map(|name| self.bank_entry(name, found.get(name).copied())).collect()
+    fn up_to_the_last(&self, sources: &BTreeMap<u16, BankSource>) -> Vec<BankEntry> {
+        let numbers = sources.keys().next_back().into_iter().flat_map(|last| 0..=*last);
+        numbers
+            .map(|number| self.bank_entry(self.digits.name(number).as_str(), sources.get(&number).copied()))
+            .collect()
+    }
+
+    /// A folder of binaries that lacks the first is no whole archive, and so has no gap.
+    fn gap_among(
+        &self,
+        binaries: &Pattern,
+        sources: &BTreeMap<u16, BankSource>,
+        files: &dyn Files,
+    ) -> Option<Diagnostic> {
+        let built = binaries.candidates(files).into_iter();
+        let built = built.filter_map(|path| self.digits.number(binaries.name_in(path.as_str())?));
+        let numbers: BTreeSet<u16> = built.chain(sources.keys().copied()).collect();
+        let path = |number| {
+            sources.get(&number).map_or_else(|| binaries.path(self.digits.name(number).as_str()), |it| it.path())
+        };
+        numbers.contains(&0).then(|| first_gap(numbers.iter().map(|number| (*number, path(*number))), 0))?
+    }
+
+    /// Every bank of the base archive, and then those that the tree adds.
+    fn banks_over_base(
+        &self,
+        mut found: FxHashMap<&str, BankSource>,
+        files: &dyn Files,
+        problems: &mut Vec<Diagnostic>,
+    ) -> Vec<BankEntry> {
+        for pattern in self.text.generated.iter().rev() {
+            let named = |path: FilePath| Some((pattern.name_in(path.as_str())?, BankSource::Generated(path)));
+            found.extend(pattern.candidates(files).into_iter().filter_map(named));
+        }
+        let mut sources = self.by_number(&found, problems);
+        let base = BaseArchive::find(&self.text.base, files).map_err(|error| problems.push(error));
+        let Ok(Some(base)) = base else { return self.up_to_the_last(&sources) };
+        let count = base.members().len();
+        let added = sources.iter().filter(|(number, _)| usize::from(**number) >= count);
+        problems.extend(first_gap(added.map(|(number, source)| (*number, source.path())), count));
+        for number in (0..=u16::MAX).take(count) {
+            let packed = || BankSource::Packed(base.path.join(self.digits.name(number).as_str()));
+            sources.entry(number).or_insert_with(packed);
+        }
+        sources
+            .into_iter()
+            .map(|(number, source)| self.bank_entry(self.digits.name(number).as_str(), Some(source)))
+            .collect()
     }
 
     fn banks_in_order(

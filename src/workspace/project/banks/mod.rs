@@ -10,11 +10,12 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::BaseArchive;
 use super::settings::Settings;
 use crate::base::diagnostic::{Code, Diagnostic, parse_json};
 use crate::base::game::BankId;
 use crate::base::source::{FilePath, Files, Pattern, Shared, SharedByPath, Source, Symbol};
-use crate::formats::text::{Bank, BankFormat, Charmap, Font};
+use crate::formats::text::{Bank, BankFormat, Charmap, EncodedBank, Font, key_of_path};
 use keys::{Key, Keys};
 use list::{BankList, Finder};
 
@@ -46,6 +47,9 @@ impl Banks {
 
     /// One bank by its name, without depending on which others there are.
     pub fn source(&self, name: &str, files: &dyn Files) -> Option<BankSource> {
+        if !self.settings.text.base.is_empty() {
+            return self.list(files).entries.iter().find(|bank| bank.name == name)?.source;
+        }
         self.finder().source(name, files)
     }
 
@@ -62,7 +66,7 @@ impl Banks {
     }
 
     fn finder(&self) -> Finder<'_> {
-        Finder { text: &self.settings.text }
+        Finder { text: &self.settings.text, digits: self.settings.maps.digits }
     }
 
     /// The bank of the entries of global menus, if the settings name it.
@@ -82,9 +86,16 @@ impl Banks {
     pub fn parse(&self, source: BankSource, files: &dyn Files) -> Parsed {
         let path = source.path();
         let parsed = self.parsed.get(path, files, |files| {
-            let text = files.text(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
+            if source == BankSource::Packed(path) {
+                return self.unpack(path, files).map(Arc::new);
+            }
+            let unreadable = |error| Diagnostic::unreadable(path, &error);
+            let text = files.text(path).map_err(unreadable)?;
             let mut bank = match (source, &self.settings.text.trainer_names) {
                 (BankSource::TrainerNames(_), Some(names)) => trainer_names(&names.bank, &text),
+                _ if self.format(path) == BankFormat::Lines => {
+                    Ok(Bank::from_lines(&text, &files.bytes(path).map_err(unreadable)?))
+                }
                 _ => Bank::parse(&text, self.format(path)),
             }?;
             bank.has_written_literals &= self.settings.text.write_back;
@@ -94,6 +105,13 @@ impl Banks {
             Ok(Arc::new(bank))
         });
         (*parsed).clone()
+    }
+
+    fn unpack(&self, path: FilePath, files: &dyn Files) -> Result<Bank, Diagnostic> {
+        let base = BaseArchive::open(path.parent(), files)?;
+        let member = path.name().parse().ok().and_then(|number: usize| base.members().get(number).copied());
+        let stored = EncodedBank::from_bytes(path, member.unwrap_or_default())?;
+        Ok(Bank::from_stored(path, stored, &*self.charmap(files).map_err(|mut errors| errors.remove(0))?))
     }
 
     pub fn charmap(&self, files: &dyn Files) -> Result<Arc<Charmap>, Vec<Diagnostic>> {
@@ -124,6 +142,9 @@ impl Banks {
     fn key(&self, name: Symbol, files: &dyn Files) -> Result<Option<Key>, Diagnostic> {
         if let Some(key) = self.settings.text.bank_keys.get(name.as_str()) {
             return Ok(Some(Key::Known(*key)));
+        }
+        if let Some(path) = &self.settings.text.key_of_path {
+            return Ok(Some(Key::Known(key_of_path(&path.spell(name.as_str())))));
         }
         let Some(path) = self.settings.text.keys else { return Ok(None) };
         let keys = self.keys.get(files, |files| {

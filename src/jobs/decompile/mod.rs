@@ -1,5 +1,7 @@
 //! Turning compiled scripts into sources, with a project's commands, names and messages.
 
+mod project;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -16,6 +18,8 @@ use crate::languages::rotom::syntax::{parse, print};
 use crate::workspace::build::Disk;
 use crate::workspace::model::Texts;
 use crate::workspace::project::{Language, ScriptEntry, Want};
+
+pub(crate) use project::{Choice, replace_dspre_scripts, without_source};
 
 pub(crate) struct Input {
     /// For a member of an archive, the archive's path and then its name.
@@ -100,9 +104,10 @@ impl<'a> Decompiler<'a> {
         is_flat: bool,
     ) -> Result<Decompiler<'a>, Vec<Diagnostic>> {
         let commands = inputs.iter().any(|input| !input.is_osb()).then(|| disk.project.commands(disk)).transpose()?;
-        let commands = commands.map(|commands| {
-            (commands.clone(), Names::new(assembler(disk).symbols(), &commands, &FxHashSet::default()))
-        });
+        let headers = &disk.project.settings.assembler.decompile_headers;
+        let symbols = || disk.project.field().environment.symbols(headers.iter().copied(), disk);
+        let commands =
+            commands.map(|commands| (commands.clone(), Names::new(&symbols(), &commands, &FxHashSet::default())));
         let unusable = disk.unusable();
         if !unusable.is_empty() {
             return Err(unusable);
@@ -119,7 +124,7 @@ impl<'a> Decompiler<'a> {
 
     fn binary(&self, input: &Input, commands: &Commands, names: &Names) -> Result<Decompiled, Diagnostic> {
         let Decompiler { disk, ref texts, allows_json, is_flat, .. } = *self;
-        let (project, path, name) = (disk.project, input.path, input.name);
+        let (project, path, name) = (disk.project, input.path, disk.project.field().name_for(input.name));
         let own_bank = project.maps.bank_of(name, disk);
         let text_of =
             |message: Message| texts.spelled(texts.name(message.bank, |_| own_bank.clone()).ok()?, message.id).ok();
