@@ -38,9 +38,13 @@ impl Gifts {
     }
 
     pub fn step(&mut self, step: Step<'_>) {
-        let is_saved = |variable: Stored| step.world.commands.variables().saved.contains(&variable.word());
+        let commands = step.world.commands;
+        let lasts = |variable: Stored| {
+            commands.variables().saved.contains(&variable.word())
+                && variable.variable() > commands.engine().last_map_variable
+        };
         for effect in step.effects() {
-            self.is_guarded |= effect.written().is_some_and(is_saved);
+            self.is_guarded |= effect.written().is_some_and(lasts);
             match effect {
                 Effect::Unknown => self.forget(),
                 Effect::Give { item, result } => {
@@ -51,9 +55,9 @@ impl Gifts {
                 }
                 // Which counts leave room is not known, so asking for one is taken to be enough.
                 Effect::CheckRoom { answer: None } => self.has_room = true,
-                Effect::SetFlag { flag, to } => {
-                    self.is_guarded |= is_tested(flag, step);
-                    self.mark = if to && is_tested(flag, step) { Some(step.own_site) } else { self.mark };
+                Effect::SetFlag { flag, to } if is_remembered(flag, step) => {
+                    self.is_guarded = true;
+                    self.mark = if to { Some(step.own_site) } else { self.mark };
                 }
                 // An object named by a variable is most likely the ball that the player has picked up.
                 Effect::RemoveObject(Value::Variable(_)) => (self.is_guarded, self.mark) = (true, Some(step.own_site)),
@@ -92,7 +96,7 @@ impl Gifts {
         }
         if let Some(gift) = self.given.filter(|_| !self.is_guarded) {
             findings.report(Code::RepeatableGift, gift, "This gift can be taken again and again", |warning| {
-                path.show(path.mention(warning, end, "the script ends having changed nothing that it tests"))
+                path.show(path.mention(warning, end, "the script ends having changed nothing lasting that it tests"))
                     .help("set a flag after the gift, and test that flag before it")
             });
         }
@@ -105,11 +109,12 @@ fn always_fits(item: Value<Stored>, step: Step<'_>) -> bool {
     !items.known().is_empty() && items.known().iter().all(is_unique)
 }
 
-/// Whether the file that sets this flag also tests it.
-fn is_tested(flag: Flag<Stored>, step: Step<'_>) -> bool {
+/// Whether this flag outlasts the visit to the map, and the file that sets it also tests it.
+fn is_remembered(flag: Flag<Stored>, step: Step<'_>) -> bool {
     let id = step.state.flag(flag, step.site, step.world);
     let tested = step.file.and_then(|file| file.tested_flags.as_ref());
-    id.zip(tested).is_none_or(|(id, tested)| tested.contains(&id))
+    let lasts = |id| id > step.world.commands.engine().last_map_flag;
+    id.is_none_or(|id| lasts(id) && tested.is_none_or(|tested| tested.contains(&id)))
 }
 
 /// Whether a command's result may tell if the gift is due, as a price or the date does.

@@ -36,6 +36,9 @@ macro_rules! engine {
 engine! {
     /// For a tree whose headers do not give the range of the saved variables.
     last_saved_variable: VarId,
+    /// Flags and saved variables up to these are cleared when the player leaves the map.
+    last_map_flag: FlagId,
+    last_map_variable: VarId,
     /// The flag of trainer 0.
     first_trainer_flag: FlagId,
     /// How many shared scripts can run inside one another.

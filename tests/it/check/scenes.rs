@@ -190,6 +190,8 @@ fn a_gift_is_given_once_and_not_lost() {
         ("GivePokemon 1, 5, 0, VAR_RESULT | SetFlag 100".into(), &["lost-gift"]),
         (format!("{room} | {give}"), &["repeatable-gift"]),
         (format!("{room} | {give} | SetFlag 101"), &["repeatable-gift"]),
+        (format!("GoToIfSet 64, Done | {room} | {give} | SetFlag 64"), &["repeatable-gift"]),
+        (format!("{room} | {give} | SetVar VAR_MAP_LOCAL_0x00, 1"), &["repeatable-gift"]),
     ] {
         finds(&gift(&middle), expected);
     }
