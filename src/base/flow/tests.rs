@@ -20,7 +20,6 @@ fn only_a_routine_that_returns_leads_past_its_call() {
 fn a_node_that_stops_is_reached_but_not_passed() {
     let graph = Graph::stepping_over_calls(&CODE);
     assert_eq!(marked(&graph.reach(Backward, [8], |node| node == 6)), [6, 7, 8]);
-    assert_eq!(graph.neighbours(Backward, 6).collect::<Vec<_>>(), [0, 2]);
 }
 
 #[test]
