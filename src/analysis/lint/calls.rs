@@ -30,6 +30,7 @@ struct Frame {
     /// Plain calls since the innermost shared script began, which has a stack of its own.
     depth: usize,
     shared_depth: usize,
+    first_shared_call: Option<Site>,
 }
 
 /// Every stack of one walk, each stored once.
@@ -61,8 +62,7 @@ impl Stacks {
 
     /// The outermost call of a shared script that is still running.
     pub fn first_shared_call(&self, callers: Callers) -> Option<Site> {
-        let shared = self.frames(callers).take_while(|frame| frame.shared_depth > 0);
-        shared.last().map(|frame| frame.call)
+        self.frames[callers.top?].first_shared_call
     }
 
     fn push(&mut self, frame: Frame) -> Option<usize> {
@@ -83,12 +83,16 @@ impl Stacks {
         if self.has_overflowed && self.frames(below).any(|frame| frame.call == call) {
             return None;
         }
-        Some(Callers { top: self.push(Frame { below, call, next, depth: depth + 1, shared_depth }), ..below })
+        let first_shared_call = self.first_shared_call(below);
+        let top = self.push(Frame { below, call, next, depth: depth + 1, shared_depth, first_shared_call });
+        Some(Callers { top, ..below })
     }
 
     pub fn call_shared(&mut self, below: Callers, call: Site, next: Offset) -> Callers {
         let shared_depth = self.shared_depth(below) + 1;
-        Callers { top: self.push(Frame { below, call, next, depth: 0, shared_depth }), ..Callers::default() }
+        let first_shared_call = self.first_shared_call(below).or(Some(call));
+        let top = self.push(Frame { below, call, next, depth: 0, shared_depth, first_shared_call });
+        Callers { top, ..Callers::default() }
     }
 
     /// After a `Return`: the callers that remain, the call, and what follows it.

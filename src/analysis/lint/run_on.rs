@@ -32,9 +32,8 @@ pub(super) fn check(step: Step<'_>, last: Site, cursor: &Cursor, findings: &mut 
     let Step { world, path, instruction: next, .. } = step;
     let lock = cursor.resources.get(Resource::Lock);
     let Some(label) = world.label(cursor.site).filter(|_| !stops(next)) else { return };
-    let Some(previous) = world.instruction(last).filter(|it| it.end == next.offset && it.flow().continues()) else {
-        return;
-    };
+    let previous = step.file.and_then(|file| file.script.instructions.get(&last.offset));
+    let Some(previous) = previous.filter(|it| it.end == next.offset && it.flow().continues()) else { return };
     let file = world.file(last.file);
     let slot = file.table.iter().flat_map(|table| table.slots()).find(|(_, entry)| *entry == next.offset);
     let is_released = || match lock {
@@ -51,7 +50,7 @@ pub(super) fn check(step: Step<'_>, last: Site, cursor: &Cursor, findings: &mut 
         None if (previous.has(Effect::Close(Resource::Lock)) || assigned(next).is_none()) && is_released() => {
             "this runs with nothing locked".into()
         }
-        None if overwrites(world, &previous, cursor.site) => "this sets again what has just been set".into(),
+        None if overwrites(world, previous, cursor.site) => "this sets again what has just been set".into(),
         None if cursor.callers.is_empty() && step.file.is_some_and(|it| it.routines.contains(&next.offset)) => {
             "this is a routine that other code calls".into()
         }

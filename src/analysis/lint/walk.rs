@@ -26,8 +26,9 @@ use super::triggers::Trigger;
 use super::{FileId, World, ends, messages, movements, operands, run_on, slots};
 use crate::analysis::decode::{Flow, Instruction, Stored};
 use crate::base::diagnostic::Code;
-use crate::base::effect::Effect;
+use crate::base::effect::{Bank, Effect};
 use crate::base::game::{CALL_DEPTH, Condition, ScriptId, Slot};
+use crate::formats::bytecode::Offset;
 
 /// Commands followed and values copied for one file.
 const BUDGET: usize = 2_000_000;
@@ -134,6 +135,8 @@ struct Walk<'w, 'f> {
     cursors: Vec<Cursor>,
     blocks: Vec<Block>,
     numbers: FxHashMap<Key, usize>,
+    /// The instructions of the slot's own file that have had the checks that are the same on every path.
+    visited: FxHashSet<Offset>,
     /// Callees first and then in the order of the file, so that most places are visited once.
     waiting: BTreeSet<(Reverse<usize>, Site, usize)>,
     budget: usize,
@@ -150,7 +153,7 @@ impl<'w, 'f> Walk<'w, 'f> {
     ) -> usize {
         let (Start { slot, entry, trigger }, world) = (start, decoded.world);
         let (trails, trail) = Trails::new(slot, entry);
-        let (stacks, cursors, blocks, numbers, waiting) = Default::default();
+        let (stacks, cursors, blocks, numbers, visited, waiting) = Default::default();
         let root = entry.file;
         let mut walk = Walk {
             world,
@@ -164,6 +167,7 @@ impl<'w, 'f> Walk<'w, 'f> {
             cursors,
             blocks,
             numbers,
+            visited,
             waiting,
             budget,
         };
@@ -294,14 +298,16 @@ impl<'w, 'f> Walk<'w, 'f> {
             return cursor.resources.step(step, findings);
         }
         // A shared script's own slots are followed too, which covers all that its caller cannot change.
-        if site.file == self.root {
+        let is_new = site.file == self.root && self.visited.insert(site.offset);
+        if is_new {
             operands::check(path, instruction, site, findings);
             movements::check(path, instruction, site, findings);
         }
-        if let Some(last) = cursor.from.filter(|last| last.file == site.file) {
+        if let Some(last) = cursor.from.filter(|last| last.file == site.file && site.file == self.root) {
             run_on::check(step, last, cursor, findings);
         }
-        messages::check(step, site.file == self.root, findings);
+        let bank_varies = || instruction.texts().any(|text| text.bank != Bank::Local);
+        messages::check(step, is_new || site.file == self.root && bank_varies(), findings);
         cursor.dialogue.step(step, findings);
         cursor.gifts.step(step);
         cursor.resources.step(step, findings)
