@@ -7,7 +7,7 @@ use super::budget::Budget;
 use super::emitter::Emitter;
 use super::interpreter::Interpreter;
 use super::unit::Unit;
-use super::{Dialect, Environment, Macro, Sections, Symbols, uses};
+use super::{Dialect, Environment, Macro, Sections, Symbols, armips, uses};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::expr::{Binary, Kind, Token};
 use crate::base::source::{FilePath, Files, Source, Span, Symbol};
@@ -49,7 +49,11 @@ impl<'a> Assembler<'a> {
 
     /// Assembles a whole `.s` file.
     pub fn assemble(&mut self, source: Arc<Source>) {
-        self.0.read(source.clone(), false);
+        if self.dialect().rules().has_own_reader {
+            armips::assemble(&mut self.0, &source);
+        } else {
+            self.0.read(source.clone(), false);
+        }
         if self.0.unit.emitter.maps_source {
             self.0.unit.emitter.program.uses = uses::in_source(&source, self.symbols(), self.dialect());
         }

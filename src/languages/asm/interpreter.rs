@@ -53,6 +53,13 @@ impl<'a> Interpreter<'a> {
         interpreter
     }
 
+    /// Forgets all that was read.
+    pub fn restart(&mut self) {
+        let maps_source = self.unit.emitter.maps_source;
+        *self = Interpreter::new(self.environment, self.unit.files);
+        self.unit.emitter.maps_source = maps_source;
+    }
+
     fn blank(environment: &'a Environment, files: &'a dyn Files) -> Interpreter<'a> {
         Interpreter {
             environment,

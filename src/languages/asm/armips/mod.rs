@@ -8,9 +8,11 @@ mod directive;
 mod functions;
 mod lexer;
 mod names;
+mod passes;
 mod reader;
 mod sections;
 
 pub(super) use names::{Spelling, uses_in};
+pub(super) use passes::assemble;
 pub(super) use reader::{Reader, State};
 pub(crate) use sections::{Mentions, Sections};

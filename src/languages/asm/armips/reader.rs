@@ -8,6 +8,7 @@ use super::directive::{Directive, Test};
 use super::functions::file_named;
 use super::lexer::{Lexer, text_of};
 use super::names::{Names, is_equ, is_local};
+use super::passes::Guesses;
 use super::sections::{Sections, no_open_file};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::{Binary, Kind, Token, spell};
@@ -29,6 +30,8 @@ pub(in crate::languages::asm) struct State {
     pub sections: Sections,
     /// The scope of the names with `@@`.
     last_label: Option<Symbol>,
+    /// None where the text will not be read again, as in a prelude.
+    pub(super) guesses: Option<Guesses>,
 }
 
 /// Reads one file, or one call from another front end. The host finds included files, so that a
@@ -194,7 +197,10 @@ impl Reader<'_, '_> {
     }
 
     fn known(&mut self, tokens: &[Token]) -> Result<i64, Diagnostic> {
-        let tokens = self.at_address(tokens, 0);
+        let mut tokens = self.at_address(tokens, 0);
+        if let Some(guesses) = &mut self.host.armips.guesses {
+            tokens = guesses.fill_in(tokens, &self.host.unit.symbols);
+        }
         self.host.unit.known(&tokens)
     }
 
