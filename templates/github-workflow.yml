@@ -31,12 +31,20 @@ jobs:
           rustup toolchain install stable --profile minimal
           cargo +stable install --locked --git "${ROTOM_BUILD_GIT:?}" --rev "${ROTOM_BUILD_REV:?}" rotom-build
 
-      - name: Build
-        run: rotom-build --message-format github --deny-warnings
-
-      # Add --deny-warnings once the tree has no findings.
+      # Any finding that rotom-baseline.json does not hold fails the job.
+      # Make that file with 'rotom-build check --write-baseline', and commit it.
       - name: Look for bugs
-        run: rotom-build check --message-format github
+        run: rotom-build check --message-format github --deny-warnings
+
+      # GitHub shows only ten annotations of a step, so the summary lists them all.
+      - name: Write the job summary
+        if: ${{ !cancelled() }}
+        run: |
+          printf '### Scripts and text\n\n' >> "$GITHUB_STEP_SUMMARY"
+          { rotom-build check --message-format short 2>&1 || true; } | sed 's/^/    /' >> "$GITHUB_STEP_SUMMARY"
+
+      - name: Build
+        run: rotom-build --message-format short
 
       # For a decomp that has to match the retail game. A hack does not.
       # - name: Compare with the retail game

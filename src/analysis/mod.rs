@@ -4,3 +4,4 @@ pub(crate) mod decode;
 pub(crate) mod decompile;
 pub(crate) mod lint;
 pub(crate) mod simulate;
+pub(crate) mod usage;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
 use super::console::Format;
-use super::{build, compile, convert, decompile, init, osb, preview, run};
+use super::{build, check, compile, convert, decompile, init, osb, preview, query, run};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,8 +38,24 @@ pub(super) enum Command {
     Build(build::Arguments),
     /// Build in memory and compare with the tree's own SHA-1 lists
     Verify,
-    /// Compile, and look for bugs that would show only in the game; write nothing
-    Check,
+    /// Compile, and look for bugs that would show only in the game
+    #[command(after_help = check::EXAMPLES)]
+    Check(check::Arguments),
+    /// List who sets, clears, tests, calls or shows something: scripts, events and C
+    Refs {
+        /// A flag, variable, message, label, command or constant, or the number of a flag or variable
+        name: String,
+    },
+    /// Look for dialogue, across line breaks, and list the scripts that show it
+    Find {
+        /// Some of its words, in any case
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// List the flags or variables that nothing uses
+    Free { kind: query::Wanted },
+    /// Explain a command, a constant, a message or a diagnostic's code
+    Describe { name: String },
     /// Write rotom.toml, and hook into the tree's make or meson
     Init(init::Arguments),
     /// Remove what builds wrote, and nothing else

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
+use super::build_watch::BuildWatch;
 use super::console::{Console, Format};
 use super::output::{Outputs, Product};
 use super::progress::with_bar;
@@ -88,10 +89,11 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     }
     let workspace = Workspace::new(project);
     if arguments.watches() {
-        return watch::run(arguments, workspace, context);
+        return watch::run(&mut BuildWatch::new(arguments), workspace, arguments.poll, context);
     }
     let pass = Pass { started, ..Pass::run(arguments, &workspace, arguments.force, context) };
     pass.finish(arguments, workspace.project(), context);
+    pass.run_exec(arguments, workspace.project(), context);
     // The process is about to end, and freeing the prelude and the banks takes a while.
     std::mem::forget(workspace);
     Ok(())
@@ -122,7 +124,7 @@ impl Pass {
         !self.outcome.written.is_empty() || !self.outcome.removed.is_empty()
     }
 
-    /// Says how it went, and does what has to follow it.
+    /// Writes the depfile, and says how it went.
     pub fn finish(&self, arguments: &Arguments, project: &Project, context: &Context) {
         if let Some(file) = arguments.depfile.as_ref().map(|file| context.path(file)) {
             let text = self.outcome.depfile(project, &context.origin);
@@ -131,6 +133,9 @@ impl Pass {
             _ = context.wrote(project, Outputs::new(project, Product::Depfile, &[]).write(path, text.as_bytes()));
         }
         show(arguments, project, &self.outcome, self.started.elapsed(), &context.console);
+    }
+
+    pub fn run_exec(&self, arguments: &Arguments, project: &Project, context: &Context) {
         if let Some(line) = arguments.exec.as_ref().filter(|_| !self.outcome.failed && self.has_changed())
             && let Err(cause) = execute(line, context)
         {

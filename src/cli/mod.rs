@@ -2,6 +2,7 @@
 
 mod arguments;
 mod build;
+mod build_watch;
 mod check;
 mod clean;
 mod compile;
@@ -15,6 +16,7 @@ mod output;
 mod panic;
 mod preview;
 mod progress;
+mod query;
 mod reference_json;
 mod run;
 mod slots;
@@ -63,7 +65,11 @@ fn dispatch(command: Command, context: &Context) -> Result<(), Stop> {
     match command {
         Command::Build(arguments) => build::run(&arguments, context),
         Command::Verify => verify::run(context),
-        Command::Check => check::run(context),
+        Command::Check(arguments) => check::run(&arguments, context),
+        Command::Refs { name } => query::refs(&name, context),
+        Command::Find { text } => query::find(&text, context),
+        Command::Free { kind } => query::free(kind, context),
+        Command::Describe { name } => query::describe(&name, context),
         Command::Init(arguments) => init::run(&arguments, context),
         Command::Clean => clean::run(context),
         Command::Compile(arguments) => compile::run(&arguments, context),

@@ -1,82 +1,84 @@
-//! `rotom-build --watch`.
+//! The loop of `--watch`, which a build and a check share.
 
 use serde_json::json;
 
-use super::build::{Arguments, Pass};
 use super::{Context, Stop};
 use crate::base::diagnostic::{Code, Diagnostic, Report};
-use crate::base::source::Input;
+use crate::base::source::{FilePath, Input};
 use crate::jobs::watch::{Stopped, Watcher};
 use crate::workspace::model::Workspace;
+use crate::workspace::project::Project;
 
-pub(super) fn run(arguments: &Arguments, workspace: Workspace, context: &Context) -> Result<(), Stop> {
-    let watcher = Watcher::new(arguments.poll);
+/// What a watch does after each change.
+pub(super) trait Task {
+    /// Reads the settings again.
+    fn project(&self, context: &Context) -> Result<Project, Stop>;
+
+    /// The next round has to be shown in full, whatever it finds.
+    fn forget(&mut self);
+
+    /// Tells `watcher` what it read, and gives the files that it wrote.
+    fn run(&mut self, round: Round<'_>, watcher: &mut Watcher) -> Vec<Input>;
+}
+
+pub(super) struct Round<'a> {
+    pub workspace: &'a Workspace,
+    /// The files that the user has saved. The task empties this once it has shown a result.
+    pub saved: &'a mut Vec<FilePath>,
+    pub context: &'a Context,
+}
+
+pub(super) fn run(task: &mut dyn Task, workspace: Workspace, polls: bool, context: &Context) -> Result<(), Stop> {
+    let watcher = Watcher::new(polls);
     ctrlc::set_handler(watcher.stopper()).map_err(|error| {
         context
             .fail(workspace.project(), Diagnostic::new(Code::CannotWatch, format!("Cannot listen for Ctrl-C: {error}")))
     })?;
-    let mut session = Session { arguments, context, workspace, watcher, shown: None, is_forced: arguments.force };
-    let Err(Stopped) = session.run();
+    let Err(Stopped) = Session { task, context, workspace, watcher }.run();
     context.console.forget();
     Ok(())
 }
 
 struct Session<'a> {
-    arguments: &'a Arguments,
+    task: &'a mut dyn Task,
     context: &'a Context,
     workspace: Workspace,
     watcher: Watcher,
-    /// The problems of the last build that was shown.
-    shown: Option<Vec<Report>>,
-    is_forced: bool,
 }
 
 impl Session<'_> {
     fn run(&mut self) -> Result<std::convert::Infallible, Stopped> {
-        let (console, mut is_asked_for, mut has_announced) = (&self.context.console, true, false);
+        let (context, mut saved, mut has_announced) = (self.context, Vec::new(), false);
         loop {
-            let written = if self.read_settings() { self.build(&mut is_asked_for) } else { Vec::new() };
-            if let Some(note) = self.watcher.take_fallback() {
-                console.report(&self.workspace.project().root, &[Report::unplaced(&note)]);
+            let mut written = Vec::new();
+            if self.read_settings() {
+                let round = Round { workspace: &self.workspace, saved: &mut saved, context };
+                written = self.task.run(round, &mut self.watcher);
             }
-            if !has_announced && !self.watcher.is_behind(self.workspace.project()) {
-                console.status("Watching for changes; Ctrl-C to stop", &json!({"type": "watching"}));
+            let project = self.workspace.project();
+            if let Some(note) = self.watcher.take_fallback() {
+                context.console.report(&project.root, &[Report::unplaced(&note)]);
+            }
+            if !has_announced && !self.watcher.is_behind(project) {
+                context.console.status("Watching for changes; Ctrl-C to stop", &json!({"type": "watching"}));
                 has_announced = true;
             }
-            is_asked_for |= self.watcher.wait(self.workspace.project())?.into_iter().any(|input| {
-                matches!(input, Input::Content(path) if !written.contains(&input) && !self.workspace.project().outputs().is_generated(path))
-            });
+            let changes = self.watcher.wait(project)?.into_iter();
+            let edits = changes.filter(|input| matches!(input, Input::Content(_)) && !written.contains(input));
+            saved.extend(edits.map(Input::path).filter(|path| !project.outputs().is_generated(*path)));
         }
     }
 
     /// False when they are wrong. That has been reported, and the next save may mend them.
     fn read_settings(&mut self) -> bool {
         self.watcher.observe_settings(self.workspace.project());
-        let Ok(current) = self.arguments.project(self.context) else {
+        let Ok(current) = self.task.project(self.context) else {
             let summary = json!({"type": "summary", "success": false, "written": 0, "removed": 0});
             self.context.console.status("Failed: the settings cannot be used", &summary);
-            self.shown = None;
+            self.task.forget();
             return false;
         };
         self.workspace.reload(current);
         true
-    }
-
-    /// Gives the files that it wrote.
-    fn build(&mut self, is_asked_for: &mut bool) -> Vec<Input> {
-        let Session { arguments, context, workspace, watcher, .. } = self;
-        let project = workspace.project();
-        let mut pass = Pass::run(arguments, workspace, std::mem::take(&mut self.is_forced), context);
-        watcher.follow(project, std::mem::take(&mut pass.outcome.observed));
-        // The errors of a tree that changed under the build, as in a branch switch, are of no use.
-        let is_outdated = pass.outcome.failed && watcher.is_behind(project);
-        // A build that only makes sure, or that an editor's backup file set off, has nothing to say.
-        let has_news = pass.has_changed() || self.shown.as_ref() != Some(&pass.outcome.reports);
-        if !is_outdated && (std::mem::take(is_asked_for) || has_news || context.console.is_verbose) {
-            context.console.forget();
-            pass.finish(arguments, project, context);
-            self.shown = Some(pass.outcome.reports);
-        }
-        pass.outcome.written.into_iter().map(Input::Content).collect()
     }
 }

@@ -8,7 +8,7 @@ use super::text::text_box;
 use super::{Reader, show};
 use crate::analysis::decode::Script;
 use crate::analysis::decompile::{self, Form, Names};
-use crate::analysis::lint::{FileId, MapLinks, SharedScripts, TextBank, World};
+use crate::analysis::lint::{FileId, Focus, MapLinks, SharedScripts, TextBank, World};
 use crate::analysis::simulate::{self, Choice, Event, Machine, Menu, Place, Question, ScriptFile};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{BankId, Engine, FlagId, Game, ScriptId, Slot, TrainerId, VarId};
@@ -203,5 +203,8 @@ pub(super) fn lint(fixture: &Fixture, program: &Program, source: Option<Source>)
         special_ids: Default::default(),
         text_box: Some(text_box),
     };
-    crate::analysis::lint::lint(&world).into_iter().map(|finding| finding.diagnostic).collect()
+    crate::analysis::lint::lint(&world, &Focus::everything(&world))
+        .into_iter()
+        .map(|finding| finding.diagnostic)
+        .collect()
 }

@@ -6,5 +6,6 @@ pub(crate) mod convert;
 pub(crate) mod decompile;
 pub(crate) mod init;
 pub(crate) mod preview;
+pub(crate) mod query;
 pub(crate) mod verify;
 pub(crate) mod watch;

@@ -11,6 +11,7 @@ mod hooks;
 mod language;
 mod osb;
 mod preview;
+mod query;
 mod run;
 mod support;
 mod text;

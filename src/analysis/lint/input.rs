@@ -132,7 +132,7 @@ pub(super) enum Content {
 }
 
 pub(crate) struct ScriptFile<'a> {
-    pub(super) path: FilePath,
+    pub path: FilePath,
     pub(super) program: &'a Program,
     /// Each bank that the game may load with it.
     pub(super) banks: Vec<BankId>,

@@ -8,6 +8,7 @@ mod dialogue;
 mod ends;
 mod events;
 mod findings;
+mod focus;
 mod gifts;
 mod input;
 mod kinds;
@@ -30,6 +31,7 @@ use rayon::prelude::*;
 
 pub(crate) use events::{MapData, MapEvents, ObjectEvent, Placed, SpecialIds, TriggerEvent, WarpEvent};
 pub(crate) use findings::Finding;
+pub(crate) use focus::Focus;
 pub(crate) use input::{Event, FileId, MapLinks, ScriptFile, SharedScripts, TextBank, World};
 pub(crate) use kinds::check_kinds;
 pub(crate) use text::{List, ListEntry, OwnBox, WidestName};
@@ -38,21 +40,21 @@ use decoded::Decoded;
 use findings::Findings;
 
 /// In a fixed order. A fault that several files lead to is found once for each.
-pub(crate) fn lint(world: &World<'_>) -> Vec<Finding> {
+pub(crate) fn lint(world: &World<'_>, focus: &Focus) -> Vec<Finding> {
     let (decoded, triggers) = (Decoded::new(world), triggers::by_script(world));
-    let in_scripts = (0..world.scripts.len()).into_par_iter().flat_map_iter(|file| {
+    let in_scripts = focus.scripts.par_iter().flat_map_iter(|&file| {
         let mut findings = Findings::new(world);
-        run_on::check_empty_slots(world, FileId(file), &mut findings);
-        comparisons::check(&decoded, FileId(file), &mut findings);
-        walk::follow_slots(&decoded, FileId(file), &triggers, &mut findings);
+        run_on::check_empty_slots(world, file, &mut findings);
+        comparisons::check(&decoded, file, &mut findings);
+        walk::follow_slots(&decoded, file, &triggers, &mut findings);
         findings.finish()
     });
-    let in_maps = world.maps.par_iter().flat_map_iter(|map| {
+    let in_maps = focus.maps.par_iter().map(|map| &world.maps[*map]).flat_map_iter(|map| {
         let mut findings = Findings::new(world);
         slots::check_init(world, map, &mut findings);
         findings.finish().chain(slots::check_events(world, map))
     });
     let mut findings: Vec<_> = in_scripts.chain(in_maps).collect();
-    findings.extend(events::check(&decoded));
+    findings.extend(events::check(&decoded, focus));
     findings
 }

@@ -466,6 +466,21 @@ codes! {
     TooManyPaths = "too-many-paths", Warning,
         "The file has too many paths to follow, so the rest of it is not checked. Split it.";
 
+    // The whole game, and the baseline.
+    BaselineVersion = "baseline-version", Error,
+        "A newer rotom-build wrote rotom-baseline.json. Install that one, or run 'check --write-baseline'.";
+    FlagNeverSet = "flag-never-set", Warning,
+        "A script tests a flag that no script, object or C file sets, so one of its branches can never play. Set \
+         the flag where its scene ends, or test the flag that is set there.";
+    StaleBaseline = "stale-baseline", Note,
+        "An entry of rotom-baseline.json hides nothing now, and could hide a new mistake. Remove it, or run \
+         'check --write-baseline'.";
+    UnknownUses = "unknown-uses", Error,
+        "A part of the game cannot be read, and it may use any flag or variable. Mend the file that is named.";
+    ValueNeverGiven = "value-never-given", Warning,
+        "A test, a coordinate event or a frame table waits for a value that no script or C file gives the variable, \
+         so its scene can never play. Set the variable in the scene before, or wait for a value that it gets.";
+
     // Playing a script.
     ComputedMessage = "computed-message", Note,
         "The game works out this message's number while it runs, so it cannot be shown here.";

@@ -1,12 +1,16 @@
 //! Building a project in memory and running the lints over it.
 
+mod baseline;
+mod known;
+mod scope;
+mod story;
 mod text;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::lint::{Finding, check_kinds, lint};
-use crate::base::diagnostic::{Diagnostic, Lints, Report};
+use crate::base::diagnostic::{Diagnostic, Level, Lints, Report};
 use crate::base::source::Files;
 use crate::languages::commands::Commands;
 use crate::languages::osb;
@@ -14,24 +18,72 @@ use crate::workspace::build::{Disk, Members};
 use crate::workspace::model::{Compilation, View};
 use crate::workspace::project::Language;
 
-pub(crate) struct Checked {
-    pub reports: Vec<Report>,
-    /// The field scripts that compiled, and so were followed.
-    pub scripts: usize,
-    pub banks: usize,
+use baseline::Baseline;
+pub(crate) use baseline::{BASELINE, write_baseline};
+pub(crate) use known::Known;
+pub(crate) use scope::Scope;
+
+#[derive(Default)]
+pub(crate) struct Request {
+    /// Only what can lead to a finding there is linted, so one file takes far less time than the game.
+    pub scope: Scope,
+    pub ignores_baseline: bool,
 }
 
-pub(crate) fn check(compilation: &Compilation<'_>) -> Checked {
+pub(crate) struct Checked {
+    pub reports: Vec<Report>,
+    /// The field scripts of the scope that compiled, and so were followed.
+    pub scripts: usize,
+    pub banks: usize,
+    /// How many findings the baseline hides.
+    pub baselined: usize,
+}
+
+pub(crate) fn check(compilation: &Compilation<'_>, request: &Request) -> Checked {
+    let View { project, disk, .. } = compilation.view;
+    let baseline = if request.ignores_baseline { Ok(Baseline::default()) } else { Baseline::read(disk) };
+    let mut checked = findings(compilation, &request.scope);
+    let (found, reports) = (checked.reports.len(), &mut checked.reports);
+    let problems = baseline.map_or_else(Vec::from, |baseline| baseline.apply(reports, &request.scope, compilation));
+    checked.baselined = found - reports.len();
+    // A file that cannot be read has been reported with the others of its kind.
+    reports.retain(|report| problems.iter().all(|problem| !problem.is_error() || problem.message != report.message));
+    reports.extend(Report::all(&problems, disk).into_iter().filter(|report| !project.settings.lints.hides(report)));
+    reports.iter_mut().for_each(|report| project.settings.lints.deny(report));
+    reports.splice(0..0, project.warnings.iter().cloned());
+    checked
+}
+
+/// The warnings of a scope that are neither in the baseline nor `inherited`. None is denied.
+pub(crate) fn new_findings(compilation: &Compilation<'_>, scope: &Scope, inherited: &Known) -> Vec<Report> {
+    let mut reports = findings(compilation, scope).reports;
+    let mut new = reports.clone();
+    inherited.remove_from(&mut new, compilation);
+    // What is wrong with the baseline itself is for `check` to say.
+    Baseline::read(&compilation.view.disk).unwrap_or_default().apply(&mut reports, scope, compilation);
+    reports.retain(|report| report.level == Level::Warning && new.contains(report));
+    reports
+}
+
+/// Before the baseline hides any, and before `[lints]` denies any.
+pub(crate) fn findings(compilation: &Compilation<'_>, scope: &Scope) -> Checked {
     let Compilation { view: View { project, disk, .. }, members, font, .. } = compilation;
     let mut reports = compilation.reports();
     let (mut problems, mut scripts) = (Vec::new(), 0);
     let has_scripts = members.scripts.iter().any(|script| script.family.is_field());
     match compilation.world(&mut problems) {
         Ok(world) => {
-            scripts = world.scripts.len();
-            let (mut findings, in_text) = rayon::join(|| lint(&world), || text::check(compilation));
-            findings.extend(wrong_kinds(members, world.commands, disk));
-            findings.extend(in_text.into_iter().map(|diagnostic| Finding { diagnostic, line: None }));
+            scripts = world.scripts.iter().filter(|script| scope.covers(script.path)).count();
+            let elsewhere = || {
+                let mut found = story::check(compilation, world.commands, scope);
+                if !scope.has_only_scripts(project) {
+                    found.extend(text::check(compilation));
+                }
+                found.extend(wrong_kinds(members, world.commands, scope, disk));
+                found
+            };
+            let (mut findings, elsewhere) = rayon::join(|| lint(&world, &scope.focus(&world, project)), elsewhere);
+            findings.extend(elsewhere.into_iter().map(|diagnostic| Finding { diagnostic, line: None }));
             let found = unallowed(findings, &project.settings.lints, disk);
             problems.extend(font.as_ref().err().cloned());
             reports.extend(not_compiled(Report::all(&found, disk), &reports));
@@ -42,14 +94,10 @@ pub(crate) fn check(compilation: &Compilation<'_>) -> Checked {
     let unusable = disk.unusable();
     problems.retain(|problem| !unusable.iter().any(|error| error.message == problem.message));
     reports.extend(Report::all(&[problems, unusable].concat(), disk));
-    reports.retain(|report| !project.settings.lints.hides(report));
-    reports.iter_mut().for_each(|report| project.settings.lints.deny(report));
+    reports.retain(|report| !project.settings.lints.hides(report) && scope.concerns(report));
     Report::tidy(&mut reports);
-    Checked {
-        reports: [project.warnings.clone(), reports].concat(),
-        scripts,
-        banks: members.banks.iter().flatten().count(),
-    }
+    let sources = members.banks.iter().flatten().filter_map(|bank| bank.entry.source);
+    Checked { reports, scripts, banks: sources.filter(|source| scope.covers(source.path())).count(), baselined: 0 }
 }
 
 /// Drops each finding that the Rotom compiler has made too: one of the same code about the same words.
@@ -67,14 +115,14 @@ fn not_compiled(mut found: Vec<Report>, compiled: &[Report]) -> Vec<Report> {
 }
 
 /// Those of the `.s` files. The compiler has reported those of the other languages.
-fn wrong_kinds(members: &Members<'_>, commands: &Commands, disk: &Disk<'_>) -> Vec<Finding> {
-    let in_assembly = members.scripts.par_iter().filter(|script| {
+fn wrong_kinds(members: &Members<'_>, commands: &Commands, scope: &Scope, disk: &Disk<'_>) -> Vec<Diagnostic> {
+    let in_assembly = members.scripts.par_iter().filter(|script| scope.covers(script.entry.source)).filter(|script| {
         script.family.is_field() && script.entry.language == Language::Assembly && !script.job.failed()
     });
     let found = in_assembly.filter_map(|script| {
         Some(check_kinds(script.program.as_ref()?, &*disk.text(script.entry.source).ok()?, commands, disk))
     });
-    found.flatten_iter().map(|diagnostic| Finding { diagnostic, line: None }).collect()
+    found.flatten_iter().collect()
 }
 
 /// Each finding that no comment allows, once.

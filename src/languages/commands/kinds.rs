@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::Commands;
-use crate::base::source::{Files, Pattern, Span, Symbol};
+use crate::base::source::{FilePath, Files, Pattern, Span, Symbol};
 use crate::languages::asm::Symbols;
 
 /// What a constant names, or what an operand takes.
@@ -121,6 +121,13 @@ impl Commands {
         let best =
             fitting.min_by_key(|(_, source)| (source.comment.is_empty(), std::cmp::Reverse(source.prefix.len())));
         best.map(|(kind, _)| kind)
+    }
+
+    /// Whether this header is one that defines flags, variables or trainers, who each have a flag.
+    pub fn may_define_state(&self, header: FilePath) -> bool {
+        let kinds = [ValueKind::Flag, ValueKind::Variable, ValueKind::Trainer];
+        let mut sources = kinds.iter().filter_map(|kind| self.kinds.get(kind)).flatten();
+        sources.any(|source| source.file.name_in(header.as_str()).is_some())
     }
 
     /// Whether a constant of this kind is right where `wanted` is taken.

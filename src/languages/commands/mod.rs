@@ -19,6 +19,7 @@ pub(crate) mod real;
 mod retail;
 mod role;
 mod settings;
+mod signature;
 #[cfg(test)]
 mod tests;
 mod traits;
@@ -43,6 +44,7 @@ pub(crate) use mismatch::{WrittenArgument, WrittenCall};
 pub(crate) use piece::{Opaque, Piece};
 pub(crate) use role::Role;
 pub(crate) use settings::Settings;
+pub(crate) use signature::ParameterInfo;
 
 use database::Database;
 use engine_source::Flags;
@@ -144,6 +146,11 @@ impl Commands {
 
     pub fn variables(&self) -> &Variables {
         &self.variables
+    }
+
+    /// The numbers of the flags that the save file keeps.
+    pub fn saved_flags(&self) -> std::ops::Range<u16> {
+        self.flags.saved.clone()
     }
 
     pub fn command(&self, opcode: Opcode) -> Option<&Command> {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cache::{Record, Records};
 use super::snapshot::{Kind, PerPath, Snapshot, Stamps, answer_of};
-use super::{Cancellation, Memory};
+use super::{Cancellation, Memory, Observed};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::{Digest, FilePath, Files, Input, ReadError, ReadSet, Source};
 use crate::workspace::project::{Project, Underived};
@@ -61,6 +61,11 @@ impl<'a> Disk<'a> {
     /// What the last build knew. It saves work from here on, and changes no answer.
     pub(super) fn remember(&mut self, stamps: Stamps, derived: Records) {
         (self.snapshot.known, self.earlier_derived) = (stamps.into(), derived);
+    }
+
+    /// All that the disk has been asked, for a watch to ask again.
+    pub fn observed(&self) -> Observed {
+        Observed::by(&self.snapshot, self.snapshot.asked())
     }
 
     /// Runs `work`, and tells what it read.

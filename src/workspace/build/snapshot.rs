@@ -247,6 +247,19 @@ impl<'a> Snapshot<'a> {
         }
     }
 
+    /// For each path that was looked at, the question that covers all that was learned of it.
+    pub fn asked(&self) -> Vec<Input> {
+        let mut inputs = Vec::new();
+        self.entries.for_each(|path, entry| match entry.kind.get() {
+            Some(Kind::Folder(_)) if entry.listing.get().is_some() => inputs.push(Input::Listing(path)),
+            Some(Kind::Folder(_) | Kind::UnsavedFolder) => inputs.push(Input::Presence(path)),
+            Some(Kind::Absent(outermost)) if *outermost == path => inputs.push(Input::Presence(path)),
+            Some(Kind::File(_) | Kind::Buffer(_) | Kind::Unreadable(..)) => inputs.push(Input::Content(path)),
+            Some(Kind::Absent(_)) | None => {}
+        });
+        inputs
+    }
+
     /// The symbolic links among the paths that were looked at.
     pub fn links(&self) -> BTreeSet<FilePath> {
         let mut links = BTreeSet::new();

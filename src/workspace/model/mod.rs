@@ -10,6 +10,7 @@ mod map_data;
 #[cfg(test)]
 mod tests;
 mod texts;
+mod usage;
 mod world;
 
 use crate::base::source::FilePath;
@@ -20,12 +21,15 @@ use crate::workspace::project::Project;
 pub(crate) use compilation::Compilation;
 pub(crate) use library::{Library, Loaded};
 pub(crate) use texts::Texts;
+use usage::UsageMemory;
+pub(crate) use usage::{Gap, Usage, code_files, words_with};
 
 /// A project, with an editor's unsaved buffers laid over its files.
 pub(crate) struct Workspace {
     project: Project,
     memory: Memory,
     scans: Scans,
+    usage: UsageMemory,
     builder: Builder,
 }
 
@@ -33,11 +37,13 @@ pub(crate) struct View<'a> {
     pub project: &'a Project,
     pub disk: Disk<'a>,
     scans: &'a Scans,
+    usage: &'a UsageMemory,
 }
 
 impl Workspace {
     pub fn new(project: Project) -> Workspace {
-        Workspace { project, memory: Memory::default(), scans: Scans::default(), builder: Builder::default() }
+        let (memory, scans, usage, builder) = Default::default();
+        Workspace { project, memory, scans, usage, builder }
     }
 
     pub fn project(&self) -> &Project {
@@ -69,6 +75,7 @@ impl Workspace {
             project: &self.project,
             disk: Disk::with_memory(&self.project, &self.memory, cancellation),
             scans: &self.scans,
+            usage: &self.usage,
         }
     }
 

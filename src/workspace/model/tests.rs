@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::{Compilation, View, Workspace};
-use crate::analysis::lint::lint;
+use super::{Compilation, Usage, View, Workspace};
+use crate::analysis::lint::{Focus, lint};
 use crate::base::diagnostic::Report;
 use crate::base::source::{FilePath, Files, Span, Symbol};
 use crate::formats::bytecode::Program;
@@ -43,11 +43,16 @@ fn text_of(workspace: &Workspace, path: &str) -> String {
 /// All that a view can tell, a line for each diagnostic, output and name. Also whether it has errors.
 fn answers(view: &View<'_>) -> (Vec<String>, bool) {
     let (compilation, mut problems) = (Compilation::of(view), Vec::new());
-    let findings = compilation.world(&mut problems).map(|world| lint(&world)).unwrap_or_default();
+    let findings =
+        compilation.world(&mut problems).map(|world| lint(&world, &Focus::everything(&world))).unwrap_or_default();
     problems.extend(findings.into_iter().map(|finding| finding.diagnostic));
     let reports = [compilation.reports(), Report::all(&problems, &view.disk)].concat();
     let mut lines: Vec<_> = reports.iter().map(|report| format!("{report:?}")).collect();
     lines.extend(compilation.members.jobs().map(|job| format!("{} {:?}", job.output, job.bytes)));
+    if let Ok(commands) = view.project.commands(&view.disk) {
+        let usage = Usage::of(&compilation, &commands);
+        lines.extend(usage.in_game().chain(&usage.in_code()).map(|used| format!("{used:?}")));
+    }
     let index = compilation.index();
     for (path, names) in index.files() {
         lines.extend(names.iter().map(|name| format!("{name:?}")));

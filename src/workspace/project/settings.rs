@@ -33,6 +33,7 @@ pub(crate) struct Settings {
     pub families: BTreeMap<String, Family>,
     pub text: Text,
     pub maps: Maps,
+    pub story: Story,
     pub derive: BTreeMap<String, Derive>,
     pub verify: Verify,
     pub lints: Lints,
@@ -355,4 +356,38 @@ pub(crate) struct Derive {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Verify {
     pub lists: Vec<FilePath>,
+}
+
+/// How the engine itself uses flags and variables.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Story {
+    /// The folders of its source.
+    pub code: Vec<FilePath>,
+    /// Files that have no source, and in which any two bytes may be the number of a variable.
+    pub binaries: Vec<FilePath>,
+    /// The functions whose second argument is a flag, which they test or clear.
+    pub flag_readers: Vec<String>,
+    pub flag_writers: Vec<String>,
+    pub variable_readers: Vec<String>,
+    pub variable_writers: Vec<String>,
+    pub ranges: BTreeMap<String, StoryRange>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StoryRange {
+    pub of: StateKind,
+    /// The first and the last, as expressions. The first pair that has values in the tree counts.
+    pub bounds: Vec<[String; 2]>,
+    /// The story lints leave them alone, as they must where the engine writes them.
+    #[serde(default)]
+    pub unchecked: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum StateKind {
+    Flags,
+    Variables,
 }

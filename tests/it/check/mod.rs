@@ -2,6 +2,7 @@
 
 mod agreement;
 mod assembly;
+mod baseline;
 mod events;
 mod kinds;
 mod mutants;
@@ -9,8 +10,10 @@ mod outline;
 mod project;
 mod real;
 mod real_data;
+mod real_story;
 mod rotom;
 mod scenes;
+mod story;
 mod text;
 
 use crate::support::Tree;
@@ -31,10 +34,20 @@ fn with_script(body: &str) -> Tree {
     }
     let tree = Tree::fixture("platinum");
     tree.write(CAFE, source);
+    leave_the_story_to_the_engine(&tree);
     for end in ["thirsty.", "pearls.", "lighthouse."] {
         tree.replace(CAFE_BANK, &format!("{end}\""), &format!("{end}\\r\""));
     }
     tree
+}
+
+/// Lets the engine write the first flags and variables, so that a test of something else need not set what it tests.
+fn leave_the_story_to_the_engine(tree: &Tree) {
+    let flags = [1, 80, 160, 240]
+        .map(|first| format!("VarsFlags_SetFlag(s, {first} + n); FieldSystem_FlagSet(s, {first} + n);\n"));
+    let variables = [0x4000, 0x4040, 0x4070]
+        .map(|first| format!("TrySetVarToValue(s, {first} + n, v); SetScriptVar(s, {first} + n, v);\n"));
+    tree.write("src/story.c", flags.concat() + &variables.concat());
 }
 
 /// The codes of what `check` finds, in order.

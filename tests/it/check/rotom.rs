@@ -9,6 +9,7 @@ fn with_rotom(body: &str) -> Tree {
     let tree = Tree::fixture("platinum");
     let source = format!("script Regular #2:\n    End\n\nscript Barista #1:\n{body}");
     tree.remove(CAFE).write("res/field/scripts/scripts_saltmarsh_cafe.rotom", source);
+    super::leave_the_story_to_the_engine(&tree);
     tree
 }
 

@@ -40,6 +40,7 @@ fn finds_with_commands(body: &str, expected: &[&str]) {
 /// The HeartGold fixture, with `body` as the script of its cider press.
 fn in_heartgold(body: &str) -> Vec<String> {
     let tree = Tree::fixture("heartgold");
+    super::leave_the_story_to_the_engine(&tree);
     let source = tree.text(PRESS);
     let (head, _) = source.split_once("\tPlaySE").unwrap();
     codes(tree.write(PRESS, format!("{head}\t{}\n", body.replace(" | ", "\n\t"))))

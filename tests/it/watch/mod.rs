@@ -38,7 +38,7 @@ impl Watch {
     }
 
     #[track_caller]
-    fn until(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+    pub fn until(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
         loop {
             let line = self.lines.recv_timeout(PATIENCE).expect("the watch has gone quiet");
             if is_wanted(&line) {
@@ -70,7 +70,7 @@ fn save(tree: &Tree, path: &str, text: &str) {
     std::fs::rename(tree.write("saving.tmp", text).path("saving.tmp"), tree.path(path)).unwrap();
 }
 
-fn edit(tree: &Tree, path: &str, old: &str, new: &str) {
+pub fn edit(tree: &Tree, path: &str, old: &str, new: &str) {
     assert!(tree.text(path).contains(old), "{path} does not contain {old:?}");
     save(tree, path, &tree.text(path).replacen(old, new, 1));
 }

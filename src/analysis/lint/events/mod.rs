@@ -13,7 +13,7 @@ pub(crate) use input::{MapData, MapEvents, ObjectEvent, Placed, SpecialIds, Trig
 
 use super::decoded::Decoded;
 use super::findings::{Finding, Findings};
-use super::{FileId, World};
+use super::{Focus, World};
 use crate::base::game::MapId;
 use crate::base::source::FilePath;
 
@@ -49,10 +49,10 @@ impl<'w> Atlas<'w> {
     }
 }
 
-pub(super) fn check(decoded: &Decoded<'_>) -> Vec<Finding> {
+pub(super) fn check(decoded: &Decoded<'_>, focus: &Focus) -> Vec<Finding> {
     let world = decoded.world;
     let atlas = Atlas::new(world);
-    let in_events = world.maps.par_iter().filter_map(|map| map.data.as_ref()).flat_map_iter(|map| {
+    let in_events = focus.maps.par_iter().filter_map(|map| world.maps[*map].data.as_ref()).flat_map_iter(|map| {
         let Some(events) = map.events.as_deref() else { return Vec::new() };
         let mut warnings = warps::check_events(&atlas, events);
         warnings.extend(triggers::check(&atlas, events));
@@ -60,8 +60,8 @@ pub(super) fn check(decoded: &Decoded<'_>) -> Vec<Finding> {
         warnings.extend(capacity::check_sprites(world, map, events));
         warnings
     });
-    let starters = objects::Starters::new(decoded);
-    let in_scripts = (0..world.scripts.len()).into_par_iter().map(FileId).flat_map_iter(|file| {
+    let starters = objects::Starters::new(decoded, focus);
+    let in_scripts = focus.scripts.par_iter().flat_map_iter(|&file| {
         let mut findings = Findings::new(world);
         if let Some(decoded) = decoded.file(file) {
             warps::check_script(&atlas, file, &decoded.script, &mut findings);

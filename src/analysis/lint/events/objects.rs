@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::warps::literal;
 use super::{Atlas, MapData, MapEvents};
 use crate::analysis::decode::{Instruction, Script, Stored};
-use crate::analysis::lint::FileId;
 use crate::analysis::lint::decoded::Decoded;
 use crate::analysis::lint::findings::Findings;
 use crate::analysis::lint::input::Site;
+use crate::analysis::lint::{FileId, Focus};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::effect::{Effect, Flag, Outcome, Value};
 use crate::base::flow::{Direction, Flow, Graph};
@@ -25,10 +25,13 @@ pub(super) struct Starters<'w> {
 }
 
 impl<'w> Starters<'w> {
-    pub fn new(decoded: &Decoded<'w>) -> Starters<'w> {
+    pub fn new(decoded: &Decoded<'w>, focus: &Focus) -> Starters<'w> {
         let world = decoded.world;
+        // Finding the callers decodes every script, and only a shared script needs them.
+        let needs_callers = focus.scripts.iter().any(|file| world.is_shared(*file));
         let called_from = |file: FileId| {
-            let instructions = decoded.file(file).into_iter().flat_map(|file| file.script.instructions.values());
+            let file = needs_callers.then(|| decoded.file(file)).flatten();
+            let instructions = file.into_iter().flat_map(|file| file.script.instructions.values());
             instructions.flat_map(|instruction| &instruction.effects).filter_map(|effect| match effect {
                 Effect::CallShared { script, .. } => Some(ScriptId(script.word())),
                 _ => None,

@@ -45,6 +45,8 @@ impl Watched {
             match line["type"].as_str() {
                 Some("summary") => return Some(diagnostics),
                 Some("diagnostic") => diagnostics.push(line),
+                // These were the findings that follow a build.
+                Some("checked") => diagnostics.clear(),
                 _ => {}
             }
         }

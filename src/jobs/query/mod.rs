@@ -1,0 +1,15 @@
+//! An author's questions about the game: who uses a name, where a text is, what is free, what a name means.
+
+mod describe;
+mod find;
+mod free;
+mod location;
+mod names;
+mod refs;
+mod shown;
+
+pub(crate) use describe::{Description, describe, describe_code};
+pub(crate) use find::find;
+pub(crate) use free::{Free, free};
+pub(crate) use location::Location;
+pub(crate) use refs::{References, Verb, refs};
