@@ -201,6 +201,8 @@ pub(super) fn lint(fixture: &Fixture, program: &Program, source: Option<Source>)
         shared: vec![SharedScripts { first: ScriptId::FIRST_SHARED, file: Some(FileId(0)) }],
         maps: vec![MapLinks { script: Some(FileId(0)), init: Some(FileId(0)), events: Vec::new(), data: None }],
         special_ids: Default::default(),
+        menu_font: None,
+        touch_font: None,
         text_box: Some(text_box),
     };
     crate::analysis::lint::lint(&world, &Focus::everything(&world))

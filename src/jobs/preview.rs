@@ -23,6 +23,7 @@ pub(crate) struct Shown {
     pub text: Text,
     pub place: TextPlace,
     beside_picture: bool,
+    is_instant: bool,
     /// The script, and the line that first shows it.
     pub shown_at: Option<(FilePath, usize)>,
     /// For a bank's message: each line of a script that names it.
@@ -39,6 +40,7 @@ impl Shown {
             text,
             place: TextPlace::Dialog,
             beside_picture: false,
+            is_instant: false,
             shown_at: None,
             named_at: Vec::new(),
         }
@@ -50,6 +52,7 @@ impl Shown {
     }
 
     pub fn text_box<'a>(&self, dialog: TextBox<'a>) -> TextBox<'a> {
+        let dialog = if self.is_instant { dialog.instant() } else { dialog };
         if self.beside_picture { dialog.beside_picture() } else { dialog }
     }
 }
@@ -123,15 +126,23 @@ fn of_script(mut library: Library<'_>) -> Result<Vec<Shown>, Vec<Diagnostic>> {
     let at = |offset| Place { file: file.number, offset };
     let (mut messages, mut seen, mut said, mut computed) =
         (Vec::new(), FxHashSet::default(), FxHashSet::default(), Vec::new());
-    for Mention { offset, message, place, beside_picture } in mentions(&script, file.number) {
+    for Mention { offset, message, place, beside_picture, is_instant } in mentions(&script, file.number) {
         let Some(message) = message else {
             computed.push(offset);
             continue;
         };
         match look_up(message, &mut library) {
-            Ok(shown) if seen.insert((shown.bank, shown.number, place == TextPlace::Entry, beside_picture)) => {
+            Ok(shown)
+                if seen.insert((shown.bank, shown.number, place == TextPlace::Entry, beside_picture, is_instant)) =>
+            {
                 let (name, line) = library.position(at(offset));
-                messages.push(Shown { place, beside_picture, shown_at: line.map(|line| (name, line)), ..shown });
+                messages.push(Shown {
+                    place,
+                    beside_picture,
+                    is_instant,
+                    shown_at: line.map(|line| (name, line)),
+                    ..shown
+                });
             }
             Err(problem) if said.insert(problem.message.clone()) => library.report(problem, at(offset)),
             Ok(_) | Err(_) => {}

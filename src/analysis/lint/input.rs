@@ -9,7 +9,7 @@ use crate::analysis::decode::{Instruction, Table};
 use crate::base::game::{BankId, MovementId, ScriptId, Slot};
 use crate::base::source::{FilePath, Source, Span, Symbol, is_identifier};
 use crate::formats::bytecode::{Field, InitScript, Label, Offset, Program, Width};
-use crate::formats::text::{Bank, Numbered, TextBox};
+use crate::formats::text::{Bank, Font, Numbered, TextBox};
 use crate::languages::commands::Commands;
 
 pub(crate) struct World<'a> {
@@ -24,6 +24,9 @@ pub(crate) struct World<'a> {
     pub maps: Vec<MapLinks>,
     pub special_ids: SpecialIds,
     pub text_box: Option<TextBox<'a>>,
+    /// None where menus have the dialog box's font.
+    pub menu_font: Option<Font>,
+    pub touch_font: Option<Font>,
 }
 
 /// A position in [`World::scripts`].

@@ -180,7 +180,7 @@ impl Shown<'_> {
         }
     }
 
-    /// A menu grows to fit its entries.
+    /// Entries are measured with their menu.
     fn check_fit(&self, has_picture: bool, findings: &mut Findings<'_>) {
         let (world, built) = (self.path.world, self.bank.built);
         let Some(text_box) = world.text_box else { return };
@@ -188,6 +188,7 @@ impl Shown<'_> {
             return;
         }
         let text_box = if has_picture { text_box.beside_picture() } else { text_box };
+        let text_box = if self.command.draws_at_once(self.text.place) { text_box.instant() } else { text_box };
         if !text_box.lines(&built.bank.messages[self.number()]).iter().any(|line| line.too_wide || line.too_low) {
             return;
         }

@@ -13,6 +13,7 @@ mod gifts;
 mod input;
 mod kinds;
 mod loops;
+mod menus;
 mod messages;
 mod movements;
 mod operands;
@@ -46,6 +47,7 @@ pub(crate) fn lint(world: &World<'_>, focus: &Focus) -> Vec<Finding> {
         let mut findings = Findings::new(world);
         run_on::check_empty_slots(world, file, &mut findings);
         comparisons::check(&decoded, file, &mut findings);
+        menus::check(&decoded, file, &mut findings);
         walk::follow_slots(&decoded, file, &triggers, &mut findings);
         findings.finish()
     });

@@ -23,6 +23,8 @@ pub(crate) struct Mention {
     pub message: Option<Message>,
     pub place: TextPlace,
     pub beside_picture: bool,
+    /// It is drawn within one frame, so no page can be turned.
+    pub is_instant: bool,
 }
 
 pub(crate) fn is_beside_picture(instruction: &Instruction<'_>, place: TextPlace) -> bool {
@@ -92,6 +94,7 @@ impl Path {
                 message: bank.zip(id).map(|(bank, id)| Message { bank, id }),
                 place: text.place,
                 beside_picture: is_beside_picture(instruction, text.place),
+                is_instant: instruction.command.draws_at_once(text.place),
             })
         })
     }

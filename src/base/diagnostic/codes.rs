@@ -273,6 +273,9 @@ codes! {
     MenuMustScroll = "menu-must-scroll", Warning,
         "This menu needs something that only a scrolling list has, so it is shown as one. Remove \
          '.scrollable(false)'.";
+    MenuOffScreen = "menu-off-screen", Warning,
+        "A part of the menu's window is outside the screen. Past the left or right edge it overwrites other memory. \
+         Move the menu, or shorten its entries.";
     MenuOnTopScreen = "menu-on-top-screen", Warning,
         "The touch screen cannot show this menu, so it appears on the top screen. Use fewer entries.";
     MenuPositionIgnored = "menu-position-ignored", Warning,

@@ -32,6 +32,9 @@ pub(crate) struct Metrics {
     /// By kind of placeholder, where the names that can stand there are known. Else 0.
     #[serde(skip)]
     widest_names: [u16; Metrics::NAME_KINDS],
+    /// The text is drawn within one frame, so the player can never scroll or clear it.
+    #[serde(skip)]
+    is_instant: bool,
 }
 
 impl Metrics {
@@ -56,6 +59,7 @@ impl Default for Metrics {
             digit_width: 6,
             placeholder_width: 60,
             widest_names: [0; Metrics::NAME_KINDS],
+            is_instant: false,
         }
     }
 }
@@ -74,7 +78,7 @@ pub(crate) struct Line {
     /// From zero at the top of the box.
     pub row: u32,
     pub too_wide: bool,
-    /// Whether it has something to show and lies below the box.
+    /// Whether it has something to show and lies below the box, or on a page that cannot be turned to.
     pub too_low: bool,
     pub has_placeholder: bool,
     /// None for the last line.
@@ -123,11 +127,13 @@ impl TextBox<'_> {
             first_lost: None,
         };
         let (mut lines, mut line, mut x) = (Vec::new(), start(0, 0), 0);
+        let mut is_unreachable = false;
         for (range, piece) in codes::pieces(&text.0) {
             if let Piece::Break(kind) = piece {
                 let next = start(range.end, row_after(line.row, kind));
                 lines.push(Line { end: Some(kind), ..std::mem::replace(&mut line, next) });
                 x = 0;
+                is_unreachable |= self.metrics.is_instant && kind != Break::Line;
                 continue;
             }
             if let Piece::Command { code: CURSOR_Y, arguments: [y, ..] } = piece {
@@ -139,7 +145,7 @@ impl TextBox<'_> {
             if let Effect::Shows { .. } = effect {
                 line.width = line.width.max(x);
                 line.has_placeholder |= matches!(piece, Piece::Command { .. });
-                line.too_low |= line.row >= self.rows();
+                line.too_low |= line.row >= self.rows() || is_unreachable;
                 if x > self.width() && !line.too_wide {
                     (line.too_wide, line.first_lost) = (true, Some(range.start));
                 }
@@ -190,6 +196,21 @@ impl TextBox<'_> {
     /// The box of a signpost that has a map or an arrow in it.
     pub fn beside_picture(mut self) -> Self {
         self.metrics.box_width = self.metrics.box_width.saturating_sub(SIGNPOST_PICTURE);
+        self
+    }
+
+    /// The same box for a command that draws all of its text at once.
+    pub fn instant(mut self) -> Self {
+        self.metrics.is_instant = true;
+        self
+    }
+
+    pub(super) fn is_instant(&self) -> bool {
+        self.metrics.is_instant
+    }
+
+    pub(super) fn without_placeholders(mut self) -> Self {
+        self.metrics = Metrics { player_name_width: 0, digit_width: 0, placeholder_width: 0, ..self.metrics };
         self
     }
 

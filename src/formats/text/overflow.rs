@@ -25,7 +25,14 @@ impl TextBox<'_> {
                     false => warning,
                 });
             }
-            if line.too_low && !was_low {
+            if line.too_low && !was_low && self.is_instant() {
+                let warning = Diagnostic::new(Code::TooManyLines, "The player never sees this line")
+                    .at(place(line.units))
+                    .note("this text is drawn at once, so it cannot wait for a button to scroll or clear");
+                warnings.push(
+                    warning.help(format!("shorten it to {} lines, or show it with a command that waits", self.rows())),
+                );
+            } else if line.too_low && !was_low {
                 let message = format!("This is line {} of a box that holds {}", line.row + 1, self.rows());
                 let warning = Diagnostic::new(Code::TooManyLines, message).at(place(line.units));
                 warnings.push(warning.help("end the line before it with \\f to scroll, or \\r to clear the box"));

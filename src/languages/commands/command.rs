@@ -75,6 +75,11 @@ impl Command {
         self.role == Some(role)
     }
 
+    /// Whether the text at this place is drawn within one frame, as an entry's help always is.
+    pub fn draws_at_once(&self, place: TextPlace) -> bool {
+        self.is_instant || place == TextPlace::Hover
+    }
+
     /// What to put in `rotom.toml` for a hack whose handler no longer cuts a message's id to a byte.
     pub fn widening_note(&self) -> String {
         let words = self.facts.split(' ').filter(|word| !word.starts_with("instead="));

@@ -12,6 +12,7 @@ mod expand;
 mod facts;
 mod kinds;
 mod lookup;
+mod menu_layout;
 mod mismatch;
 mod piece;
 #[cfg(test)]
@@ -40,6 +41,7 @@ pub(crate) use callee::{Callee, Context, Use};
 pub(crate) use command::{Command, Kind, Layout, Operand, Origin, Text, TextBank};
 pub(crate) use expand::Expansion;
 pub(crate) use kinds::ValueKind;
+pub(crate) use menu_layout::MenuReader;
 pub(crate) use mismatch::{WrittenArgument, WrittenCall};
 pub(crate) use piece::{Opaque, Piece};
 pub(crate) use role::Role;

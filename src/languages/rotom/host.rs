@@ -3,7 +3,7 @@
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{BankId, MessageId, ScriptId, Slot};
 use crate::base::source::{FilePath, Span, Symbol};
-use crate::formats::text::TextBox;
+use crate::formats::text::{Font, TextBox};
 
 /// What `Module::Label` stands for.
 pub(crate) struct ScriptTarget {
@@ -42,6 +42,11 @@ pub(crate) trait Host {
     fn message_count(&self, bank: BankId) -> Option<usize>;
 
     fn text_box(&self) -> Result<TextBox<'_>, Diagnostic>;
+
+    /// The font of menus on the touch screen or the top one. None where it is the dialog box's.
+    fn menu_font(&self, _is_touch: bool) -> Option<Font> {
+        None
+    }
 
     /// The number given to the script's literal at this index. None until they have been numbered.
     fn message_id(&self, literal: usize) -> Option<MessageId>;

@@ -1,7 +1,9 @@
 //! Strings: whether each fits where it is shown, and which bank it belongs in.
 
+use rustc_hash::FxHashMap;
+
 use super::Host;
-use super::blocks::{Block, Listing, Node};
+use super::blocks::{self, Block, Listing, Node};
 use super::instruction::{Instruction, Operand, Value};
 use super::link::{wide_form, widen};
 use super::reporter::{Checked, Reporter};
@@ -11,8 +13,8 @@ use crate::base::effect::Effect;
 use crate::base::flow::{Direction, Graph};
 use crate::base::game::{BankId, PLAIN_SIGNPOST, VarId};
 use crate::base::source::Span;
-use crate::formats::text::{Literal, Reach, Request};
-use crate::languages::commands::{Commands, Kind, Text, TextBank, TextPlace};
+use crate::formats::text::{self, Literal, MenuLayout, Reach, Request, TextBox};
+use crate::languages::commands::{Commands, Kind, MenuReader, Text, TextBank, TextPlace};
 
 /// A string as it was written. Which box it has to fit is not known yet.
 #[derive(Clone)]
@@ -66,7 +68,8 @@ pub(super) struct Messages<'a> {
 impl Messages<'_> {
     /// What each string asks of its bank, in the order of `strings`. One with an error is left out.
     pub fn requests(&mut self, blocks: &[Block], strings: &[StringLiteral]) -> Vec<(BankId, Request)> {
-        if strings.is_empty() {
+        let starts_menu = |it: &Instruction| it.command(self.commands).and_then(|it| it.role?.starts_global_menu());
+        if strings.is_empty() && !blocks::instructions(blocks).any(|instruction| starts_menu(instruction).is_some()) {
             return Vec::new();
         }
         let listing = Listing::new(blocks, self.commands);
@@ -81,9 +84,10 @@ impl Messages<'_> {
             }
         }
         shown.sort_by_key(|(id, ..)| *id);
-        let (mut requests, mut menus) = (Vec::new(), None);
+        let (mut requests, mut menus, mut entries) = (Vec::new(), None, FxHashMap::default());
         for (id, at, instruction, text, span) in shown {
             let Ok(literal) = self.fit(strings[id.0].clone(), instruction, text.place, span) else { continue };
+            entries.extend((text.place == TextPlace::Entry).then(|| (at, (literal.text.clone(), span))));
             let bank = match text.bank {
                 TextBank::Local => self.host.bank(),
                 TextBank::Operand => named_bank(instruction, self.host),
@@ -92,7 +96,23 @@ impl Messages<'_> {
             let Ok(bank) = self.reporter.check_once(bank, span) else { continue };
             requests.push((bank, Request { text: literal.text, reach: self.reach(instruction, text, bank), span }));
         }
+        self.fit_menus(&listing, &entries);
         requests
+    }
+
+    /// `entries` has the string of each node that adds one to a menu. Only `check` reads the named messages.
+    fn fit_menus(&mut self, listing: &Listing, entries: &FxHashMap<usize, (text::Text, Span)>) {
+        let mut reader = MenuReader::default();
+        for (at, node) in listing.nodes.iter().enumerate() {
+            let Some((command, span)) = node.command.zip(node.span()) else { continue };
+            let constant = |index: usize| u8::try_from(node.operands().get(index)?.constant()?).ok();
+            let label = || entries.get(&at).map(|(text, span)| (text, *span));
+            let Some(menu) = reader.read(command, span, constant, label) else { continue };
+            let Ok(dialog) = self.host.text_box() else { return };
+            let font = self.host.menu_font(menu.layout == MenuLayout::Buttons);
+            let text_box = TextBox { font: font.as_ref().unwrap_or(dialog.font), ..dialog };
+            self.reporter.report_all(menu.layout.check(&menu.labels, &text_box, menu.start));
+        }
     }
 
     /// Which numbers a string may get, for this instruction to be able to show it.
@@ -119,6 +139,9 @@ impl Messages<'_> {
         let signpost = constant_of_kind(instruction, Kind::Plain);
         if place == TextPlace::Sign && signpost.is_some_and(|kind| kind < PLAIN_SIGNPOST.into()) {
             text_box = text_box.beside_picture();
+        }
+        if instruction.command(self.commands).is_some_and(|command| command.draws_at_once(place)) {
+            text_box = text_box.instant();
         }
         let StringLiteral { mut literal, wraps } = string;
         if wraps {

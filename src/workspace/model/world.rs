@@ -79,6 +79,8 @@ pub(super) fn gather<'a>(
             .collect(),
         maps: maps.collect(),
         special_ids,
+        menu_font: project.banks.menu_font(false, disk),
+        touch_font: project.banks.menu_font(true, disk),
         text_box: compilation.text_box(),
     }
 }

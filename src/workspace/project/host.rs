@@ -154,6 +154,10 @@ impl Host for ScriptHost<'_> {
         Ok(TextBox { charmap, font, metrics: self.project.settings.text.metrics })
     }
 
+    fn menu_font(&self, is_touch: bool) -> Option<Font> {
+        self.project.banks.menu_font(is_touch, self.files)
+    }
+
     fn message_id(&self, literal: usize) -> Option<MessageId> {
         self.message_ids.get(literal).copied()
     }

@@ -202,6 +202,9 @@ pub(crate) struct Text {
     pub key_of_path: Option<Pattern>,
     pub charmap: Option<FilePath>,
     pub font: Option<FilePath>,
+    /// The fonts of menus on the top screen and on the touch screen. The dialog font stands in for a missing one.
+    pub menu_font: Option<FilePath>,
+    pub touch_font: Option<FilePath>,
     #[serde(rename = "box")]
     pub metrics: Metrics,
     /// By bank, where the engine shows it in another box than the dialog box.

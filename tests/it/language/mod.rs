@@ -2,6 +2,7 @@
 
 mod basics;
 mod diagnostics;
+mod fitting;
 mod init;
 mod limits;
 mod manual;

@@ -138,6 +138,12 @@ impl Banks {
         (*font).clone()
     }
 
+    /// None where the tree has no font of its own for this kind of menu.
+    pub fn menu_font(&self, is_touch: bool, files: &dyn Files) -> Option<Font> {
+        let text = &self.settings.text;
+        Font::load(files, if is_touch { text.touch_font } else { text.menu_font }?).ok()
+    }
+
     /// The key that `rotom.toml` or the makefile gives a bank, if either gives one.
     fn key(&self, name: Symbol, files: &dyn Files) -> Result<Option<Key>, Diagnostic> {
         if let Some(key) = self.settings.text.bank_keys.get(name.as_str()) {
