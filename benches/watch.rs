@@ -21,7 +21,7 @@ fn main() {
     let root = folder.path();
     let name = match std::env::var_os("ROTOM_DECOMPS") {
         Some(decomps) => {
-            copy(&Path::new(&decomps).join("pokeplatinum"), root);
+            tree::copy(&Path::new(&decomps).join("pokeplatinum"), root);
             "scripts_twinleaf_town.s"
         }
         None => {
@@ -74,17 +74,4 @@ fn time_saves(root: &Path, script: &Path, first_mark: u32, after_save: impl Fn()
     let mut times: Vec<_> = (first_mark..).take(SAVES).map(time_save).collect();
     times.sort();
     times
-}
-
-fn copy(from: &Path, to: &Path) {
-    let skipped = [".git", ".rotom", "build"].map(|name| from.join(name));
-    for entry in walkdir::WalkDir::new(from).into_iter().filter_entry(|entry| !skipped.contains(&entry.path().into())) {
-        let entry = entry.unwrap();
-        let target = to.join(entry.path().strip_prefix(from).unwrap());
-        if entry.file_type().is_dir() {
-            fs::create_dir_all(target).unwrap();
-        } else if entry.file_type().is_file() {
-            fs::copy(entry.path(), target).unwrap();
-        }
-    }
 }

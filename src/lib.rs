@@ -15,6 +15,7 @@ mod formats;
 pub mod fuzzing;
 mod jobs;
 mod languages;
+mod lsp;
 mod workspace;
 
 #[doc(hidden)]

@@ -1,5 +1,6 @@
 //! Times builds of a generated, game-sized tree beside `arm-none-eabi-gcc` and ninja on the same scripts.
 
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
 mod tree;
 
 use std::fs;

@@ -121,3 +121,17 @@ pub fn bank(number: usize, messages: usize, random: &mut Rng) -> String {
     });
     format!("{:#}\n", serde_json::json!({"key": number % 0xFFFF, "messages": messages.collect::<Vec<_>>()}))
 }
+
+/// A real tree, without its history and its outputs.
+pub fn copy(from: &Path, to: &Path) {
+    let skipped = [".git", ".rotom", "build"].map(|name| from.join(name));
+    for entry in walkdir::WalkDir::new(from).into_iter().filter_entry(|entry| !skipped.contains(&entry.path().into())) {
+        let entry = entry.unwrap();
+        let target = to.join(entry.path().strip_prefix(from).unwrap());
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(target).unwrap();
+        } else if entry.file_type().is_file() {
+            fs::copy(entry.path(), target).unwrap();
+        }
+    }
+}

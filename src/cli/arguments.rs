@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
 use super::console::Format;
-use super::{build, check, compile, convert, decompile, init, osb, preview, query, run};
+use super::{build, check, compile, convert, decompile, fmt, init, osb, preview, query, run};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -73,6 +73,14 @@ pub(super) enum Command {
     /// Write or read Open Spiral Bitcode
     #[command(subcommand)]
     Osb(osb::Command),
+    /// Lay out Rotom files in the one style
+    Fmt(fmt::Arguments),
+    /// Serve an editor, on standard input and output
+    Lsp {
+        /// Some editors pass this, and it is the only way there is
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

@@ -10,7 +10,9 @@ mod console;
 mod context;
 mod convert;
 mod decompile;
+mod fmt;
 mod init;
+mod lsp;
 mod osb;
 mod output;
 mod panic;
@@ -78,6 +80,8 @@ fn dispatch(command: Command, context: &Context) -> Result<(), Stop> {
         Command::Run(arguments) => run::run(&arguments, context),
         Command::Osb(command) => osb::run(&command, context),
         Command::Preview(arguments) => preview::run(&arguments, context),
+        Command::Fmt(arguments) => fmt::run(&arguments, context),
+        Command::Lsp { .. } => lsp::run(context),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut CommandLine::command(), "rotom-build", &mut script);

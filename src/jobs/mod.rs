@@ -4,6 +4,8 @@ pub mod cargo;
 pub(crate) mod check;
 pub(crate) mod convert;
 pub(crate) mod decompile;
+pub(crate) mod editor;
+pub(crate) mod fmt;
 pub(crate) mod init;
 pub(crate) mod preview;
 pub(crate) mod query;

@@ -107,7 +107,7 @@ impl Charmap {
         self.commands.get(name).copied()
     }
 
-    pub(super) fn commands(&self) -> impl Iterator<Item = (&str, u16)> {
+    pub fn commands(&self) -> impl Iterator<Item = (&str, u16)> {
         self.commands.iter().map(|(name, code)| (&**name, *code))
     }
 

@@ -59,6 +59,7 @@ struct Band<'a> {
     pages: Vec<Vec<Line>>,
     /// Of a page, with what lies below its box.
     page_height: u32,
+    pages_across: usize,
 }
 
 impl<'a> Band<'a> {
@@ -68,7 +69,8 @@ impl<'a> Band<'a> {
         let rows = rows.unwrap_or_default().clamp(text_box.rows(), text_box.rows() + MOST_LOST_ROWS);
         let caption =
             caption.chars().take(LONGEST_CAPTION).filter_map(|glyph| charmap.code(glyph).or(charmap.code(' ')));
-        Band { caption: caption.collect(), text, text_box, pages, page_height: rows * LINE_HEIGHT + 2 * PADDING }
+        let page_height = rows * LINE_HEIGHT + 2 * PADDING;
+        Band { caption: caption.collect(), text, text_box, pages, page_height, pages_across: PAGES_ACROSS }
     }
 
     /// With what lies right of the box.
@@ -79,11 +81,11 @@ impl<'a> Band<'a> {
 
     fn width(&self) -> u32 {
         let caption = self.caption.iter().map(|code| self.text_box.font.width(*code)).sum::<u32>() + GAP;
-        GAP + caption.max(self.pages.len().min(PAGES_ACROSS) as u32 * (self.page_width() + GAP))
+        GAP + caption.max(self.pages.len().min(self.pages_across) as u32 * (self.page_width() + GAP))
     }
 
     fn height(&self) -> u32 {
-        let rows = self.pages.len().div_ceil(PAGES_ACROSS) as u32;
+        let rows = self.pages.len().div_ceil(self.pages_across) as u32;
         rows.saturating_mul(self.page_height + GAP).saturating_add(LINE_HEIGHT)
     }
 }
@@ -96,6 +98,15 @@ impl Glyphs {
     ) -> Result<Vec<u8>, Diagnostic> {
         let bands: Vec<_> =
             messages.into_iter().map(|(caption, text, within)| Band::new(caption, text, within)).collect();
+        self.draw_bands(&bands)
+    }
+
+    /// A PNG of one message with each page under the last, for a narrow place.
+    pub fn draw_column(&self, text: &Text, text_box: TextBox<'_>) -> Result<Vec<u8>, Diagnostic> {
+        self.draw_bands(&[Band { pages_across: 1, ..Band::new("", text, text_box) }])
+    }
+
+    fn draw_bands(&self, bands: &[Band<'_>]) -> Result<Vec<u8>, Diagnostic> {
         let Some(width) = bands.iter().map(Band::width).max() else {
             return Err(Diagnostic::new(Code::CannotDraw, "There is no message to draw"));
         };
@@ -162,8 +173,8 @@ impl<'a> Canvas<'a> {
         self.word(&band.caption, GAP, 0, Style::default());
         let (styles, page_width) = (styles(band.text), band.page_width());
         for (index, page) in band.pages.iter().enumerate() {
-            let left = GAP + (index % PAGES_ACROSS) as u32 * (page_width + GAP);
-            let top = LINE_HEIGHT + (index / PAGES_ACROSS) as u32 * (band.page_height + GAP);
+            let left = GAP + (index % band.pages_across) as u32 * (page_width + GAP);
+            let top = LINE_HEIGHT + (index / band.pages_across) as u32 * (band.page_height + GAP);
             self.clip = (left + page_width, top + band.page_height);
             let (x, y) = (left + PADDING, top + PADDING);
             let (right, bottom) = (x + self.text_box.width(), y + self.text_box.rows() * LINE_HEIGHT);

@@ -18,7 +18,7 @@ use crate::formats::bytecode::InitScript;
 use crate::languages::asm::Assembler;
 use crate::languages::dspre;
 use crate::languages::rotom::Compiled;
-use crate::languages::rotom::syntax::print;
+use crate::languages::rotom::syntax::{format, print};
 use crate::workspace::project::{Language, ScriptEntry};
 
 impl Converter<'_> {
@@ -59,7 +59,9 @@ impl Converter<'_> {
                 recover(tree, &Context { commands: &self.commands, compile: &compile, variable_name: &variable_name })
             }
         };
-        let mut text = print(&tree);
+        // The original's runs of blank lines are not in the formatter's style.
+        let printed = crate::base::source::Source { path: rotom.source, text: print(&tree) };
+        let mut text = format(&printed).unwrap_or(printed.text);
         let mut compiled = compile(&text);
         // The bytes are those of the original, so what only Rotom finds in them is no news of this conversion.
         let is_new = |finding: &&Diagnostic| {

@@ -12,6 +12,8 @@ pub(crate) struct ParameterInfo {
     pub is_result: bool,
     /// What belongs there, as it stands in a sentence. None where the tables do not say.
     pub takes: Option<String>,
+    /// The operand that it becomes, where that is known.
+    pub operand: Option<Operand>,
 }
 
 impl Commands {
@@ -27,11 +29,13 @@ impl Commands {
         let describe = |(index, parameter): (usize, &super::callee::Parameter)| {
             let operand = reached.iter().find(|(argument, _)| *argument == index).map(|(_, operand)| *operand);
             let by_kind = || Some(Operand { kind: *kinds.get(index)?, ..Operand::fixed(0) });
+            let operand = operand.or_else(by_kind);
             ParameterInfo {
                 name: parameter.name,
                 is_optional: parameter.default.is_some(),
                 is_result: shape.result == Some(index),
-                takes: operand.or_else(by_kind).and_then(in_words),
+                takes: operand.and_then(in_words),
+                operand,
             }
         };
         shape.parameters.iter().enumerate().map(describe).collect()

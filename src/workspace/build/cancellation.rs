@@ -12,7 +12,6 @@ pub(crate) struct Cancellation(Arc<AtomicBool>);
 pub(crate) struct Cancelled;
 
 impl Cancellation {
-    #[cfg_attr(not(test), expect(dead_code, reason = "only an editor cancels a request"))]
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }

@@ -58,6 +58,12 @@ impl Memory {
         self.disk = Retained::knowing(Snapshot::over(project, &self.disk, Some(&self.buffers)).stamps(true));
     }
 
+    /// With no results, and with `texts` over these buffers.
+    pub fn with_more_buffers(&self, texts: impl IntoIterator<Item = (FilePath, String)>) -> Memory {
+        let more = texts.into_iter().map(|(path, text)| (path, text.into_bytes().into()));
+        Memory { buffers: self.buffers.clone().into_iter().chain(more).collect(), ..Memory::default() }
+    }
+
     /// For other settings, with which no result holds.
     pub fn with_buffers_of(earlier: Memory) -> Memory {
         Memory { buffers: earlier.buffers, ..Memory::default() }

@@ -19,7 +19,7 @@ use crate::base::game::{ScriptId, Slot};
 use crate::base::source::{FilePath, ReadError, SharedByPath, Span, Symbol};
 use crate::formats::bytecode::{InitScript, NameKind, NameUse, Program};
 use crate::workspace::build::{Disk, Members, Script};
-use crate::workspace::project::Rule;
+use crate::workspace::project::{Map, Rule};
 
 /// The scan of each file, for as long as the file stays the same.
 pub(crate) type Scans = SharedByPath<Scan>;
@@ -159,6 +159,30 @@ impl<'a> Index<'a> {
         uses.sort_unstable();
         uses.dedup();
         uses
+    }
+
+    /// The labels that an event or an init script starts by the id that is written around `place`.
+    pub fn started_at(&self, place: Span) -> Vec<NameUse> {
+        let (tables, script) = (self.disk.project.maps.tables(self.disk), self.scripts.get(&place.file));
+        let started = |map: &Map| {
+            let starts = match script {
+                Some(script) if map.init.is_some_and(|init| init == script.entry.name) => {
+                    init_starts(script.program.as_ref()?)
+                }
+                _ if map.events == Some(place.file) => self.scan(place.file).starts.clone(),
+                _ => return None,
+            };
+            let (range, slot) = tables.locate(starts.iter().find(|start| start.span.contains(place))?.script)?;
+            let name = range.map_or(map.script, |range| range.script);
+            let script = self.scripts.values().find(|script| script.family.is_field() && name == script.entry.name)?;
+            let program = script.program.as_ref()?;
+            let label = program.label_at(Table::read(&program.bytes).ok()?.entry(slot)?)?;
+            self.names_in(script.entry.source).defining(label.name)
+        };
+        let mut labels: Vec<_> = tables.maps.iter().filter_map(started).collect();
+        labels.sort_by_key(|label| label.span);
+        labels.dedup();
+        labels
     }
 
     fn starts_of(&self, label: &NameUse) -> Option<Vec<Span>> {

@@ -83,10 +83,7 @@ impl Workspace {
     pub fn build(&self, options: &Options, progress: &Progress) -> Outcome {
         self.builder.build(&self.project, options, progress)
     }
-}
 
-#[cfg_attr(not(test), expect(dead_code, reason = "only an editor has buffers"))]
-impl Workspace {
     /// From now on `text` is the content of `path`, which need not exist on disk.
     pub fn set_text(&mut self, path: FilePath, text: &str) {
         self.memory.set_buffer(&self.project, path, Some(text.as_bytes().into()));
@@ -95,6 +92,16 @@ impl Workspace {
     /// The disk has the file's content again.
     pub fn close(&mut self, path: FilePath) {
         self.memory.set_buffer(&self.project, path, None);
+    }
+
+    /// Asks about the project as it would be with these `texts`. It starts from nothing and keeps no result.
+    pub fn supposing<T>(
+        &self,
+        texts: impl IntoIterator<Item = (FilePath, String)>,
+        question: impl FnOnce(&View<'_>) -> T,
+    ) -> T {
+        let memory = self.memory.with_more_buffers(texts);
+        question(&View { disk: Disk::with_memory(&self.project, &memory, Cancellation::default()), ..self.view() })
     }
 
     /// Stops between two files once it is cancelled. What it has finished by then is kept.

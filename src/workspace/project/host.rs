@@ -38,6 +38,11 @@ impl Project {
         }
     }
 
+    /// The headers of a script's own messages and of its map's objects.
+    pub fn own_headers(&self, script: &ScriptEntry, files: &dyn Files) -> Vec<FilePath> {
+        ScriptHost::new(self, script, &[], files).own_headers().collect()
+    }
+
     /// The header that Rotom includes by itself when `script` uses this name.
     pub fn header_defining(&self, script: &ScriptEntry, name: Symbol, files: &dyn Files) -> Option<FilePath> {
         ScriptHost::new(self, script, &[], files).headers_defining(name).pop()
@@ -55,6 +60,18 @@ impl<'a> ScriptHost<'a> {
         let base = &self.project.settings.text.base;
         let is_awaited = || !base.is_empty() && !base.iter().any(|path| self.files.exists(*path));
         bank.or_else(|error| if is_awaited() { Ok(BankId(u16::MAX)) } else { Err(error) })
+    }
+
+    fn own_headers(&self) -> impl Iterator<Item = FilePath> {
+        let (project, tables) = (self.project, self.project.maps.tables(self.files));
+        let own_bank =
+            project.maps.bank_of(self.script.name, self.files).ok().and_then(|bank| project.banks.header(bank));
+        let events = move || {
+            let is_ours = |script: Symbol| script == self.script.name;
+            let map = tables.maps.iter().find(|map| is_ours(map.script) || map.init.is_some_and(is_ours))?;
+            self.header_of_events(map.events?)
+        };
+        own_bank.into_iter().chain(std::iter::once_with(events).flatten())
     }
 
     /// The header that names a map's objects: derived from its events, or named by them.
@@ -110,15 +127,10 @@ impl Host for ScriptHost<'_> {
 
     /// A script's own messages and objects and the global menu's entries, else the tree's constants.
     fn headers_defining(&self, name: Symbol) -> Vec<FilePath> {
-        let (project, tables) = (self.project, self.project.maps.tables(self.files));
-        let own_bank =
-            project.maps.bank_of(self.script.name, self.files).ok().and_then(|bank| project.banks.header(bank));
-        let is_ours = |script: Symbol| script == self.script.name;
-        let mut maps = tables.maps.iter().filter(|map| is_ours(map.script) || map.init.is_some_and(is_ours));
-        let events = std::iter::once_with(|| self.header_of_events(maps.next()?.events?)).flatten();
+        let project = self.project;
         let menus = project.banks.of_menus().and_then(|bank| project.banks.header(bank));
         let defines_name = |header: &FilePath| self.files.text(*header).is_ok_and(|source| defines(&source, name));
-        if let Some(header) = own_bank.into_iter().chain(events).chain(menus).find(defines_name) {
+        if let Some(header) = self.own_headers().chain(menus).find(defines_name) {
             return vec![header];
         }
         let folders = project.settings.assembler.constant_folders.iter();

@@ -18,6 +18,7 @@ mod order;
 mod outputs;
 mod scripts;
 pub(crate) mod settings;
+mod written;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};

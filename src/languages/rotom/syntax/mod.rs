@@ -6,6 +6,7 @@
 mod derive;
 mod directive;
 mod expression;
+mod format;
 mod lexer;
 mod lossless;
 mod menu;
@@ -20,6 +21,7 @@ mod tests;
 mod tree;
 
 pub(crate) use directive::converted_from;
+pub(crate) use format::format;
 pub(crate) use lexer::is_name;
 pub(crate) use lossless::{Node, NodeKind, SyntaxTree};
 pub(crate) use parser::{MAX_NESTING, parse, parse_expression, parse_lossless};
