@@ -1,7 +1,7 @@
 //! Arguments of the wrong kind in assembly. The Rotom compiler asks the same questions as it compiles.
 
 use crate::analysis::decode::{Instruction, Script};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{Files, Source, Span};
 use crate::formats::bytecode::{InitScript, NameKind, NameUse, Program};
 use crate::languages::commands::{Commands, WrittenArgument, WrittenCall};
@@ -37,5 +37,7 @@ pub(crate) fn check_kinds(
         let arguments: Vec<_> = (0..operands.len()).map(|index| argument(&instruction, index)).collect();
         Some(commands.check_kinds(&call, instruction.command, operands, &arguments))
     };
-    script.into_iter().flat_map(|script| script.instructions.into_values()).filter_map(check).flatten().collect()
+    let found = script.into_iter().flat_map(|script| script.instructions.into_values()).filter_map(check).flatten();
+    // The walk reports these for numbers and names alike, with the path that leads there.
+    found.filter(|warning| warning.code != Code::NotAVariable).collect()
 }

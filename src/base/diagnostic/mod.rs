@@ -133,8 +133,11 @@ impl Diagnostic {
         error.at(marker).help("keep the lines that you want, and remove the markers")
     }
 
+    /// A mistake in a macro or a define stays where it is, whichever call reports it.
     pub fn at(mut self, span: Span) -> Diagnostic {
-        self.place = Place::Text(span);
+        if self.reach.calls == 0 || self.span().is_none() {
+            self.place = Place::Text(span);
+        }
         self
     }
 

@@ -96,7 +96,10 @@ impl Messages<'_> {
             let Ok(bank) = self.reporter.check_once(bank, span) else { continue };
             requests.push((bank, Request { text: literal.text, reach: self.reach(instruction, text, bank), span }));
         }
-        self.fit_menus(&listing, &entries);
+        // A menu with an error has lost the part that was wrong.
+        if !self.reporter.has_errors() {
+            self.fit_menus(&listing, &entries);
+        }
         requests
     }
 

@@ -151,9 +151,14 @@ fn a_doubling_database_macro_called_again_and_again() {
     let entry = |n| format!(r#""m{n}": {{"type": "macro", "params": [], "expansion": ["m{0}", "m{0}"]}}"#, n - 1);
     let entries = (1..=12).map(entry).collect::<Vec<_>>().join(",");
     let first = r#""m0": {"type": "macro", "params": [], "expansion": [""]}"#;
+    let last = r#""top": {"type": "macro", "params": [{"name": "n", "type": "u16"}], "expansion": ["m12"]}"#;
     let tree = Tree::empty();
-    tree.write("d.json", format!(r#"{{"meta": {{"version": "Platinum"}}, "commands": {{{first}, {entries}}}}}"#));
-    tree.write("a.rotom", format!("script A #1:\n{}", "m12\n".repeat(10_000)));
+    tree.write(
+        "d.json",
+        format!(r#"{{"meta": {{"version": "Platinum"}}, "commands": {{{first}, {entries}, {last}}}}}"#),
+    );
+    // Equal calls would be expanded only once.
+    tree.write("a.rotom", format!("script A #1:\n{}", (0..10_000).map(|n| format!("top {n}\n")).collect::<String>()));
     tree.fails(&["compile", "a.rotom", "-o", "a.bin", "-d", "d.json"]).says("limit of 20000000 tokens");
 }
 
@@ -254,6 +259,8 @@ fn a_script_past_a_limit_is_named_by_every_command_that_it_stops() {
     let tree = Tree::fixture("platinum");
     let order = format!("scripts_runaway\n{}", tree.text("res/field/scripts/scripts.order"));
     tree.write("res/field/scripts/scripts.order", order).write(RUNAWAY, "script A #[1-4000000000]:\n    End\n");
+    // Its strings would share a bank with the other's, so it is compiled with that one.
+    tree.write("rotom.toml", "maps.banks.scripts_runaway = 'boathouse'\n");
     let before = tree.contents();
     for command in [&["check"][..], &["compile", OTHER, "-o", "a.bin"], &["convert", "--to", "asm", OTHER]] {
         let said = tree.fails(&[command, &["-q", "--message-format", "short"]].concat()).stderr;

@@ -75,7 +75,7 @@ fn the_number_of_flags_is_the_trees_own() {
 /// A list whose entry is message 300 of the café's bank.
 fn with_long_list() -> Tree {
     let tree = with_script("InitLocalTextListMenu 1, 1, 0, VAR_RESULT | AddListMenuEntry 300, 0 | ShowListMenu | End");
-    let filler: String = (0..300).map(|id| format!("{{\"id\": \"Filler{id}\", \"en_US\": \"Tea\"}},")).collect();
+    let filler: String = (0..=300).map(|id| format!("{{\"id\": \"Filler{id}\", \"en_US\": \"Tea\"}},")).collect();
     tree.replace(super::CAFE_BANK, "\"messages\": [", &format!("\"messages\": [{filler}"));
     tree
 }

@@ -257,7 +257,10 @@ fn the_engines_limits_hold_for_assembly_and_banks() {
         assert_eq!(codes(tree.replace(CAFE_BANK, "\"Water\"", &format!("\"{}\"", "a\\r".repeat(pages)))), expected);
     }
     let tree = with_script("InitLocalTextMenu 1, 1, 0, VAR_RESULT | AddMenuEntryImm 1, 0 | ShowMenu | End");
-    assert_eq!(codes(tree.replace(CAFE_BANK, "\"Water\"", &format!("\"{}\"", ".".repeat(80)))), ["message-too-long"]);
+    assert_eq!(
+        codes(tree.replace(CAFE_BANK, "\"Water\"", &format!("\"{}\"", ".".repeat(80)))),
+        ["menu-off-screen", "message-too-long"]
+    );
     let tree = started_by("row VAR_MAP_LOCAL_0x00, 0", "SetVar VAR_MAP_LOCAL_0x00, 1 | End");
     assert_eq!(codes(tree.write("rotom.toml", "workspace.game_family = 'DP'\n")), ["skipped-init-row"]);
     assert_eq!(codes(tree.write("rotom.toml", "commands.engine.frame_table_ends_at_zero_byte = false\n")), NOTHING);

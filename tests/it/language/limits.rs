@@ -22,7 +22,9 @@ fn extreme_input_is_refused() {
 
 #[test]
 fn a_file_of_mistakes_is_given_up_on() {
-    let codes = Script::platinum().codes(&main_script(&"PlaySE nothing\n".repeat(20_000)));
+    // All uses of one unknown name count as one mistake.
+    let lines: String = (0..20_000).map(|number| format!("PlaySE nothing{number}\n")).collect();
+    let codes = Script::platinum().codes(&main_script(&lines));
     assert_eq!((codes.len(), codes.iter().filter(|code| *code == "limit").count()), (101, 1));
 }
 

@@ -124,8 +124,9 @@ impl Model {
         let [warm, clean] = [(&self.warm, threads), (&self.clean, 2)].map(|(tree, threads)| {
             let output = self.command(tree, threads).output().unwrap();
             let lines = String::from_utf8(output.stdout).unwrap();
-            let diagnostics: Vec<_> =
-                lines.lines().filter(|line| line.contains(r#""type":"diagnostic""#)).map(str::to_owned).collect();
+            // With no earlier output to show that a written-back entry is unedited, a cold build keeps a copy to be safe.
+            let is_finding = |line: &&str| line.contains(r#""type":"diagnostic""#) && !line.contains(r#""backed-up""#);
+            let diagnostics: Vec<_> = lines.lines().filter(is_finding).map(str::to_owned).collect();
             (output.status.code(), diagnostics)
         });
         assert_eq!(warm, clean, "after {when}");
