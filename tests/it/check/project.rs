@@ -24,7 +24,7 @@ fn text_that_a_script_shows_must_fit() {
     let tree = Tree::fixture("platinum");
     tree.replace(CAFE_BANK, "so far. Enjoy!", "so far, dear {STRVAR_1 3, 0, 0}. Enjoy it!")
         .replace(CAFE_BANK, "tide hides pearls", "tide\\nhides\\npearls")
-        .replace(CAFE_BANK, "\"Water\"", &format!("\"{}\"", "W".repeat(40)));
+        .replace(CAFE_BANK, "\"Water\"", &format!("\"{}\"", "W".repeat(37)));
     assert_snapshot!(report(&tree));
     tree.replace(CAFE, "Text_Enjoy", "Text_Enjoy @ allow(line-too-long)").replace(
         CAFE,
