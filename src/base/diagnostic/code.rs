@@ -19,6 +19,7 @@ macro_rules! codes {
     ($($variant:ident = $name:literal, $level:ident, $explanation:literal;)*) => {
         /// The kind of a diagnostic. Its name is what users see and type, so it never changes.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[expect(clippy::enum_variant_names, reason = "a variant spells the name that users see")]
         pub(crate) enum Code {
             $($variant,)*
         }
