@@ -95,6 +95,9 @@ pub(crate) trait Host {
 
     fn event(&mut self, place: Place, event: Event<'_>);
 
+    /// An instruction has written a variable. None is a result that nobody has needed yet.
+    fn wrote(&mut self, _: Place, _: VarId, _value: Option<u16>) {}
+
     fn choose(&mut self, _: Place, _: &Menu) -> Option<Choice> {
         None
     }

@@ -101,6 +101,9 @@ impl<'a> Machine<'a> {
                     }
                     _ => self.execute(effect, &instruction, &mut thread).map_err(halt)?,
                 }
+                if let Some(id) = effect.written().and_then(|written| self.variable(written).ok()) {
+                    self.host.wrote(place, id, self.memory.written(id));
+                }
             }
             match self.follow(&instruction, &mut thread).map_err(halt)? {
                 Some(offset) => next = offset,

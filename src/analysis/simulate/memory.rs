@@ -52,6 +52,14 @@ impl Memory {
         }
     }
 
+    /// None for a variable that has not been written, or whose result is still open.
+    pub fn written(&self, id: VarId) -> Option<u16> {
+        match *self.variables.get(&id)? {
+            Cell::Known(value) => Some(value),
+            Cell::Open(result) => self.results[result].1,
+        }
+    }
+
     pub fn write(&mut self, id: VarId, cell: Cell) {
         self.variables.insert(id, cell);
     }

@@ -1,6 +1,8 @@
 //! Runs bytecode as the engine would, and asks a [`Host`] for all that the script does not decide.
 
 mod host;
+#[cfg(test)]
+mod locals;
 mod machine;
 mod memory;
 mod mentions;

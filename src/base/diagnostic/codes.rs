@@ -264,6 +264,25 @@ codes! {
         "An entry of the init script is malformed, or the script is too long for the game. The message says which.";
     InvalidMenu = "invalid-menu", Error,
         "The game cannot show this menu. The message says which part to change.";
+    InvalidArithmetic = "invalid-arithmetic", Error,
+        "While the game runs, a script can only add, subtract, and multiply by a constant. Use a loop, or compare with \
+         each value.";
+    InvalidAssignment = "invalid-assignment", Error,
+        "Only a variable, a local or a flag can be given a value. Declare a local with 'var NAME = VALUE'.";
+    InvalidLibrary = "invalid-library", Error,
+        "A library holds only constants, texts, procs, actions, imports and directives, and libraries cannot import \
+         each other in a circle. Move the code into a proc, or what both need into a third library.";
+    InvalidPlaceholder = "invalid-placeholder", Error,
+        "This placeholder cannot be filled in. Write it as in '{PLAYER}' or '{ITEM ITEM_POTION}', and use fewer in one \
+         message.";
+    InvalidProc = "invalid-proc", Error,
+        "A proc is copied to each place that calls it, so it cannot call itself. It has a result only if it has a \
+         'Return VALUE'. The message says what to change.";
+    OutOfVariables = "out-of-variables", Error,
+        "The game has few variables for locals, and the script's own code or a shared script uses some of them. Keep \
+         fewer locals in use at once, or keep a value in one of the tree's variables.";
+    UnsetLocal = "unset-local", Error,
+        "A jump leads past the 'var' line of this local, so it would have no value. Declare it above the jump.";
     InvalidSlot = "invalid-slot", Error,
         "A slot is a number from 1 up. Change the number after '#'.";
     InvalidTarget = "invalid-target", Error,

@@ -92,6 +92,11 @@ impl Graph {
         }
     }
 
+    /// The nodes one edge away. The edges of a return in [`Graph::following_calls`] are left out.
+    pub fn neighbours(&self, direction: Direction, node: usize) -> impl Iterator<Item = usize> {
+        self.adjacency(direction).of(node).iter().copied().filter(|next| *next < self.nodes)
+    }
+
     /// For each node, whether it is a seed or can be reached from one. A node that `stops` is
     /// reached, but leads no further.
     pub fn reach(

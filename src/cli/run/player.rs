@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::given::{self, Given};
 use super::halt;
 use super::names::Names;
-use super::transcript::{self, Buffers, Summary};
+use super::transcript::{self, Buffers, Locals, Summary};
 use crate::analysis::decompile::Class;
 use crate::analysis::simulate::{Changes, Choice, Event, Halt, Host, Menu, Message, Place, Question, ScriptFile};
 use crate::base::diagnostic::{Code, Diagnostic, Level, counted};
@@ -22,6 +22,7 @@ pub(super) struct Player<'a> {
     given: Given,
     console: &'a Console,
     buffers: Buffers,
+    locals: Locals,
     /// Why some text is missing, each said once.
     complaints: FxHashSet<String>,
     /// What is wrong with the `--choose` that stopped the run.
@@ -30,8 +31,8 @@ pub(super) struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub fn new(library: Library<'a>, names: &'a Names<'a>, given: Given, console: &'a Console) -> Player<'a> {
-        let (buffers, complaints) = Default::default();
-        Player { library, names, given, console, buffers, complaints, bad_choice: None }
+        let (buffers, locals, complaints) = Default::default();
+        Player { library, names, given, console, buffers, locals, complaints, bad_choice: None }
     }
 
     pub fn finish(mut self, outcome: Result<Place, Halt>, changes: &Changes, steps: u64) {
@@ -45,7 +46,7 @@ impl<'a> Player<'a> {
                 format!("remove '--choose {first}' and those after it, or check that this is the path you meant");
             self.library.report(Diagnostic::new(Code::UnusedChoice, message).help(help), place);
         }
-        let mut summary = Summary::new(changes, &self.given, self.names, self.console.is_verbose);
+        let mut summary = Summary::new(changes, &self.locals, &self.given, self.names, self.console.is_verbose);
         let (file, line) = self.position(place);
         let position = line.map_or_else(|| format!("{file}, offset {}", place.offset), |line| format!("{file}:{line}"));
         let text = format!("\n{} at {position}\n{}", if outcome.is_ok() { "Ended" } else { "Stopped" }, summary.text());
@@ -149,6 +150,10 @@ impl Host for Player<'_> {
                 }
             }
         }
+    }
+
+    fn wrote(&mut self, place: Place, variable: VarId, value: Option<u16>) {
+        self.locals.note(self.library.script(place).program.local_at(place.offset, variable), variable, value);
     }
 
     fn choose(&mut self, place: Place, menu: &Menu) -> Option<Choice> {

@@ -1,6 +1,6 @@
 //! How messages, commands and changes are written out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
@@ -11,8 +11,8 @@ use crate::analysis::decompile::Class;
 use crate::analysis::simulate::Changes;
 use crate::base::effect::Effect;
 use crate::base::game::{MovementId, VarId};
-use crate::base::source::is_identifier;
-use crate::formats::bytecode::Offset;
+use crate::base::source::{Symbol, is_identifier};
+use crate::formats::bytecode::{LocalUse, Offset};
 use crate::languages::commands::{Kind, Role};
 use crate::workspace::model::Loaded;
 
@@ -25,6 +25,10 @@ impl Buffers {
         let content = match (instruction.role(), values) {
             (Some(Role::BufferPlayerName), _) => Some("<player>".into()),
             (Some(Role::BufferRivalName), _) => Some("<rival>".into()),
+            (Some(Role::BufferSpeciesName), &[_, species, ..]) if species < VarId::FIRST.0.into() => {
+                Some(format!("<species {species}>"))
+            }
+            (Some(Role::BufferMoveName), &[_, id]) if id < VarId::FIRST.0.into() => Some(format!("<move {id}>")),
             // A variable's number is left where its value is unknown.
             (_, &[_, value]) if value == instruction.values[1] && value >= VarId::FIRST.0.into() => None,
             (Some(Role::BufferNumber), [_, value]) => Some(value.to_string()),
@@ -57,6 +61,26 @@ impl Buffers {
     }
 }
 
+/// What has become of a Rotom script's locals.
+#[derive(Default)]
+pub(super) struct Locals {
+    /// The last value of each.
+    values: BTreeMap<Symbol, Option<u16>>,
+    /// The variables that hold a local or a temporary now, and so nothing that the author named.
+    borrowed: BTreeSet<VarId>,
+}
+
+impl Locals {
+    pub fn note(&mut self, local: Option<&LocalUse>, variable: VarId, value: Option<u16>) {
+        let Some(local) = local else {
+            self.borrowed.remove(&variable);
+            return;
+        };
+        self.borrowed.insert(variable);
+        self.values.extend(local.name.map(|name| (name, value)));
+    }
+}
+
 /// A bar before each line, and a bare one where the box is cleared.
 pub(super) fn dialogue(text: &str) -> String {
     let pages = text.split("\\r").filter(|page| !page.is_empty()).map(|page| {
@@ -84,7 +108,10 @@ pub(super) fn command(
             names.commands.variables().get(stored.into()).filter(|_| kind.is_flexible() || kind.needs_variable());
         let text = match (written, variable) {
             (Some(written), _) => written.to_owned(),
-            (None, Some(variable)) => names.spell(Class::Variable, variable.0),
+            (None, Some(variable)) => {
+                let local = script.program.local_at(instruction.offset, variable).and_then(|local| local.name);
+                local.map_or_else(|| names.spell(Class::Variable, variable.0), |name| name.to_string())
+            }
             (None, None) if kind.is_relative() => {
                 let label = script.program.label_at(Offset(stored)).filter(|label| is_identifier(label.name.as_str()));
                 let movements = || inline_action(script, Offset(stored), names).filter(|_| kind == Kind::Action);
@@ -114,12 +141,13 @@ fn inline_action(script: &Loaded, offset: Offset, names: &Names) -> Option<Strin
 /// What differs from before the run.
 pub(super) struct Summary {
     lines: Vec<String>,
+    named_locals: Vec<String>,
     assumed: Vec<String>,
     pub json: Map<String, Value>,
 }
 
 impl Summary {
-    pub fn new(changes: &Changes, given: &Given, names: &Names, with_locals: bool) -> Summary {
+    pub fn new(changes: &Changes, own: &Locals, given: &Given, names: &Names, with_locals: bool) -> Summary {
         let assumed: Vec<_> = given.assumed().map(|(class, number)| names.spell(class, number)).collect();
         let (mut lines, mut json) = (Vec::new(), Map::new());
         let flags: Vec<_> = changes.flags.iter().map(|(flag, is_set)| (flag.0, *is_set)).collect();
@@ -138,26 +166,25 @@ impl Summary {
             json.insert(key.into(), object.into());
         }
         let (mut saved, mut locals) = (Map::new(), Map::new());
-        for (&VarId(number), &value) in &changes.variables {
+        for (&VarId(number), &value) in changes.variables.iter().filter(|(id, _)| !own.borrowed.contains(id)) {
             let (name, is_saved) =
                 (names.spell(Class::Variable, number), names.commands.variables().saved.contains(&number));
             if is_saved && !differs(given, Class::Variable, number, value) {
                 continue;
             }
             if is_saved || with_locals {
-                lines.push(format!(
-                    "{name} = {}",
-                    value.map_or("a result that only the game knows".into(), |value| value.to_string())
-                ));
+                lines.push(assignment(&name, value));
             }
             (if is_saved { &mut saved } else { &mut locals }).insert(name, json!(value));
         }
+        locals.extend(own.values.iter().map(|(name, value)| (name.to_string(), json!(value))));
+        let named_locals = own.values.iter().map(|(name, value)| assignment(name.as_str(), *value)).collect();
         json.extend([
             ("variables".into(), saved.into()),
             ("locals".into(), locals.into()),
             ("assumed".into(), json!(assumed)),
         ]);
-        Summary { lines, assumed, json }
+        Summary { lines, named_locals, assumed, json }
     }
 
     pub fn text(&self) -> String {
@@ -166,8 +193,15 @@ impl Summary {
         };
         let changed =
             list(if self.lines.is_empty() { "No flag or saved variable changed." } else { "Changed:" }, &self.lines);
-        if self.assumed.is_empty() { changed } else { changed + &list("Taken as 0, with no --set:", &self.assumed) }
+        let more = [("Locals, as last set:", &self.named_locals), ("Taken as 0, with no --set:", &self.assumed)];
+        more.iter()
+            .filter(|(_, lines)| !lines.is_empty())
+            .fold(changed, |text, (title, lines)| text + &list(title, lines))
     }
+}
+
+fn assignment(name: &str, value: Option<u16>) -> String {
+    format!("{name} = {}", value.map_or("a result that only the game knows".into(), |value| value.to_string()))
 }
 
 /// Where the value before is not known to be the same, a write counts.

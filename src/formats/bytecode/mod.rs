@@ -48,6 +48,17 @@ pub(crate) struct Program {
     pub fields: Vec<Field>,
     /// The names written in a `.s` file, in its order. Empty unless the assembler was asked to map the source.
     pub uses: Vec<NameUse>,
+    /// In order of offset.
+    pub locals: Vec<LocalUse>,
+}
+
+/// An instruction that uses a variable which the Rotom compiler chose.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LocalUse {
+    pub offset: Offset,
+    pub variable: crate::base::game::VarId,
+    /// The local that the variable holds there. None for part of a calculation.
+    pub name: Option<Symbol>,
 }
 
 /// A name as it stands in a script's own text. The place that defines a name counts as a use of it too.
@@ -102,6 +113,12 @@ impl Program {
     pub fn field_at(&self, offset: Offset) -> Option<&Field> {
         let after = self.fields.partition_point(|field| field.offset <= offset);
         self.fields[..after].last().filter(|field| offset.index() < field.offset.index() + field.width.bytes())
+    }
+
+    /// What the instruction at `offset` uses this variable for, if the Rotom compiler chose it.
+    pub fn local_at(&self, offset: Offset, variable: crate::base::game::VarId) -> Option<&LocalUse> {
+        let first = self.locals.partition_point(|local| local.offset < offset);
+        self.locals[first..].iter().take_while(|local| local.offset == offset).find(|local| local.variable == variable)
     }
 
     /// The first label at `offset`.

@@ -21,10 +21,49 @@ pub(crate) struct Literal {
     warnings: Vec<Diagnostic>,
 }
 
+/// A control code that a script asks for by a name of the language, and not of the character map.
+#[derive(Clone, Copy)]
+pub(crate) enum ControlCode {
+    Color(u16),
+    /// `kind` is the first number of a `STRVAR_1`.
+    Buffer {
+        kind: u8,
+        buffer: u16,
+    },
+}
+
+impl ControlCode {
+    fn units(self) -> Vec<u16> {
+        match self {
+            ControlCode::Color(color) => vec![codes::COMMAND, 0xFF00, 1, color],
+            ControlCode::Buffer { kind, buffer } => vec![codes::COMMAND, 0x0100 | u16::from(kind), 2, buffer, 0],
+        }
+    }
+}
+
 impl Literal {
+    /// Gives the [`ControlCode::Buffer`] for the braces at `offset` another buffer.
+    pub fn set_buffer(&mut self, offset: usize, buffer: u16) {
+        if let Some(start) = self.origins.iter().position(|origin| *origin == offset) {
+            self.text.0[start + 3] = buffer;
+        }
+    }
+
     /// `inside` is what stands between the quotes, untouched, and `span` is where.
     pub fn read(inside: &str, span: Span, charmap: &Charmap) -> Result<Literal, Vec<Diagnostic>> {
+        Literal::read_replacing(inside, span, charmap, &[])
+    }
+
+    /// Each replacement is a control code for the braces that open at an offset. They are in order of offset.
+    pub fn read_replacing(
+        inside: &str,
+        span: Span,
+        charmap: &Charmap,
+        replacements: &[(usize, ControlCode)],
+    ) -> Result<Literal, Vec<Diagnostic>> {
+        let replacements: Vec<_> = replacements.iter().map(|(offset, code)| (*offset, code.units())).collect();
         let mut reader = Reader::new(charmap, Dialect::Literal);
+        reader.replacements = &replacements;
         reader.origins = Some(Vec::new());
         reader.read(inside);
         if !reader.faults.is_empty() {

@@ -42,11 +42,13 @@ pub(super) struct Reader<'a> {
     pub faults: Vec<Fault>,
     /// When kept, the offset in the text that each unit came from.
     pub origins: Option<Vec<usize>>,
+    /// The units that stand for the braces which open at each of these offsets, in order of offset.
+    pub replacements: &'a [(usize, Vec<u16>)],
 }
 
 impl<'a> Reader<'a> {
     pub fn new(charmap: &'a Charmap, dialect: Dialect) -> Reader<'a> {
-        Reader { charmap, dialect, units: Vec::new(), faults: Vec::new(), origins: None }
+        Reader { charmap, dialect, units: Vec::new(), faults: Vec::new(), origins: None, replacements: &[] }
     }
 
     pub fn read(&mut self, text: &str) {
@@ -151,6 +153,10 @@ impl<'a> Reader<'a> {
             self.faults.push((open..open + 1, mistakes::unclosed_brace()));
             return open + 1;
         };
+        if let Ok(index) = self.replacements.binary_search_by_key(&open, |(offset, _)| *offset) {
+            self.units.extend(&self.replacements[index].1);
+            return close + 1;
+        }
         let inside = &text[open + 1..close];
         if inside == "TRNAME" && self.dialect != Dialect::Chatot && !in_name {
             self.trainer_name(text, close + 1);

@@ -35,7 +35,7 @@ pub(crate) use glyphs::Glyphs;
 pub(crate) use header::ambiguous_ids;
 pub(crate) use layout::{Line, Metrics, TextBox};
 pub(crate) use lines::key_of_path;
-pub(crate) use literal::Literal;
+pub(crate) use literal::{ControlCode, Literal};
 pub(crate) use menu::MenuLayout;
 pub(crate) use msgenc::leading_number;
 pub(crate) use numbering::{Numbered, Reach, Request};

@@ -74,6 +74,12 @@ impl<'a> Assembler<'a> {
         self.0.include(name, quoted, span);
     }
 
+    /// The text of the file that `#include "name"` in the file `beside` would read.
+    pub fn find_text(&self, name: &str, beside: FilePath) -> Result<Arc<Source>, Diagnostic> {
+        let (settings, files) = (self.0.unit.settings, self.0.unit.files);
+        super::search::Search { settings, files, name, beside: Some(beside) }.open(|path| files.text(path))
+    }
+
     /// `#define`, with all that follows the name as text: `" 5"`, or `"(x) (x + 1)"`.
     pub fn define(&mut self, name: Symbol, rest: &str, span: Span) -> Result<(), Diagnostic> {
         let mut tokens = relex(rest, span);

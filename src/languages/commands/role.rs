@@ -95,7 +95,9 @@ roles! {
     BufferPlayerName = "buffer-player-name",
     BufferRivalName = "buffer-rival-name",
     BufferItemName = "buffer-item-name",
+    BufferMoveName = "buffer-move-name",
     BufferNumber = "buffer-number",
+    BufferSpeciesName = "buffer-species-name",
     /// Sends the player to the last Pokémon Center.
     BlackOut = "black-out",
     PlayerGender = "player-gender",

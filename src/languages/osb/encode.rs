@@ -1,6 +1,6 @@
 //! A Rotom tree to records.
 
-use super::mapping::{self, MAX_ARGUMENTS, MAX_BRANCHES, MORE, PATH, PREFIX, REVISION, tree};
+use super::mapping::{self, MAX_ARGUMENTS, MAX_BRANCHES, MORE, PATH, PREFIX, REVISION, STATEMENT_REVISION, tree};
 use super::{Argument, Branch, Call, Chain, Comparison, Method, Parameter, Piece, Record, RecordKind};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Source;
@@ -55,6 +55,7 @@ impl Encoder<'_> {
             StatementKind::While(branch) => {
                 self.tree(tree::WHILE, vec![ours("while", [argument(&branch.condition)?])], &branch.body)
             }
+            StatementKind::Match(choice) if has_range(choice) => Ok(as_source(kind)),
             StatementKind::Match(choice) => self.arms(choice),
             _ => return flat_statement(kind),
         };
@@ -97,7 +98,17 @@ impl Encoder<'_> {
     }
 }
 
-/// A statement that holds no block.
+fn has_range(choice: &syntax::Match) -> bool {
+    choice.cases.iter().flat_map(|case| &case.values).any(|value| matches!(value.kind, ExprKind::Range { .. }))
+}
+
+/// For a statement that OSB has no records for.
+fn as_source(kind: &StatementKind) -> Record {
+    let source = syntax::print(&[kind.clone().into()]);
+    ours("statement", [Argument::integer(STATEMENT_REVISION), text(source.trim())])
+}
+
+/// A statement that holds no block of records.
 fn flat_statement(kind: &StatementKind) -> Encoded<Vec<Record>> {
     Ok(vec![match kind {
         StatementKind::Include { path, angled: false } => ours("include", [text(path)]),
@@ -124,6 +135,14 @@ fn flat_statement(kind: &StatementKind) -> Encoded<Vec<Record>> {
         StatementKind::Menu(menu) => RecordKind::Tree { tree_type: tree::MENU, body: menu_records(menu)? }.into(),
         StatementKind::Break => ours("break", []),
         StatementKind::Continue => ours("continue", []),
+        StatementKind::Declare { .. }
+        | StatementKind::Enum(_)
+        | StatementKind::Import(_)
+        | StatementKind::Assign { .. }
+        | StatementKind::For(_)
+        | StatementKind::Proc(_)
+        | StatementKind::MenuBlock(_)
+        | StatementKind::Conditional(_) => as_source(kind),
         StatementKind::Blank
         | StatementKind::Comment { .. }
         | StatementKind::Action { .. }
@@ -191,6 +210,7 @@ fn argument(expr: &Expr) -> Encoded<Argument> {
             Argument::Call(call(PATH, [module, label].map(|name| Argument::Label(name.symbol.as_str().into()))))
         }
         ExprKind::Call(function) => Argument::Call(written_call(function)?),
+        ExprKind::Range { .. } => unreachable!("a statement with a range is stored as source"),
         ExprKind::Action(body) => Argument::Call(inline_action(body)?),
         ExprKind::Unary(operator, operand) => match (operator, &operand.kind) {
             (UnaryOp::Negate, ExprKind::Number(value @ 1.., _)) => Argument::integer(-value),

@@ -6,6 +6,9 @@ use crate::languages::rotom::syntax::BinaryOp;
 /// Goes up when a file of ours would be misread by an older reader.
 pub(super) const REVISION: i64 = 1;
 
+/// Of the Rotom source in a `rotom.statement` call.
+pub(super) const STATEMENT_REVISION: i64 = 1;
+
 /// Starts the name of every call that is a part of the language and not a command.
 pub(super) const PREFIX: &str = "rotom.";
 

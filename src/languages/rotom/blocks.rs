@@ -6,6 +6,7 @@ use super::instruction::{Instruction, Operand, Value};
 use super::typed::{Label, Layout, is_generated};
 use crate::base::effect::Effect;
 use crate::base::flow::Flow;
+use crate::base::game::Slot;
 use crate::base::source::{Span, Symbol};
 use crate::languages::commands::{Command, Commands, Role};
 
@@ -100,6 +101,11 @@ impl<'b> Listing<'b> {
 
     pub fn matching(&self, test: impl Fn(Node<'b>) -> bool) -> impl Iterator<Item = usize> {
         (0..self.nodes.len()).filter(move |at| test(self.nodes[*at]))
+    }
+
+    /// The nodes at which the scripts of these slots start.
+    pub fn starts_of(&self, layout: &Layout, slots: &[Slot]) -> Vec<usize> {
+        slots.iter().filter_map(|slot| self.label(layout.slots.get(slot.index()?)?.name)).collect()
     }
 
     /// Where the game can start. Any label may be in a table that comes from another file.

@@ -1,7 +1,7 @@
 //! What a script needs to know about the project around it.
 
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::game::{BankId, MessageId, ScriptId, Slot};
+use crate::base::game::{BankId, MessageId, ScriptId, Slot, VarId};
 use crate::base::source::{FilePath, Span, Symbol};
 use crate::formats::text::{Font, TextBox};
 
@@ -21,6 +21,13 @@ pub(crate) enum ScriptHome {
     ThisMap,
     /// Its id is a slot, and the file that names it runs only on other maps.
     OtherMap,
+}
+
+/// The variables that a script, and the scripts that it runs, may read and may write.
+#[derive(Default)]
+pub(crate) struct VariableUse {
+    pub reads: Vec<VarId>,
+    pub writes: Vec<VarId>,
 }
 
 /// Each question is asked only by a script that needs the answer, so reading files for it adds no
@@ -56,6 +63,12 @@ pub(crate) trait Host {
 
     /// The script's slots that a map's init script runs on a transition, a load or a resume.
     fn slots_run_while_loading(&self) -> Vec<Slot>;
+
+    /// None where that cannot be known.
+    fn variables_of_shared(&self, id: ScriptId) -> Option<VariableUse>;
+
+    /// The variables that the init scripts and events of the script's maps test, each as a name or a number.
+    fn variables_of_maps(&self) -> Vec<String>;
 }
 
 /// A single file, compiled with nothing but a command database.
@@ -100,6 +113,14 @@ impl Host for NoProject {
     }
 
     fn slots_run_while_loading(&self) -> Vec<Slot> {
+        Vec::new()
+    }
+
+    fn variables_of_shared(&self, _: ScriptId) -> Option<VariableUse> {
+        None
+    }
+
+    fn variables_of_maps(&self) -> Vec<String> {
         Vec::new()
     }
 }

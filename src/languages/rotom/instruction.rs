@@ -26,6 +26,29 @@ pub(super) enum ConstantKind {
     Script(ScriptHome),
     /// A variable, an item, a message and so on, going by where the name is defined.
     Named(ValueKind),
+    /// The number itself, even where a variable has that number.
+    Exact,
+    /// Until variables are allocated, the value is only some variable's number, for a macro to see.
+    Local(LocalId),
+}
+
+/// Which of the file's locals and temporaries, counted from 0.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct LocalId(pub u32);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Variable {
+    Game(VarId),
+    Local(LocalId),
+}
+
+impl From<Variable> for Constant {
+    fn from(variable: Variable) -> Constant {
+        match variable {
+            Variable::Game(id) => Constant::number(id.0.into()),
+            Variable::Local(id) => Constant { value: VarId::FIRST.0.into(), kind: ConstantKind::Local(id) },
+        }
+    }
 }
 
 impl Constant {
@@ -33,9 +56,14 @@ impl Constant {
         Constant { value, kind: ConstantKind::Number }
     }
 
+    pub fn local(self) -> Option<LocalId> {
+        if let ConstantKind::Local(id) = self.kind { Some(id) } else { None }
+    }
+
     pub fn value_kind(self) -> Option<ValueKind> {
         match self.kind {
-            ConstantKind::Number => None,
+            ConstantKind::Number | ConstantKind::Exact => None,
+            ConstantKind::Local(_) => Some(ValueKind::Variable),
             ConstantKind::Flag => Some(ValueKind::Flag),
             ConstantKind::Script(_) => Some(ValueKind::Script),
             ConstantKind::Named(kind) => Some(kind),
@@ -80,6 +108,16 @@ impl Operand {
             Value::Constant(constant) => Some(constant.value),
             _ => None,
         }
+    }
+
+    pub fn local(self) -> Option<LocalId> {
+        if let Value::Constant(constant) = self.value { constant.local() } else { None }
+    }
+
+    /// For an operand that the engine takes for a variable.
+    pub fn variable(self) -> Option<Variable> {
+        let named = || Some(Variable::Game(VarId(self.constant()?.try_into().ok()?)));
+        self.local().map(Variable::Local).or_else(named)
     }
 
     pub fn is(self, variable: VarId) -> bool {
@@ -141,6 +179,15 @@ pub(super) enum Origin {
     Comparison(ComparisonForm),
     /// A menu opens or closes something with it, unless the script has that open already.
     MenuSetup,
+    /// It copies one variable to another, and is left out if both get the same variable.
+    Copy,
+    /// It jumps to the end of a proc or a menu, and is left out if that is the next place anyway.
+    Leave,
+    /// It fills the buffer for one of a string's placeholders. Which buffer is decided later.
+    Placeholder {
+        string: LiteralId,
+        index: usize,
+    },
     /// The `CallIf` of a case. It is right only if no later case can match once the callee returns.
     CaseCall {
         subject: VarId,
@@ -171,6 +218,14 @@ impl Instruction {
         let operands = command.operands().iter().zip(arguments);
         let operands = operands.map(|(operand, argument)| Operand::new(operand.kind, *argument, span)).collect();
         Instruction::new(Op::Command(command.opcode), operands, span)
+    }
+
+    /// `values` are in binary order. Operands past them are 0.
+    pub fn of_values(command: &Command, values: &[Constant], span: Span) -> Instruction {
+        let values = values.iter().copied().chain(std::iter::repeat(Constant::number(0)));
+        let operands = command.operands().iter().zip(values);
+        let operands = operands.map(|(it, value)| Operand { value: Value::Constant(value), kind: it.kind, span });
+        Instruction::new(Op::Command(command.opcode), operands.collect(), span)
     }
 
     pub fn of_piece(piece: &Piece, span: Span) -> Instruction {

@@ -5,10 +5,10 @@ use super::blocks::{Block, Content};
 use super::instruction::{Constant, Instruction, Op, Operand, Value};
 use super::reporter::Reporter;
 use super::resolve::Directive;
-use super::typed::{Layout, is_generated};
+use super::typed::{Layout, Local, is_generated};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::game::{BankId, NO_HOVER};
-use crate::formats::bytecode::{ALIGNMENT, NameUse, Program, TABLE_END, Width};
+use crate::base::game::{BankId, NO_HOVER, VarId};
+use crate::formats::bytecode::{ALIGNMENT, LocalUse, NameUse, Program, TABLE_END, Width};
 use crate::formats::text::Request;
 use crate::languages::asm::{Argument, Assembler};
 use crate::languages::commands::{Command, Commands, Kind, Piece, Role, TextPlace};
@@ -17,6 +17,7 @@ use crate::languages::commands::{Command, Commands, Kind, Piece, Role, TextPlace
 pub(crate) struct Object {
     pub(super) layout: Layout,
     pub(super) blocks: Vec<Block>,
+    pub(super) locals: Vec<Local>,
     /// What each string asks of its bank, by [`LiteralId`](super::instruction::LiteralId).
     pub(super) literals: Vec<(BankId, Request)>,
     /// They give a new assembler the macros and names that the file had.
@@ -34,10 +35,11 @@ pub(super) fn link(
     host: &dyn Host,
     mut reporter: Reporter,
 ) -> (Program, Vec<Diagnostic>) {
-    let mut linker = Linker { object, assembler, commands, host, reporter: &mut reporter };
+    let mut linker = Linker { object, assembler, commands, host, reporter: &mut reporter, locals: Vec::new() };
     linker.file();
     let (mut program, problems) = linker.assembler.finish();
     program.labels.retain(|label| !is_generated(label.name));
+    program.locals = linker.locals;
     program.uses = object.uses.clone();
     (program, reporter.finish(problems))
 }
@@ -48,6 +50,7 @@ struct Linker<'r, 'a> {
     commands: &'r Commands,
     host: &'r dyn Host,
     reporter: &'r mut Reporter,
+    locals: Vec<LocalUse>,
 }
 
 impl Linker<'_, '_> {
@@ -65,6 +68,7 @@ impl Linker<'_, '_> {
                 if self.reporter.is_stopped() {
                     return;
                 }
+                self.note_locals(instruction);
                 let numbered = self.number_strings(instruction);
                 let emitted = self.emit(numbered.as_ref().unwrap_or(instruction));
                 _ = self.reporter.check(emitted, instruction.span);
@@ -72,6 +76,15 @@ impl Linker<'_, '_> {
         }
         if !self.object.layout.is_unpadded {
             _ = self.reporter.check(self.assembler.pad_to(ALIGNMENT, file), file);
+        }
+    }
+
+    fn note_locals(&mut self, instruction: &Instruction) {
+        for operand in &instruction.operands {
+            if let Some((local, number)) = operand.local().zip(operand.constant()) {
+                let (offset, name) = (self.assembler.offset(), self.object.locals[local.0 as usize].name);
+                self.locals.push(LocalUse { offset, variable: VarId(number as u16), name });
+            }
         }
     }
 

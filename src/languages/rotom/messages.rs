@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Host;
 use super::blocks::{self, Block, Listing, Node};
-use super::instruction::{Instruction, Operand, Value};
+use super::instruction::{Constant, Instruction, Operand, Value};
 use super::link::{wide_form, widen};
 use super::reporter::{Checked, Reporter};
 use super::syntax::{Expr, ExprKind};
@@ -14,7 +14,7 @@ use crate::base::flow::{Direction, Graph};
 use crate::base::game::{BankId, PLAIN_SIGNPOST, VarId};
 use crate::base::source::Span;
 use crate::formats::text::{self, Literal, MenuLayout, Reach, Request, TextBox};
-use crate::languages::commands::{Commands, Kind, MenuReader, Text, TextBank, TextPlace};
+use crate::languages::commands::{Commands, Kind, MenuReader, Role, Text, TextBank, TextPlace};
 
 /// A string as it was written. Which box it has to fit is not known yet.
 #[derive(Clone)]
@@ -22,6 +22,17 @@ pub(super) struct StringLiteral {
     literal: Literal,
     /// It is written in `format(...)`.
     wraps: bool,
+    pub placeholders: Vec<Placeholder>,
+}
+
+/// A place in a string, such as `{PLAYER}`, whose buffer the compiler fills.
+#[derive(Clone, Copy)]
+pub(super) struct Placeholder {
+    /// Of its opening brace, in the string as it is written.
+    pub offset: usize,
+    /// The command that fills the buffer, and what that takes after the buffer's number.
+    pub role: Role,
+    pub value: Option<Constant>,
 }
 
 pub(super) fn is_string(expr: &Expr) -> bool {
@@ -33,29 +44,17 @@ pub(super) fn is_string(expr: &Expr) -> bool {
 }
 
 impl StringLiteral {
-    /// `expr` is a string, or `format` of one.
-    pub fn read(expr: &Expr, host: &dyn Host, reporter: &mut Reporter) -> Checked<StringLiteral> {
-        let (string, wraps) = match &expr.kind {
-            ExprKind::Call(call) if call.arguments.len() == 1 => (&call.arguments[0], true),
-            _ => (expr, false),
-        };
-        let ExprKind::Text(text) = &string.kind else {
-            let error = Diagnostic::new(Code::MisplacedString, "'format' takes one string");
-            let help = "write format(\"Text\"); the width of the box is set in rotom.toml";
-            return reporter.fail(error.help(help), expr.at);
-        };
-        let span = reporter.span(string.at);
-        let text_box = reporter.check_once(host.text_box(), span)?;
-        let quoted = span.range();
-        let inside =
-            if quoted.len() == text.len() + 2 { Span::new(span.file, quoted.start + 1..quoted.end - 1) } else { span };
-        let literal = Literal::read(text, inside, text_box.charmap).map_err(|errors| reporter.report_all(errors))?;
-        Ok(StringLiteral { literal, wraps })
+    pub fn new(literal: Literal, wraps: bool, placeholders: Vec<Placeholder>) -> StringLiteral {
+        StringLiteral { literal, wraps, placeholders }
+    }
+
+    pub fn set_buffer(&mut self, placeholder: usize, buffer: u16) {
+        self.literal.set_buffer(self.placeholders[placeholder].offset, buffer);
     }
 
     /// None outside a project.
     pub fn empty(span: Span, host: &dyn Host) -> Option<StringLiteral> {
-        Some(StringLiteral { literal: Literal::read("", span, host.text_box().ok()?.charmap).ok()?, wraps: false })
+        Some(StringLiteral::new(Literal::read("", span, host.text_box().ok()?.charmap).ok()?, false, Vec::new()))
     }
 }
 
@@ -146,7 +145,7 @@ impl Messages<'_> {
         if instruction.command(self.commands).is_some_and(|command| command.draws_at_once(place)) {
             text_box = text_box.instant();
         }
-        let StringLiteral { mut literal, wraps } = string;
+        let StringLiteral { mut literal, wraps, .. } = string;
         if wraps {
             literal = literal.wrapped(&text_box).map_err(|errors| self.reporter.report_all(errors))?;
         }

@@ -4,11 +4,14 @@
 //! text -parse-> lossless tree -> statements -resolve-> typed tree -lower-> blocks -link-> bytes
 //! ```
 
+mod allocate;
 mod blocks;
+mod buffers;
 mod host;
 mod init;
 mod instruction;
 mod link;
+mod liveness;
 mod lower;
 mod messages;
 mod reporter;
@@ -31,10 +34,10 @@ use reporter::Reporter;
 use resolve::Scope;
 use syntax::{Statement, SyntaxTree};
 
-pub(crate) use host::{Host, NoProject, ScriptHome, ScriptTarget};
+pub(crate) use host::{Host, NoProject, ScriptHome, ScriptTarget, VariableUse};
 pub(crate) use init::print_init_script;
 pub(crate) use link::Object;
-pub(crate) use resolve::{VisibleNames, slots};
+pub(crate) use resolve::{STANDARD_LIBRARY, VisibleNames, slots};
 
 const MAX_WARNINGS: usize = 200;
 
@@ -83,8 +86,12 @@ impl<'a> Job<'a> {
         if !scope.reporter.has_errors() {
             warn::unreachable_code(&file, &mut scope);
         }
-        let typed::File { layout, body, inline_actions, mut strings, generated_labels } = file;
+        let typed::File { layout, body, inline_actions, mut strings, generated_labels, mut locals } = file;
         let mut blocks = lower::lower(body, inline_actions, generated_labels, commands, &mut scope.reporter);
+        if !scope.reporter.has_errors() {
+            allocate::allocate(&mut blocks, &mut locals, &layout, &mut scope);
+            buffers::choose(&mut blocks, &mut strings, commands, &mut scope.reporter);
+        }
         lower::guard_case_calls(&mut blocks, commands, &mut scope.reporter);
         lower::share_touch_screen(&mut blocks, &layout, commands);
         lower::open_dialog_once(&mut blocks, &mut strings, &layout, commands, host);
@@ -98,7 +105,7 @@ impl<'a> Job<'a> {
 
         let resolve::Finished { assembler, reporter, directives, uses } = scope.finish();
         let diagnostics = shown(reporter.diagnostics().to_vec(), syntax);
-        let object = Object { layout, blocks, literals, directives, uses, diagnostics };
+        let object = Object { layout, blocks, locals, literals, directives, uses, diagnostics };
         let (program, mut diagnostics) = link::link(&object, assembler, commands, host, reporter);
         diagnostics = shown(diagnostics, syntax);
         if let Some(tree) = syntax.filter(|tree| !tree.errors.is_empty()) {

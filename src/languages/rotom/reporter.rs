@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::syntax::At;
 use crate::base::diagnostic::{Code, Diagnostic, MAX_ERRORS};
-use crate::base::source::{FilePath, Span};
+use crate::base::source::{FilePath, Span, Symbol};
 
 /// An error that has been recorded, here or where a name got its meaning.
 #[derive(Clone, Copy)]
@@ -17,6 +17,8 @@ pub(super) struct Reporter {
     pub here: Span,
     /// An include has failed, so an unknown name is probably no further mistake.
     pub names_are_missing: bool,
+    /// The procs being compiled, from the outermost in, each with its call.
+    pub calls: Vec<(Symbol, Span)>,
     diagnostics: Vec<Diagnostic>,
     reported_once: FxHashSet<String>,
     /// Those of the file itself. A mistake in a shared macro or define is met again and again, but shown once.
@@ -30,6 +32,7 @@ impl Reporter {
         Reporter {
             here: Span::new(path, 0..0),
             names_are_missing: false,
+            calls: Vec::new(),
             diagnostics: Vec::new(),
             reported_once: FxHashSet::default(),
             own_errors: 0,
@@ -51,7 +54,15 @@ impl Reporter {
         self.stopped
     }
 
-    pub fn report(&mut self, problem: Diagnostic) -> Reported {
+    pub fn report(&mut self, mut problem: Diagnostic) -> Reported {
+        // The outermost call and the innermost tell enough.
+        let ends = self.calls.first().into_iter().chain(self.calls.last().filter(|_| self.calls.len() > 1));
+        for (proc, call) in ends {
+            problem = match problem.span() {
+                Some(span) if span != *call => problem.also(*call, format!("in this call of '{proc}'")),
+                _ => problem.note(format!("this is inside '{proc}'")),
+            };
+        }
         let is_consequence = self.names_are_missing
             && matches!(problem.code, Code::UndefinedSymbol | Code::UnknownCommand | Code::UnboundRole);
         if is_consequence || self.stopped || self.diagnostics.last() == Some(&problem) {

@@ -2,9 +2,9 @@
 //!
 //! Aliases and directives have done their work and are gone, and so is every statement with an error.
 
-use super::instruction::Instruction;
+use super::instruction::{Instruction, Variable};
 use super::messages::StringLiteral;
-use crate::base::game::{Condition, VarId};
+use crate::base::game::Condition;
 use crate::base::source::{Span, Symbol};
 
 /// Starts each name that the compiler makes up, and no name that an author can write.
@@ -19,6 +19,15 @@ pub(super) struct File {
     /// A [`LiteralId`](super::instruction::LiteralId) is a position in this list.
     pub strings: Vec<StringLiteral>,
     pub generated_labels: LabelMaker,
+    /// A [`LocalId`](super::instruction::LocalId) is a position in this list.
+    pub locals: Vec<Local>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Local {
+    /// None for a temporary, which holds part of a calculation.
+    pub name: Option<Symbol>,
+    pub span: Span,
 }
 
 /// What stands before and after the code.
@@ -73,6 +82,17 @@ pub(super) enum StatementKind {
     Menu(Box<Menu>),
     Break,
     Continue,
+    For(Box<For>),
+    /// Code that stands in place of what was written: a proc's body, a `menu`, or the branch of an `if` on a `const`.
+    Inline(Vec<Statement>),
+    /// A jump to the end of a proc or a `menu`.
+    Leave(Symbol),
+}
+
+pub(super) struct For {
+    pub branch: Branch,
+    /// What runs between two rounds.
+    pub step: Vec<Statement>,
 }
 
 pub(super) struct Action {
@@ -96,6 +116,8 @@ pub(super) enum Test {
     /// Decided while compiling. A condition with an error counts as true.
     Known(bool),
     Not(Box<Test>),
+    /// The statements work out what the test compares.
+    After(Vec<Statement>, Box<Test>),
     And(Box<[Test; 2]>),
     Or(Box<[Test; 2]>),
     Compare {
@@ -114,7 +136,7 @@ pub(super) enum Test {
 /// A variable against a value or another variable.
 #[derive(Clone, Copy)]
 pub(super) struct Comparison {
-    pub subject: VarId,
+    pub subject: Variable,
     pub other: Comparand,
     /// Where `other` is written.
     pub span: Span,
@@ -124,7 +146,7 @@ pub(super) struct Comparison {
 #[derive(Clone, Copy)]
 pub(super) enum Comparand {
     Value(i64),
-    Variable(VarId),
+    Variable(Variable),
 }
 
 /// How a comparison was written, which tells what its author expects of it.
@@ -154,6 +176,8 @@ pub(super) struct Match {
 
 pub(super) struct Case {
     pub values: Vec<Comparison>,
+    /// The first and the last value of each range.
+    pub ranges: Vec<[Comparison; 2]>,
     /// One of its values can match when an earlier case's does.
     pub overlaps: bool,
     pub body: CaseBody,
@@ -193,7 +217,9 @@ pub(super) struct Menu {
     pub prompt: Vec<Instruction>,
     pub has_help: bool,
     /// The commands that add the entries.
-    pub entries: Vec<Instruction>,
+    pub entries: Vec<Statement>,
+    /// Where the game puts the choice.
+    pub result: Variable,
     /// Where each entry leads.
     pub targets: Vec<Symbol>,
     /// Where B leads.

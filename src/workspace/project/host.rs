@@ -3,14 +3,14 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::{Project, ScriptEntry};
+use super::{Project, ScriptEntry, variables};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::game::{BankId, MessageId, Slot};
+use crate::base::game::{BankId, MessageId, ScriptId, Slot};
 use crate::base::source::{FilePath, Files, Source, Symbol};
 use crate::formats::events::Events;
 use crate::formats::headers::tokens_of;
 use crate::formats::text::{Charmap, Font, TextBox};
-use crate::languages::rotom::{Host, NoProject, ScriptTarget};
+use crate::languages::rotom::{Host, NoProject, ScriptTarget, VariableUse};
 
 type Glyphs = (Arc<Charmap>, Arc<Font>);
 
@@ -183,5 +183,13 @@ impl Host for ScriptHost<'_> {
 
     fn slots_run_while_loading(&self) -> Vec<Slot> {
         self.project.slots_run_while_loading(Symbol::new(self.script.name), self.files)
+    }
+
+    fn variables_of_shared(&self, id: ScriptId) -> Option<VariableUse> {
+        variables::of_shared(self.project, id, self.script, self.files)
+    }
+
+    fn variables_of_maps(&self) -> Vec<String> {
+        variables::of_maps(self.project, self.script, self.files)
     }
 }

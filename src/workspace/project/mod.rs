@@ -18,6 +18,7 @@ mod order;
 mod outputs;
 mod scripts;
 pub(crate) mod settings;
+mod variables;
 mod written;
 
 use std::path::{Path, PathBuf};

@@ -24,7 +24,7 @@ script NoSlot:
     while VAR_RESULT
     endwhile
     endmatch
-#ifdef DEBUG
+#undef DEBUG
 script Open #2:
     if VAR_RESULT then
         Mesage 1
@@ -93,9 +93,9 @@ fn conditions() {
         Script::platinum(),
         r#"
 script Main #1:
-    if VAR_0x8000 + 1 == 5 then
+    if VAR_0x8000 % 2 == 1 then
     else if FLAG_LIGHTHOUSE_LAMP_LIT > 0 then
-    else if GetRandom(2) == GetRandom(3) then
+    else if VAR_RESULT == GetRandom(3) then
     else if LockAll() then
     else if ShowYesNoMenu == 0 then
     else if GetRandom(VAR_0x8000, 2) then
@@ -187,7 +187,7 @@ fn slips_that_compile_to_something_else_are_warned_of() {
 fn slips_are_explained_by_their_cause() {
     let script = Script::platinum();
     let compile = |body: &str| script.compile(&super::main_script(&format!("{body}; End"))).expect(1);
-    compile("ApplyMovement 0, action(WalkUp 2, FaceDown)").says("put each movement on a line of its own");
+    compile("ApplyMovement 0, action(WalkUp FaceDown)").says("put each movement on a line of its own");
     compile("Message 999").says("There is no message 999");
     assert_eq!(script.codes(&super::main_script("Message 999; End")), ["message-out-of-range"]);
 }

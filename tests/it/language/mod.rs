@@ -7,6 +7,7 @@ mod init;
 mod limits;
 mod manual;
 mod menus;
+mod procs;
 mod random;
 mod real;
 mod slips;

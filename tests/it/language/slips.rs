@@ -164,7 +164,10 @@ fn a_script_that_runs_while_the_map_loads_has_no_result_variable() {
             format!("#include \"macros/scrcmd.inc\"\n{entry}\nInitScriptEntryEnd\nInitScriptEnd\n"),
         );
         let meant = format!("GetPartyCount VAR_MAP_LOCAL_0x1F; if VAR_MAP_LOCAL_0x1F == 3 then; {then}");
-        fixes(&script, &[(&format!("{slip}; {then}"), "wrong-trigger", &meant)]);
+        let [own, by_hand] =
+            [&format!("{slip}; {then}"), &meant].map(|body| super::main_script(&format!("{body}; End")));
+        assert_eq!(script.bytes(&own), script.bytes(&by_hand));
+        fixes(&script, &[("GetPartyCount", "wrong-trigger", "GetPartyCount VAR_MAP_LOCAL_0x1F")]);
     }
     codes(&script, &[("Call A; End; A:; GetRandom 4", &["wrong-trigger"]), ("End; script B #2:; GetRandom 4", &[])]);
 }

@@ -185,7 +185,26 @@ fn a_result_can_be_given_by_its_commands_built_in_name() {
 
 #[test]
 fn plays_the_quest_to_each_of_its_endings() {
+    play_the_quest(&Tree::fixture("platinum"));
+}
+
+#[test]
+fn the_quest_with_locals_and_procs_plays_the_same_and_is_hardly_larger() {
+    const QUEST: &str = "res/field/scripts/scripts_boathouse.rotom";
     let tree = Tree::fixture("platinum");
+    let size = || {
+        tree.ok(&["compile", QUEST, "-o", "quest.bin", "--deny-warnings"]);
+        tree.bytes("quest.bin").len()
+    };
+    let before = size();
+    tree.write(QUEST, std::fs::read(crate::support::repository().join("fixtures/quest.rotom")).unwrap());
+    println!("{before} bytes with labels, {} without", size());
+    assert!(size() * 10 <= before * 11);
+    tree.ok(&["check", "--deny-warnings"]);
+    play_the_quest(&tree);
+}
+
+fn play_the_quest(tree: &Tree) {
     let found = "--slot Boatwright --set QUEST=FOUND --set CheckItem=1";
     let (returned, nothing) = (json!({"FLAG_PEARL_RETURNED": true}), json!({}));
     for (rest, last_words, flags, variables) in [
@@ -207,7 +226,7 @@ fn plays_the_quest_to_each_of_its_endings() {
         (format!("{found} --choose b"), "Keep it safe", &nothing, json!({})),
         ("--slot Boatwright --set FLAG_PEARL_RETURNED=1".into(), "Not one leak", &nothing, json!({})),
     ] {
-        let events = events(&tree, "res/field/scripts/scripts_boathouse.rotom", &rest);
+        let events = events(tree, "res/field/scripts/scripts_boathouse.rotom", &rest);
         let last = field(&events, "message", "text").pop().unwrap();
         assert!(last.as_str().unwrap().contains(last_words), "{rest}: {last}");
         assert_eq!(field(&events, "summary", "flags"), [flags], "{rest}");

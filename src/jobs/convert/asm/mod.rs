@@ -7,6 +7,7 @@ mod code;
 mod frame;
 mod headers;
 mod init;
+mod libraries;
 mod listing;
 mod outline;
 mod settings;
@@ -24,7 +25,7 @@ use crate::analysis::decode::Table;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::{Source, Symbol, is_identifier};
 use crate::formats::bytecode::{Field, InitScript, Offset, Program};
-use crate::languages::rotom::syntax::{Pragma, StatementKind, parse};
+use crate::languages::rotom::syntax::{Declaration, Pragma, StatementKind, parse};
 use crate::workspace::project::{Language, ScriptEntry};
 use code::{Speller, end_of, is_test_and_jump, target_of};
 use listing::{Entry, Listing};
@@ -45,6 +46,8 @@ struct Writer<'a> {
     labels: VecDeque<(Offset, Option<u32>, String)>,
     /// Where the statements start that emitted something.
     emitting: FxHashSet<u32>,
+    /// An `if` on a `const` may have left commands out.
+    has_constants: bool,
     next_action_is_unaligned: bool,
 }
 
@@ -78,13 +81,25 @@ pub(super) fn write(
     }
 
     let (tree, (labels, targets)) = (parse(source).0, Default::default());
+    let libraries = libraries::imported(converter, source.path, &tree);
+    let mut declares = |kind: &_| {
+        matches!(
+            kind,
+            StatementKind::Declare { .. }
+                | StatementKind::Enum(_)
+                | StatementKind::Import(_)
+                | StatementKind::Conditional(_)
+        )
+    };
+    let has_constants = tree.iter().any(|statement| statement.any(&mut declares));
     let emitting = program.fields.iter().filter(|field| field.statement.file == source.path);
     let mut writer = Writer {
-        speller: Speller { words, outline: Outline::of(&tree), program, literals, targets, labels },
+        speller: Speller { words, outline: Outline::of(&tree, &libraries), program, literals, targets, labels },
         source,
         entries: Vec::new(),
         labels: VecDeque::new(),
         emitting: emitting.map(|field| field.statement.start).collect(),
+        has_constants,
         next_action_is_unaligned: false,
     };
     writer.write_notes(frame::end_of_preamble(&tree));
@@ -96,7 +111,7 @@ pub(super) fn write(
     writer.entries.push(Entry::Blank);
     writer.code(code);
     let listing = frame::frame(&writer.speller.words, program, preamble, writer.entries);
-    assemble(listing, &settings::in_rotom(&tree, &mut writer.speller.words))
+    assemble(listing, &settings::in_rotom(&tree, &libraries, &mut writer.speller.words))
 }
 
 /// Whether `assembly` names all that a `-D` can change in the script.
@@ -121,7 +136,7 @@ fn settings_of(converter: &Converter<'_>, script: &ScriptEntry, source: &Source,
             frame::include(&mut words, path, *angled);
         }
     }
-    settings::in_rotom(&tree, &mut words)
+    settings::in_rotom(&tree, &libraries::imported(converter, source.path, &tree), &mut words)
 }
 
 impl<'a> Writer<'a> {
@@ -129,9 +144,11 @@ impl<'a> Writer<'a> {
         let Speller { program, words, outline, .. } = &self.speller;
         let own = program.labels.iter().filter(|label| label.span.file == self.source.path);
         let defined = outline.notes.iter().filter_map(|(_, note)| match note {
-            Note::Statement(StatementKind::Alias { name, .. } | StatementKind::Define { name, .. }) => {
-                Some(name.symbol)
-            }
+            Note::Statement(
+                StatementKind::Alias { name, .. }
+                | StatementKind::Define { name, .. }
+                | StatementKind::Declare { name, .. },
+            ) => Some(name.symbol),
             _ => None,
         });
         let defined: FxHashSet<_> = defined.collect();
@@ -169,6 +186,16 @@ impl<'a> Writer<'a> {
             let (first, last) = (run[0], run[run.len() - 1]);
             let moves = self.speller.outline.movements.contains(&first.statement.start);
             self.write_labels(first.offset, moves, has_ended);
+            // The code of a proc or a library is written far from where it runs.
+            let is_in_place = |field: &Field| {
+                field.statement.file == self.source.path
+                    && !self.speller.outline.procs.iter().any(|proc| proc.contains(&field.statement.start))
+            };
+            if !is_in_place(&first) || !is_in_place(&last) {
+                self.entries.push(Entry::Code { forms: self.speller.forms(run), fields: run });
+                has_ended = false;
+                continue;
+            }
             self.write_notes(first.statement.start.max(last.statement.start) + 1);
             self.entries.push(Entry::Code { forms: self.speller.forms(run), fields: run });
             let rest_of_line = self.source.text.get(last.statement.range().end..).unwrap_or_default().lines().next();
@@ -245,7 +272,7 @@ impl<'a> Writer<'a> {
                 Some(self.define(name.symbol, format!("{list} {body}").trim_end()))
             }
             // Without one, each use becomes a number.
-            StatementKind::Alias { value, name } => {
+            StatementKind::Alias { value, name } | StatementKind::Declare { kind: Declaration::Const, name, value } => {
                 words.enclosed(value).map(|value| self.define(name.symbol, &format!(" {value}")))
             }
             // Its comment, which an interrupted run leaves, goes with it.
@@ -265,7 +292,9 @@ impl<'a> Writer<'a> {
             StatementKind::Action { .. } => {
                 (!std::mem::take(&mut self.next_action_is_unaligned)).then(|| Entry::Indented(ALIGN.into()))
             }
-            StatementKind::Command(call) if !self.emitting.contains(&position) && !self.leads_somewhere(call) => {
+            StatementKind::Command(call)
+                if !self.has_constants && !self.emitting.contains(&position) && !self.leads_somewhere(call) =>
+            {
                 self.speller.as_written(call, &[]).map(Entry::Indented)
             }
             _ => None,

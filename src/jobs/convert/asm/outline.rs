@@ -18,6 +18,8 @@ pub(super) struct Outline<'t> {
     pub menus: FxHashMap<u32, Vec<(&'t Expr, bool)>>,
     /// Where the statements start that emit movements.
     pub movements: FxHashSet<u32>,
+    /// From the start of each proc to the statement after it.
+    pub procs: Vec<std::ops::Range<u32>>,
 }
 
 #[derive(Clone, Copy)]
@@ -32,15 +34,24 @@ pub(super) fn start(at: At) -> u32 {
 }
 
 impl<'t> Outline<'t> {
-    pub fn of(file: &'t [Statement]) -> Outline<'t> {
+    pub fn of(file: &'t [Statement], libraries: &'t [Statement]) -> Outline<'t> {
         let mut outline = Outline::default();
         outline.block(file, false);
+        outline.operands_and_movements(libraries);
         outline.notes.make_contiguous().sort_by_key(|(position, _)| *position);
         outline
     }
 
+    /// For code that is copied to where it is used, and so has no place of its own in the assembly.
+    fn operands_and_movements(&mut self, block: &'t [Statement]) {
+        let mut inner = Outline::default();
+        inner.block(block, false);
+        self.operands.extend(inner.operands);
+        self.movements.extend(inner.movements);
+    }
+
     fn block(&mut self, block: &'t [Statement], moves: bool) {
-        for statement in block {
+        for (index, statement) in block.iter().enumerate() {
             let (position, kind) = (start(statement.at), &statement.kind);
             let is_action = matches!(kind, StatementKind::Action { .. });
             self.notes.push_back((position, Note::Statement(kind)));
@@ -78,6 +89,14 @@ impl<'t> Outline<'t> {
                     }
                     let entries = entries.into_iter().flat_map(|entry| [&entry.text].into_iter().chain(&entry.hover));
                     texts.extend(entries.map(|text| (text, false)));
+                }
+                StatementKind::Proc(proc) => {
+                    self.procs.push(position..block.get(index + 1).map_or(u32::MAX, |next| start(next.at)));
+                    self.operands_and_movements(&proc.body);
+                }
+                StatementKind::MenuBlock(menu) => {
+                    let texts = menu.cases.iter().flat_map(|case| case.text.iter().chain(&case.help));
+                    texts.chain(&menu.prompt).for_each(|text| self.operand(text, None));
                 }
                 _ => {}
             }

@@ -11,7 +11,9 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{FilePath, Source, Span, Symbol};
 use crate::formats::bytecode::Field;
 use crate::formats::headers::relex;
-use crate::languages::rotom::syntax::{Expr, ExprKind, MenuEntry, Modifier, Pragma, Statement, StatementKind};
+use crate::languages::rotom::syntax::{
+    Declaration, Expr, ExprKind, MenuEntry, Modifier, Pragma, Statement, StatementKind,
+};
 
 /// A place where the script uses such a name.
 pub(super) struct Setting {
@@ -28,11 +30,14 @@ struct Survey<'t> {
     uses: Vec<(Symbol, Span, bool)>,
     meanings: FxHashMap<Symbol, Meaning>,
     includes: Vec<&'t str>,
+    /// The names that an `#if` tests. Any of them may come from a `-D`, even if it is not defined now.
+    switches: Vec<(Symbol, Span)>,
 }
 
-pub(super) fn in_rotom(file: &[Statement], words: &mut Words<'_>) -> Vec<Setting> {
+pub(super) fn in_rotom(file: &[Statement], libraries: &[Statement], words: &mut Words<'_>) -> Vec<Setting> {
     let mut survey = Survey::default();
     survey.block(file, words.here);
+    survey.block(libraries, words.here);
     survey.settings(words)
 }
 
@@ -81,6 +86,30 @@ impl<'t> Survey<'t> {
                         .chain(options)
                         .for_each(|value| self.operand(value, false, here));
                 }
+                StatementKind::Declare { kind: Declaration::Const, name, value } => {
+                    self.define(name.symbol, &value.to_string(), here)
+                }
+                StatementKind::Declare { value, .. } => self.operand(value, false, here),
+                StatementKind::Enum(members) => {
+                    members.iter().flat_map(|(_, value)| value).for_each(|value| self.operand(value, true, here))
+                }
+                StatementKind::Assign { target, value, .. } => {
+                    [&**target, value].into_iter().for_each(|side| self.operand(side, false, here))
+                }
+                StatementKind::For(each) => self.operand(&each.range, false, here),
+                StatementKind::Proc(proc) => self.block(&proc.body, here),
+                StatementKind::MenuBlock(menu) => {
+                    let parts = menu.cases.iter().flat_map(|case| [&case.text, &case.help, &case.guard]);
+                    parts.chain([&menu.prompt]).flatten().for_each(|part| self.operand(part, false, here));
+                }
+                StatementKind::Conditional(branches) => {
+                    for branch in branches {
+                        let text = branch.condition.iter().map(Expr::to_string).collect::<String>();
+                        let names = Meaning::of(&relex(&text, here)).names.into_iter();
+                        let names = names.filter(|name| !matches!(name.as_str(), "defined" | "not" | "and" | "or"));
+                        self.switches.extend(names.map(|name| (name, branch.at.0.unwrap_or(here))));
+                    }
+                }
                 _ => {}
             }
             statement.blocks().into_iter().for_each(|inner| self.block(inner, here));
@@ -119,6 +148,15 @@ impl<'t> Survey<'t> {
                 call.arguments.iter().for_each(|argument| self.operand(argument, is_compared, here));
             }
             ExprKind::Action(body) => self.block(body, here),
+            ExprKind::Range { first, end, .. } => {
+                [first, end].into_iter().for_each(|bound| self.operand(bound, is_compared, here))
+            }
+            ExprKind::Text(text) => {
+                let placeholders =
+                    text.split('{').skip(1).filter_map(|rest| rest.split_once('}')?.0.trim().split_once(' '));
+                let names = placeholders.flat_map(|(_, value)| Meaning::of(&relex(value, here)).names);
+                self.uses.extend(names.map(|name| (name, span, is_compared)));
+            }
             _ => {}
         }
     }
@@ -140,7 +178,8 @@ impl<'t> Survey<'t> {
             let compares = (*traced.entry(name).or_insert_with(|| self.trace(name, &headers, words)))?;
             Some(Setting { name, span, is_compared: is_compared || compares })
         };
-        self.uses.iter().filter_map(setting).collect()
+        let switches = self.switches.iter().map(|&(name, span)| Setting { name, span, is_compared: true });
+        switches.chain(self.uses.iter().filter_map(setting)).collect()
     }
 
     /// None for a name that no `-D` changes. Otherwise, whether there is a comparison in its meaning.

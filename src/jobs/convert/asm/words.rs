@@ -92,7 +92,9 @@ impl<'a> Words<'a> {
                 }
                 (left, right) => format!("{left} {} {right}", operator.symbol()),
             },
-            ExprKind::Text(_) | ExprKind::External { .. } | ExprKind::Action(_) => return None,
+            ExprKind::Text(_) | ExprKind::External { .. } | ExprKind::Action(_) | ExprKind::Range { .. } => {
+                return None;
+            }
         })
     }
 

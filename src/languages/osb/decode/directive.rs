@@ -1,9 +1,9 @@
 //! The `rotom.*` calls that are statements by themselves.
 
 use super::{Decoded, Decoder, misshapen, newer, our_call};
-use crate::languages::osb::mapping::{PREFIX, REVISION};
+use crate::languages::osb::mapping::{PREFIX, REVISION, STATEMENT_REVISION};
 use crate::languages::osb::{Argument, Call};
-use crate::languages::rotom::syntax::{Block, DataSize, Pragma, Slots, StatementKind};
+use crate::languages::rotom::syntax::{Block, DataSize, Pragma, Slots, StatementKind, parse_detached};
 
 impl Decoder {
     pub(super) fn directive(&mut self, call: &Call, block: &mut Block) -> Decoded<Option<StatementKind>> {
@@ -31,6 +31,14 @@ impl Decoder {
                 return self.slot(*first, *last, block).map(|()| None);
             }
             ("label", [Label(name)]) => StatementKind::Label(self.name(name)?),
+            ("statement", [Integer { value: STATEMENT_REVISION, .. }, Text(source)]) => {
+                let only = parse_detached(source).and_then(|block| <[_; 1]>::try_from(block).ok());
+                let [statement] = only.ok_or_else(|| misshapen("This record does not hold one Rotom statement"))?;
+                statement.kind
+            }
+            ("statement", [Integer { value, .. }, ..]) => {
+                return Err(newer(format!("This statement is in revision {value} of Rotom")));
+            }
             ("break", []) => StatementKind::Break,
             ("continue", []) => StatementKind::Continue,
             _ => StatementKind::Pragma(self.pragma(call)?),

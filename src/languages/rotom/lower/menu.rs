@@ -3,19 +3,19 @@
 use super::Builder;
 use crate::base::effect::{Effect, Resource};
 use crate::base::flow::{Direction, Flow, Graph};
-use crate::base::game::{Condition, VarId};
+use crate::base::game::Condition;
 use crate::languages::asm::Argument;
 use crate::languages::commands::{Commands, Role};
 use crate::languages::rotom::Host;
 use crate::languages::rotom::blocks::{self, Block, Listing, Node};
-use crate::languages::rotom::instruction::{Instruction, LiteralId, Origin, Value};
+use crate::languages::rotom::instruction::{Constant, Instruction, LiteralId, Origin, Value, Variable};
 use crate::languages::rotom::messages::StringLiteral;
 use crate::languages::rotom::typed::{Layout, Menu, MenuOptions, MenuStyle};
 
 const DEFAULT_POSITION: (i64, i64) = (1, 1);
 
 pub(super) fn lower(out: &mut Builder, menu: Menu) {
-    let Menu { options, prompt, has_help, entries, targets, cancel } = menu;
+    let Menu { options, prompt, has_help, entries, result, targets, cancel } = menu;
     // Help text is drawn in the dialog box.
     if prompt.is_empty() && has_help {
         out.command_from(Origin::MenuSetup, Role::OpenMessage, &[]);
@@ -24,8 +24,8 @@ pub(super) fn lower(out: &mut Builder, menu: Menu) {
     if options.style == MenuStyle::Touch {
         out.command_from(Origin::MenuSetup, Role::TouchEnter, &[]);
     }
-    start(out, &options, cancel.is_some());
-    out.extend(entries);
+    start(out, &options, cancel.is_some(), result);
+    super::statements(out, entries, None);
     match (options.style, options.columns, options.width) {
         (MenuStyle::Normal, Some(columns), _) => out.command(Role::MenuShowColumns, &[out.number(columns)]),
         (MenuStyle::Normal, None, _) => out.command(Role::MenuShow, &[]),
@@ -37,7 +37,7 @@ pub(super) fn lower(out: &mut Builder, menu: Menu) {
         }
     }
     for (index, target) in (0_i64..).zip(targets) {
-        out.command(Role::CompareValue, &[out.number(VarId::RESULT.0), out.number(index)]);
+        out.command_of_values(Role::CompareValue, &[result.into(), Constant::number(index)]);
         out.jump_if(Condition::Equal, target);
     }
     match cancel {
@@ -46,7 +46,7 @@ pub(super) fn lower(out: &mut Builder, menu: Menu) {
     }
 }
 
-fn start(out: &mut Builder, options: &MenuOptions, is_cancellable: bool) {
+fn start(out: &mut Builder, options: &MenuOptions, is_cancellable: bool, result: Variable) {
     let role = match (options.style, options.is_global) {
         (MenuStyle::Normal, true) => Role::MenuInitGlobal,
         (MenuStyle::Normal, false) => Role::MenuInitLocal,
@@ -56,8 +56,8 @@ fn start(out: &mut Builder, options: &MenuOptions, is_cancellable: bool) {
         (MenuStyle::Touch, false) => Role::TouchInitLocal,
     };
     let (x, y) = options.position.unwrap_or(DEFAULT_POSITION);
-    let operands = [x, y, options.cursor, is_cancellable.into(), VarId::RESULT.0.into()];
-    out.command(role, &operands.map(|operand| out.number(operand)));
+    let [x, y, cursor, is_cancellable] = [x, y, options.cursor, is_cancellable.into()].map(Constant::number);
+    out.command_of_values(role, &[x, y, cursor, is_cancellable, result.into()]);
     if options.is_anchored_right {
         out.command(Role::MenuAnchorRight, &[out.number(true)]);
     }
@@ -101,7 +101,7 @@ pub(in crate::languages::rotom) fn share_touch_screen(blocks: &mut [Block], layo
     let may_be_free = graph.reach(Direction::Forward, seeds, |at| takes[at]);
     let may_be_taken =
         graph.reach(Direction::Forward, nodes.filter(|at| takes[*at]).map(|at| at + 1), |at| gives_back[at]);
-    // A menu's two commands are in one block with nothing of the author's between, so they get one answer.
+    // Only a menu's entries stand between its two commands, so they get one answer.
     blocks::rewrite(blocks, |at, instruction| {
         let role = instruction.command(commands).and_then(|command| command.role);
         let is_menus = is_menu_setup(&instruction) && matches!(role, Some(Role::TouchEnter | Role::TouchLeave));

@@ -4,12 +4,13 @@ mod case_calls;
 mod menu;
 
 use super::blocks::{Block, Content};
-use super::instruction::{Instruction, Op, Origin};
+use super::instruction::{Constant, Instruction, Op, Origin, Value, Variable};
 use super::reporter::Reporter;
 use super::typed::{
-    Action, Branch, Case, CaseBody, Comparand, Comparison, Label, LabelMaker, Match, Statement, StatementKind, Test,
+    Action, Branch, Case, CaseBody, Comparand, Comparison, For, Label, LabelMaker, Match, Statement, StatementKind,
+    Test,
 };
-use crate::base::game::Condition;
+use crate::base::game::{Condition, VarId};
 use crate::base::source::{Span, Symbol};
 use crate::languages::asm::Argument;
 use crate::languages::commands::{Commands, Role};
@@ -89,10 +90,40 @@ impl Builder<'_> {
 
     fn compare(&mut self, Comparison { subject, other, span, form }: Comparison) {
         let (role, other) = match other {
-            Comparand::Value(value) => (Role::CompareValue, value),
-            Comparand::Variable(variable) => (Role::CompareVariables, variable.0.into()),
+            Comparand::Value(value) => (Role::CompareValue, Constant::number(value)),
+            Comparand::Variable(variable) => (Role::CompareVariables, variable.into()),
         };
-        self.command_from(Origin::Comparison(form), role, &[self.number(subject.0), Argument::Number(other, span)]);
+        if let Some(comparison) = self.command_of_values(role, &[subject.into(), other]) {
+            (comparison.origin, comparison.operands[1].span) = (Origin::Comparison(form), span);
+        }
+    }
+
+    fn command_of_values(&mut self, role: Role, values: &[Constant]) -> Option<&mut Instruction> {
+        let command = self.reporter.check_once(self.commands.role(role), self.span).ok()?;
+        self.extend([Instruction::of_values(command, values, self.span)]);
+        self.blocks.last_mut()?.instructions.last_mut()
+    }
+
+    fn last_instruction(&self) -> Option<&Instruction> {
+        self.blocks.last().filter(|block| matches!(block.content, Content::Code))?.instructions.last()
+    }
+
+    /// Jumps to `end`, unless nothing can get here.
+    fn leave(&mut self, end: Symbol) {
+        let goes_on = |last: &Instruction| last.command(self.commands).is_none_or(|command| !command.ends);
+        if self.last_instruction().is_none_or(goes_on) {
+            self.command_from(Origin::Leave, Role::Jump, &[Argument::Name(end, self.span)]);
+        }
+    }
+
+    fn label(&mut self, label: Label) {
+        let leads_here = |last: &Instruction| {
+            matches!(last.origin, Origin::Leave) && last.operands[0].value == Value::Label(label.name)
+        };
+        if self.last_instruction().is_some_and(leads_here) {
+            self.blocks.last_mut().and_then(|block| block.instructions.pop());
+        }
+        self.start_block(Some(label));
     }
 
     fn unreachable(&mut self) {
@@ -112,7 +143,10 @@ fn statements(out: &mut Builder, body: Vec<Statement>, innermost: Option<Loop>) 
     for statement in body {
         out.span = statement.span;
         match statement.kind {
-            StatementKind::Label(label) => out.start_block(Some(label)),
+            StatementKind::Label(label) => out.label(label),
+            StatementKind::Inline(body) => statements(out, body, innermost),
+            StatementKind::Leave(end) => out.leave(end),
+            StatementKind::For(each) => counted_loop(out, *each),
             StatementKind::Action(action) => out.action(action),
             StatementKind::Instructions(instructions) => out.extend(instructions),
             StatementKind::If { branches, otherwise } => conditional(out, branches, otherwise, innermost),
@@ -134,6 +168,10 @@ fn jump_when(out: &mut Builder, test: Test, when: bool, target: Symbol) {
         Test::Known(truth) if truth == when => out.jump(target),
         Test::Known(_) => {}
         Test::Not(inner) => jump_when(out, *inner, !when, target),
+        Test::After(code, inner) => {
+            statements(out, code, None);
+            jump_when(out, *inner, when, target);
+        }
         Test::And(sides) | Test::Or(sides) => {
             let [left, right] = *sides;
             let decided = if deciding == when { target } else { out.labels.fresh() };
@@ -185,13 +223,38 @@ fn repetition(out: &mut Builder, branch: Branch) {
     out.place(labels.end);
 }
 
+fn counted_loop(out: &mut Builder, For { branch, step }: For) {
+    let (top, labels) = (out.labels.fresh(), Loop { test: out.labels.fresh(), end: out.labels.fresh() });
+    out.place(top);
+    jump_when(out, branch.test, false, labels.end);
+    statements(out, branch.body, Some(labels));
+    out.place(labels.test);
+    statements(out, step, Some(labels));
+    out.jump(top);
+    out.place(labels.end);
+}
+
 fn choice(out: &mut Builder, Match { setup, cases, otherwise }: Match, innermost: Option<Loop>) {
     let (span, end, count) = (out.span, out.labels.fresh(), cases.len());
     let last_overlap = cases.iter().rposition(|case| case.overlaps);
     out.extend(setup);
-    for (index, Case { values, body, .. }) in cases.into_iter().enumerate() {
+    for (index, Case { values, ranges, body, .. }) in cases.into_iter().enumerate() {
         let is_last = index + 1 == count && otherwise.is_none();
         let (start, next_case) = (out.labels.fresh(), if is_last { end } else { out.labels.fresh() });
+        for (position, [first, last]) in ranges.iter().enumerate() {
+            let is_only_chance = values.is_empty() && position + 1 == ranges.len();
+            let outside = if is_only_chance { next_case } else { out.labels.fresh() };
+            out.span = first.span;
+            out.compare(*first);
+            out.jump_if(Condition::Less, outside);
+            out.compare(*last);
+            if is_only_chance {
+                out.jump_if(Condition::Greater, outside);
+            } else {
+                out.jump_if(Condition::LessEqual, start);
+                out.place(outside);
+            }
+        }
         for (position, value) in values.iter().enumerate() {
             out.span = value.span;
             out.compare(*value);
@@ -217,14 +280,18 @@ fn choice(out: &mut Builder, Match { setup, cases, otherwise }: Match, innermost
             CaseBody::Call(callee) => {
                 out.span = callee.span;
                 let origin = match values.first() {
-                    Some(value) if !is_last => Origin::CaseCall { subject: value.subject, next_case, end },
+                    Some(value) if !is_last => {
+                        // A local's variable is filled in once it has one.
+                        let subject = if let Variable::Game(id) = value.subject { id } else { VarId::FIRST };
+                        Origin::CaseCall { subject, next_case, end }
+                    }
                     _ => Origin::Plain,
                 };
                 let operands = [out.number(Condition::Equal.code()), Argument::Name(callee.name, callee.span)];
                 out.command_from(origin, Role::CallIf, &operands);
             }
             CaseBody::Statements(body) => {
-                if values.len() > 1 {
+                if values.len() + ranges.len() > 1 {
                     out.place(start);
                 }
                 statements(out, body, innermost);

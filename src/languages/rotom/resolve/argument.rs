@@ -1,16 +1,18 @@
 //! The arguments of a command, and whether each suits the operands that it reaches.
 
+use super::arithmetic::{self, Callable};
+use super::bindings::Bound;
 use super::evaluate::evaluate;
 use super::scope::Scope;
-use super::{Resolver, labels, slips};
+use super::{Resolver, labels, library, slips, text};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::VarId;
 use crate::base::source::{Span, Symbol};
 use crate::languages::asm::Argument;
 use crate::languages::commands::{Context, Kind, Piece, Role, ValueKind, WrittenArgument, WrittenCall};
 use crate::languages::rotom::ScriptHome;
-use crate::languages::rotom::instruction::{Constant, ConstantKind, Instruction, LiteralId, Op, Value};
-use crate::languages::rotom::messages::{self, StringLiteral};
+use crate::languages::rotom::instruction::{Constant, ConstantKind, Instruction, LiteralId, Op, Origin, Value};
+use crate::languages::rotom::messages::StringLiteral;
 use crate::languages::rotom::reporter::{Checked, Reported};
 use crate::languages::rotom::syntax::{Call, Expr, ExprKind, Name};
 
@@ -48,21 +50,42 @@ impl ResolvedArgument {
 }
 
 pub(super) fn argument(resolver: &mut Resolver, expr: &Expr, context: Context) -> Checked<ResolvedArgument> {
+    let span = resolver.scope.reporter.span(expr.at);
+    if context == Context::Code
+        && let Some(string) = text::string(resolver, expr)
+    {
+        let meaning = Meaning::String(resolver.file.generated_labels.fresh(), Box::new(string?));
+        return Ok(ResolvedArgument { meaning, span, name: None });
+    }
+    if context == Context::Code && is_computed(resolver, expr) {
+        let value = arithmetic::number(resolver, expr)?;
+        return Ok(ResolvedArgument::constant(arithmetic::flexible_operand(resolver, value)?, None, span));
+    }
     let scope = &mut *resolver.scope;
-    let span = scope.reporter.span(expr.at);
+    let bound = expr.as_name().and_then(|name| scope.bindings.get(name.symbol)).map(|binding| binding.bound.clone());
     let meaning = match &expr.kind {
-        ExprKind::Name(name) if scope.labels.contains(*name) => Meaning::Label(*name),
+        _ if let Some(Bound::Label(label)) = bound => Meaning::Label(label),
+        ExprKind::Name(name) if let Some(Bound::Action(action)) = &bound => {
+            scope.note_constant(Name { symbol: *name, at: expr.at });
+            let meaning = Meaning::InlineAction(library::action_label(resolver, action));
+            return Ok(ResolvedArgument { meaning, span, name: None });
+        }
+        ExprKind::Name(name) if bound.is_none() && scope.labels.contains(*name) => {
+            Meaning::Label(scope.labels.actual(*name))
+        }
         ExprKind::Name(name) => match scope.find(*name, span) {
             Some(constant) => Meaning::Constant(constant?),
             None => Meaning::Undefined(*name),
         },
         ExprKind::Action(body) if context == Context::Code => Meaning::InlineAction(resolver.inline_action(body, span)),
-        _ if context == Context::Code && messages::is_string(expr) => {
-            let string = StringLiteral::read(expr, scope.host, &mut scope.reporter)?;
-            Meaning::String(resolver.file.generated_labels.fresh(), Box::new(string))
-        }
         _ => {
-            let constant = evaluate(scope, expr)?;
+            let mut constant = evaluate(scope, expr)?;
+            if constant.kind == ConstantKind::Number
+                && scope.bindings.any_in(expr, |binding| binding.is_parameter)
+                && slips::variable_in(scope, expr).is_none()
+            {
+                constant.kind = ConstantKind::Exact;
+            }
             if !slips::flag_arithmetic(scope, expr, false) {
                 slips::variable_arithmetic(scope, expr, constant.value);
             }
@@ -70,6 +93,52 @@ pub(super) fn argument(resolver: &mut Resolver, expr: &Expr, context: Context) -
         }
     };
     Ok(ResolvedArgument { meaning, span, name: expr.as_name().map(|name| name.symbol) })
+}
+
+/// Arithmetic on a local is worked out in the game. On one of the tree's variables alone, it names another variable.
+fn is_computed(resolver: &mut Resolver, expr: &Expr) -> bool {
+    let has_local = || resolver.scope.bindings.any_in(expr, |it| it.constant().is_some_and(|it| it.local().is_some()));
+    matches!(expr.kind, ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Call(_))
+        && (has_local() || arithmetic::calls(resolver, expr, |callee| callee != Callable::Command))
+}
+
+/// A local has to reach only operands that take a variable, and a parameter that holds a constant none that is written.
+fn check_use(
+    scope: &mut Scope,
+    command: Symbol,
+    instructions: &[Instruction],
+    argument: &ResolvedArgument,
+) -> Checked<()> {
+    let Meaning::Constant(constant) = argument.meaning else { return Ok(()) };
+    let is_parameter = argument.name.and_then(|name| scope.bindings.get(name)).is_some_and(|it| it.is_parameter);
+    if constant.local().is_none() && !is_parameter {
+        return Ok(());
+    }
+    let (written, commands) = (argument.for_assembler(), scope.commands);
+    let all = instructions.iter().flat_map(|instruction| instruction.operands.iter().map(move |it| (instruction, it)));
+    let mut reached = all.filter(|(_, operand)| operand.is_argument(written)).peekable();
+    let takes_variable = |instruction: &Instruction, kind: Kind| {
+        let is_unknown =
+            matches!(instruction.op, Op::Opaque(_)) || instruction.command(commands).is_some_and(|it| !it.is_known);
+        kind.needs_variable() || kind.is_flexible() || is_unknown && kind == Kind::Plain
+    };
+    let error = match constant.local() {
+        Some(_) if reached.peek().is_some() && reached.all(|(it, operand)| takes_variable(it, operand.kind)) => {
+            return Ok(());
+        }
+        Some(_) => Diagnostic::new(Code::NotConstant, format!("'{command}' does not read variables here"))
+            .label("this gets its value while the game runs")
+            .help(match command.folded().as_str() {
+                "setvar" => "write 'VARIABLE = VALUE'",
+                _ => "write a constant; to choose while the game runs, use one command in each branch",
+            }),
+        None if !reached.any(|(_, operand)| operand.kind.needs_variable()) => return Ok(()),
+        None => {
+            Diagnostic::new(Code::InvalidAssignment, format!("'{command}' needs a variable, and this is a constant"))
+                .help("copy the parameter to a local first, with 'var NAME = ...'")
+        }
+    };
+    scope.reporter.fail(error, argument.span.into())
 }
 
 /// The instructions of one call, if each argument suits the operands that it reached.
@@ -83,7 +152,8 @@ pub(super) fn instructions_for(
     let mut instructions: Vec<_> = pieces.iter().map(|piece| Instruction::of_piece(piece, here)).collect();
     let (strings, mut outcome) = (resolver.file.strings.len(), Ok(()));
     for argument in arguments {
-        outcome = check_argument(resolver.scope, command, &instructions, argument).and(outcome);
+        let checked = check_use(resolver.scope, command, &instructions, argument);
+        outcome = checked.and_then(|()| check_argument(resolver.scope, command, &instructions, argument)).and(outcome);
         let written = argument.for_assembler();
         let operands = instructions.iter_mut().flat_map(|instruction| &mut instruction.operands);
         for operand in operands.filter(|operand| operand.is_argument(written)) {
@@ -105,6 +175,16 @@ pub(super) fn instructions_for(
     if arguments.iter().any(is_constant) {
         check_kinds(resolver.scope, command, pieces, arguments);
     }
+    let mut fills = Vec::new();
+    for (id, string) in resolver.file.strings.iter().enumerate().skip(strings) {
+        for (index, placeholder) in string.placeholders.iter().enumerate() {
+            let Ok(command) = resolver.scope.role(placeholder.role) else { continue };
+            let values: Vec<_> = [Constant::number(0)].into_iter().chain(placeholder.value).collect();
+            let origin = Origin::Placeholder { string: LiteralId(id), index };
+            fills.push(Instruction { origin, ..Instruction::of_values(command, &values, here) });
+        }
+    }
+    instructions.splice(..0, fills);
     Ok(instructions)
 }
 
@@ -145,8 +225,10 @@ pub(super) fn check_argument(
             operands.map(move |(position, operand)| (instruction, position, operand.kind))
         })
     };
-    if let Meaning::Constant(Constant { value: 0..0x4000, kind: ConstantKind::Number | ConstantKind::Named(_) }) =
-        argument.meaning
+    if let Meaning::Constant(Constant {
+        value: 0..0x4000,
+        kind: ConstantKind::Number | ConstantKind::Exact | ConstantKind::Named(_),
+    }) = argument.meaning
         && !instructions.iter().any(|it| it.operands.iter().any(|operand| operand.kind.is_relative()))
     {
         // Most arguments are small numbers, which any operand but a distance can take.

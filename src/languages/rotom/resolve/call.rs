@@ -4,6 +4,7 @@ use super::argument::{
     Meaning, ResolvedArgument, argument, check_argument, instructions_for, takes_no_action, takes_no_text,
     warn_of_numbers_read_as_variables,
 };
+use super::arithmetic::{self, Computed};
 use super::expansions::{ArgumentKey, CallKey, CallSite, MOST_ARGUMENTS};
 use super::scope::Scope;
 use super::{Resolver, unknown};
@@ -11,7 +12,9 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::VarId;
 use crate::base::source::Symbol;
 use crate::languages::commands::{Callee, Context, Expansion, Kind, Piece, Role, Use};
-use crate::languages::rotom::instruction::{ImpliedResult, Instruction, Origin};
+use crate::languages::rotom::instruction::{
+    Constant, ConstantKind, ImpliedResult, Instruction, Operand, Origin, Variable,
+};
 use crate::languages::rotom::reporter::{Checked, Reported};
 use crate::languages::rotom::syntax::{Call, Expr, Name};
 
@@ -53,6 +56,8 @@ pub(super) fn expand_call(
     let is_whole = arguments.len() == call.arguments.len();
     if is_whole {
         prefer_constants(resolver, callee, &mut arguments, usage);
+        pass_large_numbers_in_variables(resolver, callee, &mut arguments, usage)?;
+        tell_locals_apart(resolver.scope, &mut arguments);
     }
     let scope = &mut *resolver.scope;
     for argument in &arguments {
@@ -81,9 +86,9 @@ pub(super) fn expand_call(
             may_move_before: None,
         };
         let is_implied = |instruction: &&mut Instruction| {
-            let is_written = |span| arguments.iter().any(|argument| argument.span == span);
+            let is_written = |operand: &Operand| arguments.iter().any(|it| operand.is_argument(it.for_assembler()));
             let mut results = instruction.operands.iter().filter(|operand| operand.kind.is_result());
-            results.any(|operand| operand.is(VarId::RESULT) && !is_written(operand.span))
+            results.any(|operand| operand.is(VarId::RESULT) && !is_written(operand))
         };
         if let Some(instruction) = instructions.iter_mut().rfind(is_implied) {
             instruction.origin = Origin::ImpliedResult(Box::new(implied()));
@@ -153,13 +158,57 @@ pub(super) fn for_role(
     instructions_for(resolver, command.name, &[piece], arguments)
 }
 
+/// Where the game would take a number such as `value(20000)` for a variable, it is given one that holds the number.
+fn pass_large_numbers_in_variables(
+    resolver: &mut Resolver,
+    callee: &Callee,
+    arguments: &mut [ResolvedArgument],
+    usage: Use,
+) -> Checked<()> {
+    for index in 0..arguments.len().min(MOST_OPERANDS) {
+        let Meaning::Constant(Constant { value, kind: ConstantKind::Exact }) = arguments[index].meaning else {
+            continue;
+        };
+        if !matches!(value, -0x8000..0 | 0x4000..=0xFFFF) {
+            continue;
+        }
+        let pieces = expand(resolver.scope, callee, arguments, usage).map_or(Vec::new(), |expansion| expansion.pieces);
+        let written = arguments[index].for_assembler();
+        let reads_variable =
+            |(kind, operand): (Kind, _)| operand == written && (kind.is_flexible() || kind == Kind::Read);
+        if pieces.iter().flat_map(Piece::operands).any(reads_variable) {
+            let local = arithmetic::temporary(resolver, Computed::Known(value as u16))?;
+            arguments[index].meaning = Meaning::Constant(Variable::Local(local).into());
+        }
+    }
+    Ok(())
+}
+
+/// A macro sees each local as a variable that no other argument names, so its operands can be traced back.
+fn tell_locals_apart(scope: &Scope, arguments: &mut [ResolvedArgument]) {
+    let mut spare = scope.commands.variables().saved.clone().rev().map(i64::from);
+    for index in 0..arguments.len() {
+        let is_free = |number: &i64| {
+            !arguments.iter().any(|it| matches!(it.meaning, Meaning::Constant(it) if it.value == *number))
+        };
+        if let Meaning::Constant(constant @ Constant { kind: ConstantKind::Local(_), .. }) = arguments[index].meaning
+            && let Some(value) = spare.find(is_free)
+        {
+            arguments[index].meaning = Meaning::Constant(Constant { value, ..constant });
+        }
+    }
+}
+
 fn forbid_second_movement(scope: &mut Scope, arguments: &[ResolvedArgument]) -> Checked<()> {
     for argument in arguments {
         if let Meaning::Undefined(name) = argument.meaning
             && scope.commands.find(&mut scope.assembler, name, Context::Action).is_some()
         {
             let error = Diagnostic::new(Code::MisplacedMovement, format!("'{name}' is a movement, not a count"));
-            return scope.reporter.fail(error.help("put each movement on a line of its own"), argument.span.into());
+            return scope.reporter.fail(
+                error.help("put each movement on a line of its own, or a comma between them in 'action(...)'"),
+                argument.span.into(),
+            );
         }
     }
     Ok(())

@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
+use super::arithmetic::{self, Computed};
 use super::condition::{self, Side, Term};
-use super::evaluate::evaluate;
+use super::evaluate::{evaluate, number_in};
 use super::scope::Scope;
 use super::{Resolver, call, labels, slips};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 use crate::languages::commands::{Context, Kind, Role};
-use crate::languages::rotom::instruction::Instruction;
+use crate::languages::rotom::instruction::{Constant, Instruction, Variable};
 use crate::languages::rotom::reporter::Checked;
 use crate::languages::rotom::syntax::{self, Expr, ExprKind, StatementKind};
 use crate::languages::rotom::typed::{Case, CaseBody, Comparand, Comparison, Match};
@@ -23,9 +24,17 @@ pub(super) fn resolve(resolver: &mut Resolver, choice: &syntax::Match) -> Match 
     // Where each constant was last seen. None stands for any variable.
     let mut seen = FxHashMap::default();
     for (index, case) in choice.cases.iter().enumerate() {
-        let (mut values, mut overlaps) = (Vec::new(), false);
+        let (mut values, mut ranges, mut overlaps) = (Vec::new(), Vec::new(), false);
         for expr in &case.values {
             resolver.scope.reporter.here = resolver.scope.reporter.span(expr.at);
+            if let ExprKind::Range { first, end, is_inclusive } = &expr.kind {
+                let Ok(range) = range(resolver, subject, expr, [first, end], *is_inclusive) else { continue };
+                // As with a variable, any other case may match too.
+                seen.insert(None, range[0].span);
+                ranges.push(range);
+                overlaps = true;
+                continue;
+            }
             let Ok(value) = value(resolver, subject, expr) else { continue };
             overlaps |= can_match_with_earlier(resolver.scope, value, &mut seen);
             values.push(value);
@@ -34,9 +43,10 @@ pub(super) fn resolve(resolver: &mut Resolver, choice: &syntax::Match) -> Match 
             warn_if_empty(resolver.scope, case, next);
         }
         warn_of_default_label(resolver.scope, case);
-        let body = lone_jump_or_call(resolver, case, choice.otherwise.is_none());
+        let body = lone_jump_or_call(resolver, case, choice.otherwise.is_none(), &ranges);
         cases.push(Case {
             values,
+            ranges,
             overlaps,
             body: body.unwrap_or_else(|| CaseBody::Statements(resolver.block(&case.body))),
         });
@@ -48,12 +58,37 @@ pub(super) fn resolve(resolver: &mut Resolver, choice: &syntax::Match) -> Match 
 fn subject<'e>(resolver: &mut Resolver, expr: &'e Expr, setup: &mut Vec<Instruction>) -> Checked<Side<'e>> {
     let subject = condition::side(resolver, expr, setup)?;
     let help = match subject.term {
+        // A parameter may be a constant in one call, and a variable in the next.
+        Term::Value(constant) if resolver.scope.bindings.are_named_in(expr) => {
+            let value = arithmetic::as_number(resolver, Computed::Known(constant), expr)?;
+            return Ok(Side { term: Term::Variable(Variable::Local(arithmetic::temporary(resolver, value)?)), expr });
+        }
         Term::Flag(_) | Term::TestedFlag => "test a flag with 'if'".to_owned(),
         Term::Value(_) => format!("variables are {}", resolver.scope.commands.variables()),
         Term::Variable(_) | Term::Result(_) => return Ok(subject),
     };
     let error = Diagnostic::new(Code::InvalidCondition, "A 'match' needs a variable or a command with a result");
     resolver.scope.reporter.fail(error.help(help), expr.at)
+}
+
+/// The comparisons with the first value of a range and with the last.
+fn range(
+    resolver: &mut Resolver,
+    subject: Checked<Side>,
+    whole: &Expr,
+    bounds: [&Expr; 2],
+    is_inclusive: bool,
+) -> Checked<[Comparison; 2]> {
+    let scope = &mut *resolver.scope;
+    let first = number_in(scope, bounds[0], 0, 0xFFFF, "a case")?;
+    let last = number_in(scope, bounds[1], 0, 0x10000 - i64::from(is_inclusive), "a case")? - i64::from(!is_inclusive);
+    if first > last {
+        let error = Diagnostic::new(Code::InvalidCondition, "This range holds no value");
+        return scope.reporter.fail(error.help("write the smaller value first; '..=' includes the last"), whole.at);
+    }
+    let mut compare =
+        |value| condition::compare(scope, subject?, Side { term: Term::Value(Constant::number(value)), expr: whole });
+    Ok([compare(first)?, compare(last)?])
 }
 
 fn value(resolver: &mut Resolver, subject: Checked<Side>, expr: &Expr) -> Checked<Comparison> {
@@ -112,11 +147,18 @@ fn warn_of_default_label(scope: &mut Scope, case: &syntax::Case) {
 }
 
 /// The jump or call that is all there is to a case with one value. A `CallIf` would run on into an `else`.
-fn lone_jump_or_call(resolver: &mut Resolver, case: &syntax::Case, may_call: bool) -> Option<CaseBody> {
+fn lone_jump_or_call(
+    resolver: &mut Resolver,
+    case: &syntax::Case,
+    may_call: bool,
+    ranges: &[[Comparison; 2]],
+) -> Option<CaseBody> {
     let mut statements = case.body.iter().filter(|statement| !statement.kind.is_trivia());
     let (statement, None) = (statements.next()?, statements.next()) else { return None };
     let (StatementKind::Command(call), [_]) = (&statement.kind, &case.values[..]) else { return None };
-    let [target] = &call.arguments[..] else { return None };
+    let ([target], [], false) = (&call.arguments[..], ranges, resolver.procs.contains(call.name.symbol)) else {
+        return None;
+    };
     let (target, scope) = (target.as_name()?, &mut *resolver.scope);
     let body = match call::find_callee(scope, call.name.symbol, Context::Code)?.role? {
         Role::Jump => CaseBody::Jump,

@@ -1,16 +1,17 @@
 //! Conditions: what each side is, and whether the game can test it.
 
 use super::argument::ResolvedArgument;
+use super::arithmetic::{self, Callable, Computed};
 use super::call;
 use super::evaluate::evaluate;
 use super::scope::Scope;
-use super::{Resolver, slips};
+use super::{Resolver, slips, text};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::effect::{Effect, Outcome};
 use crate::base::game::{Condition, VarId};
 use crate::base::source::{Span, Symbol};
 use crate::languages::commands::{Context, Role, Use, ValueKind};
-use crate::languages::rotom::instruction::{Constant, ConstantKind, Instruction};
+use crate::languages::rotom::instruction::{Constant, ConstantKind, Instruction, Variable};
 use crate::languages::rotom::reporter::Checked;
 use crate::languages::rotom::syntax::{BinaryOp, Call, Expr, ExprKind, UnaryOp};
 use crate::languages::rotom::typed::{Comparand, Comparison, ComparisonForm, Test, TruthTest};
@@ -26,7 +27,7 @@ pub(super) struct Side<'e> {
 #[derive(Clone, Copy)]
 pub(super) enum Term {
     Value(Constant),
-    Variable(VarId),
+    Variable(Variable),
     Flag(Constant),
     /// A command leaves its answer in the result variable.
     Result(CommandResult),
@@ -52,10 +53,10 @@ enum ResultRange {
 }
 
 impl Term {
-    pub fn variable(self) -> Option<VarId> {
+    pub fn variable(self) -> Option<Variable> {
         match self {
             Term::Variable(variable) => Some(variable),
-            Term::Result(_) => Some(VarId::RESULT),
+            Term::Result(_) => Some(Variable::Game(VarId::RESULT)),
             _ => None,
         }
     }
@@ -70,10 +71,29 @@ pub(super) fn test(resolver: &mut Resolver, condition: &Expr) -> Test {
 
 /// `negation` is the `not` that applies to just this part.
 fn part(resolver: &mut Resolver, expr: &Expr, preceding: Preceding, negation: Option<&Expr>) -> Test {
+    let (test, code) = resolver.capture(|resolver| part_after_code(resolver, expr, preceding, negation));
+    if code.is_empty() { test } else { Test::After(code, Box::new(test)) }
+}
+
+/// The code that works out its sides is emitted.
+fn part_after_code(resolver: &mut Resolver, expr: &Expr, preceding: Preceding, negation: Option<&Expr>) -> Test {
     match &expr.kind {
-        ExprKind::Unary(UnaryOp::Not, inner) => Test::Not(Box::new(part(resolver, inner, None, Some(expr)))),
+        ExprKind::Unary(UnaryOp::Not, inner) => match part(resolver, inner, None, Some(expr)) {
+            Test::Known(truth) if resolver.scope.bindings.are_named_in(inner) => Test::Known(!truth),
+            inner => Test::Not(Box::new(inner)),
+        },
+        ExprKind::Call(call) if arithmetic::callable(resolver, call) == Some(Callable::Confirm) => {
+            text::confirm(resolver, call).unwrap_or(Test::Known(true))
+        }
         ExprKind::Binary(operator @ (BinaryOp::And | BinaryOp::Or), left, right) => {
             let first = part(resolver, left, None, None);
+            if let Test::Known(truth) = first
+                && resolver.scope.bindings.are_named_in(left)
+            {
+                let decides = truth == (*operator == BinaryOp::Or);
+                resolver.scope.has_skipped_code |= decides;
+                return if decides { first } else { part(resolver, right, None, None) };
+            }
             let comparison = slips::alternatives(expr).into_iter().rfind(|side| {
                 let is_before = side.at.0.zip(right.at.0).is_some_and(|(side, right)| side.start < right.start);
                 is_before && matches!(side.kind, ExprKind::Binary(operator, ..) if operator.condition().is_some())
@@ -83,7 +103,7 @@ fn part(resolver: &mut Resolver, expr: &Expr, preceding: Preceding, negation: Op
         }
         ExprKind::Binary(operator, left, right) if let Some(holds) = operator.condition() => {
             let mut setup = Vec::new();
-            let (first, second) = (side(resolver, left, &mut setup), side(resolver, right, &mut setup));
+            let (first, second) = (left_side(resolver, left, right, &mut setup), side(resolver, right, &mut setup));
             let test = first.and_then(|first| comparison(resolver, setup, first, holds, second?, expr));
             test.unwrap_or(Test::Known(true))
         }
@@ -97,6 +117,7 @@ fn bare(resolver: &mut Resolver, expr: &Expr, preceding: Preceding, negation: Op
     let subject = side(resolver, expr, &mut setup)?;
     let (scope, span) = (&mut *resolver.scope, expr.at.0);
     let (holds, value) = match subject.term {
+        Term::Value(Constant { value, .. }) if scope.bindings.are_named_in(expr) => return Ok(Test::Known(value != 0)),
         Term::Value(Constant { value, .. }) => {
             let is_switch = matches!(value, 0 | 1) && !is_constant_of_the_game(scope, expr);
             let is_digits = matches!(expr.kind, ExprKind::Number(..));
@@ -196,6 +217,13 @@ fn comparison(
 ) -> Checked<Test> {
     let is_equality = matches!(holds, Condition::Equal | Condition::Different);
     match (left.term, right.term) {
+        (Term::Value(left), Term::Value(right)) if resolver.scope.bindings.are_named_in(whole) => {
+            // A parameter compares as it would in a variable, where -1 is 65535.
+            let is_unsigned = resolver.scope.bindings.any_in(whole, |binding| binding.is_parameter);
+            let [left, right] =
+                [left.value, right.value].map(|it| if is_unsigned && it < 0 { it & 0xFFFF } else { it });
+            Ok(Test::Known(holds.holds(left.cmp(&right))))
+        }
         (Term::Value(left), Term::Value(right)) => {
             let truth = holds.holds(left.value.cmp(&right.value));
             always(resolver.scope, truth, whole);
@@ -228,7 +256,7 @@ fn comparison(
                 Term::Value(constant) => constant.value < 0 && !is_equality,
                 _ => false,
             };
-            if is_negative {
+            if is_negative && !scope.bindings.any_in(right.expr, |binding| binding.is_parameter) {
                 let warning = Diagnostic::new(Code::UnsignedComparison, "Variables are never negative").help(
                     "the game compares from 0 to 65535, so -1 is the largest value: write the number that you mean",
                 );
@@ -327,8 +355,58 @@ pub(super) fn compare(scope: &mut Scope, subject: Side, other: Side) -> Checked<
     Ok(Comparison { subject: variable(subject), other: comparand, span, form })
 }
 
+/// The left side of a comparison. It is kept in a temporary where the right side could change it.
+fn left_side<'e>(
+    resolver: &mut Resolver,
+    expr: &'e Expr,
+    right: &Expr,
+    setup: &mut Vec<Instruction>,
+) -> Checked<Side<'e>> {
+    let is_command =
+        matches!(&expr.kind, ExprKind::Call(call) if arithmetic::callable(resolver, call) == Some(Callable::Command));
+    let (is_computed, calls) = (is_computed(resolver, right), arithmetic::calls(resolver, right, |_| true));
+    if is_command && (calls || is_computed && arithmetic::names_what_runs(resolver, right)) {
+        return computed_side(resolver, expr);
+    }
+    let left = side(resolver, expr, setup)?;
+    match left.term {
+        Term::Variable(variable @ Variable::Game(_))
+            if is_computed && calls || arithmetic::calls(resolver, right, |callee| callee != Callable::Command) =>
+        {
+            let kept = arithmetic::temporary(resolver, Computed::Variable(variable))?;
+            Ok(Side { term: Term::Variable(Variable::Local(kept)), expr })
+        }
+        _ => Ok(left),
+    }
+}
+
+/// Whether a side is more than a command, a name of the tree's, or arithmetic on constants.
+fn is_computed(resolver: &mut Resolver, expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Call(call) => match arithmetic::callable(resolver, call) {
+            Some(callee) => callee != Callable::Command,
+            None => resolver.scope.bindings.are_named_in(expr),
+        },
+        ExprKind::Unary(..) | ExprKind::Binary(..) if arithmetic::names_what_runs(resolver, expr) => true,
+        _ => resolver.scope.bindings.are_named_in(expr),
+    }
+}
+
+fn computed_side<'e>(resolver: &mut Resolver, expr: &'e Expr) -> Checked<Side<'e>> {
+    let term = match arithmetic::compute(resolver, expr)? {
+        Computed::Known(constant) if constant.kind == ConstantKind::Flag => Term::Flag(constant),
+        Computed::Known(constant) => Term::Value(constant),
+        Computed::Variable(variable) => Term::Variable(variable),
+        Computed::Temporary(local) => Term::Variable(Variable::Local(local)),
+    };
+    Ok(Side { term, expr })
+}
+
 /// If the side is a command, its instructions are added to `setup`.
 pub(super) fn side<'e>(resolver: &mut Resolver, expr: &'e Expr, setup: &mut Vec<Instruction>) -> Checked<Side<'e>> {
+    if is_computed(resolver, expr) {
+        return computed_side(resolver, expr);
+    }
     if let ExprKind::Call(call) = &expr.kind
         && let Some(term) = command(resolver, call, resolver.scope.reporter.span(expr.at), setup)
     {
@@ -339,22 +417,19 @@ pub(super) fn side<'e>(resolver: &mut Resolver, expr: &'e Expr, setup: &mut Vec<
     if constant.kind == ConstantKind::Flag {
         return Ok(Side { term: Term::Flag(constant), expr });
     }
-    if matches!(expr.kind, ExprKind::Unary(..) | ExprKind::Binary(..))
-        && let Some(name) = slips::variable_in(scope, expr)
-    {
-        let message = format!("A condition cannot calculate with the variable '{name}'");
-        let help = "calculate first with 'SetVar' and 'AddVar'; '&', '|' and '^' need parentheses beside '=='";
-        return scope.reporter.fail(Diagnostic::new(Code::InvalidCondition, message).help(help), expr.at);
+    if constant.kind != ConstantKind::Exact {
+        slips::variable_arithmetic(scope, expr, constant.value);
     }
-    slips::variable_arithmetic(scope, expr, constant.value);
-    Ok(Side {
-        term: scope.commands.variables().get(constant.value).map_or(Term::Value(constant), Term::Variable),
-        expr,
-    })
+    Ok(Side { term: arithmetic::variable_of(scope, constant).map_or(Term::Value(constant), Term::Variable), expr })
 }
 
 /// None when `call` is not a command.
-fn command(resolver: &mut Resolver, call: &Call, span: Span, setup: &mut Vec<Instruction>) -> Option<Checked<Term>> {
+pub(super) fn command(
+    resolver: &mut Resolver,
+    call: &Call,
+    span: Span,
+    setup: &mut Vec<Instruction>,
+) -> Option<Checked<Term>> {
     let (commands, name) = (resolver.scope.commands, call.name.symbol);
     let callee = commands.find(&mut resolver.scope.assembler, name, Context::Code)?;
     let tests_flag = matches!(callee.role, Some(Role::CheckFlag | Role::CheckTrainerFlag));

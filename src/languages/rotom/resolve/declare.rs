@@ -1,17 +1,94 @@
-//! `alias` and `#define`.
+//! `alias`, `#define`, `const`, `enum` and `text`.
 
+use std::rc::Rc;
+
+use super::bindings::{Binding, Bound};
 use super::evaluate::evaluate;
 use super::scope::{Alias, Directive, Scope, is_named_as_flag};
-use super::slips;
+use super::{Resolver, call, labels, slips};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr;
 use crate::base::source::Symbol;
 use crate::formats::headers::relex;
-use crate::languages::commands::ValueKind;
+use crate::languages::commands::{Context, ValueKind};
 use crate::languages::rotom::instruction::{Constant, ConstantKind};
-use crate::languages::rotom::syntax::{Expr, ExprKind, Name, Radix, parse_expression};
+use crate::languages::rotom::messages::is_string;
+use crate::languages::rotom::syntax::{Call, Expr, ExprKind, Name, Radix, parse_expression};
+use crate::languages::rotom::typed::StatementKind;
+
+/// Gives `name` a meaning until its block ends, or at the top of a file until that does.
+pub(super) fn bind(resolver: &mut Resolver, name: Name, binding: Binding) {
+    let scope = &mut *resolver.scope;
+    let is_local = binding.constant().is_some_and(|constant| constant.local().is_some());
+    if resolver.nesting > 0 || is_local {
+        scope.bindings.add_to_block(name.symbol, binding);
+    } else {
+        let (bound, alias) = (scope.bindings.get(name.symbol), scope.alias(name.symbol));
+        if let Some(first) = bound.map(|it| it.span).or(alias.map(|it| it.span)) {
+            scope.reporter.report_at(labels::defined_twice(name.symbol, first), name.at);
+        }
+        scope.bindings.add_to_file(name.symbol, binding);
+    }
+    scope.note_constant(name);
+}
+
+pub(super) fn constant(resolver: &mut Resolver, name: Name, value: &Expr) {
+    if is_string(value) {
+        return text(resolver, name, value);
+    }
+    let Alias { constant, span, original, .. } = alias_for(resolver.scope, name, value);
+    slips::number_is_variable(resolver.scope, value);
+    // A sum of plain numbers is a number, even if a variable has that number.
+    let is_sum = matches!(value.kind, ExprKind::Unary(..) | ExprKind::Binary(..))
+        && slips::variable_in(resolver.scope, value).is_none();
+    let constant = constant.map(|constant| match constant.kind {
+        ConstantKind::Number if is_sum => Constant { kind: ConstantKind::Exact, ..constant },
+        _ => constant,
+    });
+    let original = original.filter(|original| resolver.scope.bindings.get(*original).is_none());
+    bind(resolver, name, Binding { original, ..Binding::new(Bound::Constant(constant), span) });
+}
+
+pub(super) fn text(resolver: &mut Resolver, name: Name, value: &Expr) {
+    let reporter = &mut resolver.scope.reporter;
+    let bound = if is_string(value) {
+        Bound::Text(Rc::new(value.clone()))
+    } else {
+        let error = Diagnostic::new(Code::MisplacedString, "A 'text' needs a string");
+        Bound::Constant(reporter.fail(error.help("write \"Text\" or format(\"Text\"), or use 'const'"), value.at))
+    };
+    let span = reporter.span(name.at);
+    bind(resolver, name, Binding::new(bound, span));
+}
+
+/// Gives instructions only where the line is a call of a command that is called `enum`.
+pub(super) fn enumeration(resolver: &mut Resolver, members: &[(Name, Option<Expr>)]) -> Option<StatementKind> {
+    let scope = &mut *resolver.scope;
+    if call::find_callee(scope, "enum".into(), Context::Code).is_some()
+        && members.iter().all(|(name, value)| {
+            let here = scope.reporter.here;
+            value.is_none() && (scope.labels.contains(name.symbol) || scope.find(name.symbol, here).is_some())
+        })
+    {
+        let arguments = members.iter().map(|(name, _)| Expr { at: name.at, ..Expr::name(name.symbol) }).collect();
+        let call = Call { name: "enum".into(), arguments };
+        return call::statement(resolver, &call, Context::Code).ok().map(StatementKind::Instructions);
+    }
+    let mut next = Ok(0);
+    for (name, value) in members {
+        let value = value.as_ref().map_or(next, |value| evaluate(resolver.scope, value).map(|it| it.value));
+        next = value.map(|value: i64| value.saturating_add(1));
+        let constant = value.map(|value| Constant { value, kind: ConstantKind::Exact });
+        let span = resolver.scope.reporter.span(name.at);
+        bind(resolver, *name, Binding::new(Bound::Constant(constant), span));
+    }
+    None
+}
 
 pub(super) fn alias(scope: &mut Scope, name: Name, value: &Expr) {
+    if let Some(first) = scope.bindings.get(name.symbol) {
+        scope.reporter.report_at(labels::defined_twice(name.symbol, first.span), name.at);
+    }
     let alias = alias_for(scope, name, value);
     if let Some(old) = scope.set_alias(name.symbol, Some(alias)) {
         let warning = Diagnostic::new(Code::ShadowedAlias, format!("Alias '{}' is defined again", name.symbol))

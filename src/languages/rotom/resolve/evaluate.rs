@@ -55,6 +55,10 @@ pub(super) fn value_of(scope: &mut Scope, expr: &Expr) -> Checked<Constant> {
                 .reporter
                 .fail(error.help("pass it to a command that moves, such as 'ApplyMovement'"), expr.at);
         }
+        ExprKind::Range { .. } => {
+            let error = Diagnostic::new(Code::Syntax, "A range cannot stand here");
+            return scope.reporter.fail(error.help("a range belongs in a 'for' or in a case of a 'match'"), expr.at);
+        }
         ExprKind::Unary(operator, operand) => {
             let (operator, operand) = (unary_in_c(*operator), value_of(scope, operand)?.value);
             (operator != Unary::Negate || operand != i64::MIN).then(|| Constant::number(operator.apply(operand)))
@@ -75,6 +79,11 @@ pub(super) fn value_of(scope: &mut Scope, expr: &Expr) -> Checked<Constant> {
 fn name(scope: &mut Scope, name: Name) -> Checked<Constant> {
     let found = scope.find(name.symbol, scope.reporter.span(name.at));
     scope.note_constant(name);
+    if let Some(Ok(Constant { kind: ConstantKind::Local(_), .. })) = found {
+        let message = format!("'{}' gets its value while the game runs, but a constant is needed here", name.symbol);
+        let error = Diagnostic::new(Code::NotConstant, message).help("write a number, or the name of a 'const'");
+        return scope.reporter.fail(error, name.at);
+    }
     found.unwrap_or_else(|| {
         let error = scope.undefined(name.symbol);
         scope.reporter.fail(error, name.at)
@@ -90,6 +99,9 @@ fn function(scope: &mut Scope, call: &Call, expr: &Expr) -> Checked<Constant> {
     if let Some(value) = scope.assembler.function(name, &arguments, span) {
         let kind = if is_named_as_flag(name) { ConstantKind::Flag } else { ConstantKind::Number };
         return Ok(Constant { value: scope.reporter.check(value, span)?, kind });
+    }
+    if let ([value], true) = (&arguments[..], name == "value") {
+        return Ok(Constant { value: *value, kind: ConstantKind::Exact });
     }
     let error = if scope.commands.find(&mut scope.assembler, name, Context::Code).is_some() {
         Diagnostic::new(Code::NotConstant, format!("'{name}' runs in the game, but a constant is needed here"))

@@ -1,8 +1,9 @@
 //! The labels of a file, which are known before its first statement is resolved.
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::bindings::Bound;
 use super::scope::Scope;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{Span, Symbol};
@@ -11,77 +12,112 @@ use crate::languages::rotom::ScriptHome;
 use crate::languages::rotom::instruction::{Constant, ConstantKind};
 use crate::languages::rotom::reporter::{Checked, Reported};
 use crate::languages::rotom::syntax::{Name, Pragma, Statement, StatementKind};
-use crate::languages::rotom::typed::Label;
+use crate::languages::rotom::typed::{Label, is_generated};
 
 pub(super) struct Definition {
     /// None before raw data, which may be code or movements.
     leads_to: Option<Kind>,
     pub span: Span,
     is_placed: bool,
+    /// It stands in an `#if`, so it may have another definition that is left out.
+    is_conditional: bool,
 }
 
-/// In source order.
 #[derive(Default)]
-pub(super) struct Labels(IndexMap<Symbol, Definition, FxBuildHasher>);
+pub(super) struct Labels {
+    /// In source order.
+    all: IndexMap<Symbol, Definition, FxBuildHasher>,
+    /// The labels of the proc being compiled, each with its name in this copy of the proc.
+    pub private: FxHashMap<Symbol, Symbol>,
+}
 
 impl Labels {
     pub fn contains(&self, name: Symbol) -> bool {
-        self.0.contains_key(&name)
+        self.all.contains_key(&self.actual(name))
+    }
+
+    /// The name under which the label is emitted.
+    pub fn actual(&self, name: Symbol) -> Symbol {
+        self.private.get(&name).copied().unwrap_or(name)
+    }
+
+    /// Lets a label that the compiler has made up be the target of a menu's entry.
+    pub fn add_generated(&mut self, name: Symbol, span: Span) {
+        self.all.insert(name, Definition { leads_to: Some(Kind::Code), span, is_placed: true, is_conditional: false });
     }
 
     pub fn get(&self, name: Symbol) -> Option<&Definition> {
-        self.0.get(&name)
+        self.all.get(&self.actual(name))
     }
 
     pub fn names(&self) -> impl Iterator<Item = Symbol> {
-        self.0.keys().copied()
+        self.all.keys().copied().filter(|name| !is_generated(*name))
     }
 }
 
 /// Tells `scope` of the labels and aliases in a block.
 pub(super) fn collect(scope: &mut Scope, block: &[Statement]) {
+    collect_in(scope, block, false);
+}
+
+fn collect_in(scope: &mut Scope, block: &[Statement], is_conditional: bool) {
     // The labels from this one on have no code between them.
-    let mut stacked = scope.labels.0.len();
+    let mut stacked = scope.labels.all.len();
     for statement in block.iter().filter(|statement| !statement.kind.is_trivia()) {
         match &statement.kind {
             StatementKind::Script { name, .. } | StatementKind::Label(name) => {
                 let is_script = matches!(statement.kind, StatementKind::Script { .. });
-                let repeats_last = scope.labels.0[stacked..].last().is_some_and(|(last, _)| *last == name.symbol);
+                let repeats_last = scope.labels.all[stacked..].last().is_some_and(|(last, _)| *last == name.symbol);
                 // One script may take several slots with a header for each.
                 if !(is_script && repeats_last) {
-                    add(scope, *name, Kind::Code);
+                    add(scope, *name, Kind::Code, is_conditional);
                 }
                 continue;
             }
-            StatementKind::Action { name, .. } => add(scope, *name, Kind::Action),
+            StatementKind::Action { name, .. } => add(scope, *name, Kind::Action, is_conditional),
             StatementKind::Alias { name, .. } => {
                 scope.declared_aliases.entry(name.symbol).or_insert(scope.reporter.span(name.at));
             }
             StatementKind::Pragma(Pragma::Data { .. }) => {
-                scope.labels.0[stacked..].values_mut().for_each(|label| label.leads_to = None);
+                scope.labels.all[stacked..].values_mut().for_each(|label| label.leads_to = None);
             }
-            _ => statement.blocks().into_iter().for_each(|inner| collect(scope, inner)),
+            kind => {
+                let is_conditional = is_conditional || matches!(kind, StatementKind::Conditional(_));
+                statement.blocks().into_iter().for_each(|inner| collect_in(scope, inner, is_conditional));
+            }
         }
-        stacked = scope.labels.0.len();
+        stacked = scope.labels.all.len();
     }
 }
 
-fn add(scope: &mut Scope, name: Name, leads_to: Kind) {
-    if let Some(first) = scope.labels.get(name.symbol) {
-        let error = Diagnostic::new(Code::DuplicateDefinition, format!("'{}' is defined twice", name.symbol));
-        scope.reporter.report_at(error.also(first.span, "first defined here").help("rename one of them"), name.at);
-        return;
+fn add(scope: &mut Scope, name: Name, leads_to: Kind, is_conditional: bool) {
+    let (symbol, span) = (scope.labels.actual(name.symbol), scope.reporter.span(name.at));
+    let definition = Definition { leads_to: Some(leads_to), span, is_placed: false, is_conditional };
+    match scope.labels.all.get_mut(&symbol) {
+        Some(first) if first.is_conditional || is_conditional => first.is_conditional = true,
+        Some(first) => _ = scope.reporter.report_at(defined_twice(name.symbol, first.span), name.at),
+        None => _ = scope.labels.all.insert(symbol, definition),
     }
-    let span = scope.reporter.span(name.at);
-    scope.labels.0.insert(name.symbol, Definition { leads_to: Some(leads_to), span, is_placed: false });
+}
+
+pub(super) fn defined_twice(name: Symbol, first: Span) -> Diagnostic {
+    let error = Diagnostic::new(Code::DuplicateDefinition, format!("'{name}' is defined twice"));
+    error.also(first, "first defined here").help("rename one of them")
 }
 
 /// The label that a header defines. None when an earlier header has defined it.
-pub(super) fn place(scope: &mut Scope, name: Name) -> Option<Label> {
+pub(super) fn place(scope: &mut Scope, name: Name, may_repeat: bool) -> Option<Label> {
     scope.note_label(name);
-    let definition = scope.labels.0.get_mut(&name.symbol);
-    let is_first = definition.is_none_or(|label| !std::mem::replace(&mut label.is_placed, true));
-    is_first.then(|| Label { name: name.symbol, span: scope.reporter.span(name.at) })
+    let label = Label { name: scope.labels.actual(name.symbol), span: scope.reporter.span(name.at) };
+    let Some(definition) = scope.labels.all.get_mut(&label.name) else { return Some(label) };
+    if !std::mem::replace(&mut definition.is_placed, true) {
+        definition.span = label.span;
+        return Some(label);
+    }
+    if definition.is_conditional && !may_repeat {
+        scope.reporter.report_at(defined_twice(name.symbol, definition.span), name.at);
+    }
+    None
 }
 
 /// The label, if an operand of this kind can lead to it.
@@ -89,8 +125,12 @@ pub(super) fn target(scope: &mut Scope, name: Name, wanted: Kind) -> Checked<Lab
     let (symbol, span) = (name.symbol, scope.reporter.span(name.at));
     scope.note_use_of_any_kind(name);
     let invalid = |message: String| Diagnostic::new(Code::InvalidTarget, message);
-    let error = match scope.labels.get(symbol) {
-        Some(label) if label.leads_to.is_none_or(|kind| kind == wanted) => return Ok(Label { name: symbol, span }),
+    let actual = match scope.bindings.get(symbol).map(|binding| &binding.bound) {
+        Some(Bound::Label(passed)) => *passed,
+        _ => scope.labels.actual(symbol),
+    };
+    let error = match scope.labels.all.get(&actual) {
+        Some(label) if label.leads_to.is_none_or(|kind| kind == wanted) => return Ok(Label { name: actual, span }),
         Some(label) if wanted == Kind::Code => invalid(format!("'{symbol}' is an action, and cannot run as code"))
             .also(label.span, "defined here")
             .help(format!("move someone with 'ApplyMovement OBJECT, {symbol}'")),

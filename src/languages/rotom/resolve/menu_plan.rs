@@ -31,6 +31,8 @@ pub(super) struct Plan<'t> {
     pub entries: Vec<&'t MenuEntry>,
     pub prompt: Option<&'t Expr>,
     pub cancel: Option<Name>,
+    /// How many of the entries may be left out while the game runs.
+    optional: usize,
     scrollable: Option<bool>,
     given: Vec<(&'static str, At)>,
 }
@@ -41,9 +43,9 @@ fn invalid(message: impl Into<String>) -> Diagnostic {
 
 impl<'t> Plan<'t> {
     /// Reports what is wrong and leaves that part out.
-    pub fn new(menu: &'t Menu, scope: &mut Scope) -> Plan<'t> {
+    pub fn new(menu: &'t Menu, optional: usize, scope: &mut Scope) -> Plan<'t> {
         let options = MenuOptions { is_global: menu.global, ..MenuOptions::default() };
-        let mut plan = Plan { options, entries: menu.entries.iter().collect(), ..Plan::default() };
+        let mut plan = Plan { options, entries: menu.entries.iter().collect(), optional, ..Plan::default() };
         for modifier in &menu.modifiers {
             match modifier {
                 Modifier::Plain(call) => _ = plan.modify(call, scope),
@@ -154,20 +156,21 @@ impl<'t> Plan<'t> {
             return;
         }
         let last_target = self.entries.last().map(|entry| entry.target.symbol);
-        let (reason, help, at) = if !TOUCH_ENTRIES.contains(&self.entries.len()) {
-            ("shows 2 to 8 entries", "change the number of entries", At::default())
-        } else if self.options.cursor != 0 {
-            ("always starts at the first entry", "remove '.cursor'", self.at("cursor"))
-        } else if self.cancel.is_some_and(|cancel| Some(cancel.symbol) != last_target) {
-            ("takes B for the last entry", "write '.cancel(\"Text\" -> Label)'", self.at("cancel"))
-        } else {
-            self.options.style = MenuStyle::Touch;
-            if self.options.position.is_some() {
-                let warning = Diagnostic::new(Code::MenuPositionIgnored, "A touch-screen menu cannot be moved");
-                scope.reporter.report_at(warning.help("remove '.position'"), self.at("position"));
-            }
-            return;
-        };
+        let (reason, help, at) =
+            if ![0, self.optional].iter().all(|hidden| TOUCH_ENTRIES.contains(&(self.entries.len() - hidden))) {
+                ("shows 2 to 8 entries", "change the number of entries", At::default())
+            } else if self.options.cursor != 0 {
+                ("always starts at the first entry", "remove '.cursor'", self.at("cursor"))
+            } else if self.cancel.is_some_and(|cancel| Some(cancel.symbol) != last_target) {
+                ("takes B for the last entry", "give the cancel an entry of its own", self.at("cancel"))
+            } else {
+                self.options.style = MenuStyle::Touch;
+                if self.options.position.is_some() {
+                    let warning = Diagnostic::new(Code::MenuPositionIgnored, "A touch-screen menu cannot be moved");
+                    scope.reporter.report_at(warning.help("remove '.position'"), self.at("position"));
+                }
+                return;
+            };
         let warning = Diagnostic::new(Code::MenuOnTopScreen, "This menu will be shown on the top screen")
             .note(format!("the touch screen {reason}"))
             .help(format!("{help}, or add '// allow(menu-on-top-screen)'"));

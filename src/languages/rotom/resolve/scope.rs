@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bindings::{Bindings, Bound};
 use super::expansions::Expansions;
 use super::labels::Labels;
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -53,7 +54,7 @@ pub(super) struct Alias {
     pub pasted: Option<String>,
 }
 
-/// A name is an alias, else a constant of the headers, else one that the language or the database has.
+/// A name is a binding, else an alias, else a constant of the headers, else one that the language or the database has.
 /// Aliases hold to the end of the file, whichever block they stand in.
 pub(in crate::languages::rotom) struct Scope<'a> {
     pub assembler: Assembler<'a>,
@@ -63,6 +64,11 @@ pub(in crate::languages::rotom) struct Scope<'a> {
     /// None for a file that was not written in Rotom.
     pub syntax: Option<&'a SyntaxTree<'a>>,
     pub(super) labels: Labels,
+    pub(super) bindings: Bindings,
+    /// An `#if` or an `if` on a `const` has left out code, or a proc may never be called. Any alias may be used there.
+    pub(super) has_skipped_code: bool,
+    /// The file being compiled.
+    pub(super) path: FilePath,
     /// The first definition of every alias in the file, to explain a use that comes too early.
     pub(super) declared_aliases: FxHashMap<Symbol, Span>,
     pub(super) expansions: Expansions,
@@ -103,6 +109,9 @@ impl<'a> Scope<'a> {
             reporter,
             syntax: None,
             labels: Labels::default(),
+            bindings: Bindings::default(),
+            has_skipped_code: false,
+            path,
             declared_aliases: FxHashMap::default(),
             expansions: Expansions::default(),
             files,
@@ -117,7 +126,7 @@ impl<'a> Scope<'a> {
 
     pub fn finish(mut self) -> Finished<'a> {
         // An error may have kept a use of an alias from being seen.
-        if !self.reporter.has_errors() {
+        if !self.reporter.has_errors() && !self.has_skipped_code {
             let mut unused: Vec<_> = self.aliases.iter().filter(|(_, alias)| !alias.is_used).collect();
             unused.sort_by_key(|(name, _)| **name);
             for (name, alias) in unused {
@@ -156,7 +165,7 @@ impl<'a> Scope<'a> {
         if let Err(problem) = directive.run(&mut self.assembler) {
             self.reporter.report(problem);
         }
-        self.reporter.names_are_missing = self.assembler.is_incomplete();
+        self.reporter.names_are_missing |= self.assembler.is_incomplete();
         self.constants.clear();
         self.expansions.clear();
         self.directives.push(directive);
@@ -191,13 +200,20 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// With the file's constants, as if they were aliases too.
     pub(super) fn take_aliases(&mut self) -> Vec<(Symbol, Alias)> {
-        self.aliases.drain().collect()
+        let constants = self.bindings.take_constants().into_iter().filter_map(|(name, binding)| {
+            let (constant, span, original) = (Ok(binding.constant()?), binding.span, binding.original);
+            Some((name, Alias { constant, span, is_used: true, original, pasted: None }))
+        });
+        self.aliases.drain().chain(constants).collect()
     }
 
     /// Whether the name means something that the C preprocessor cannot see.
     pub(super) fn is_beyond_headers(&self, name: Symbol) -> bool {
-        self.aliases.contains_key(&name) || self.assembler.place_of(name).is_none() && self.built_in(name).is_some()
+        self.bindings.get(name).is_some()
+            || self.aliases.contains_key(&name)
+            || self.assembler.place_of(name).is_none() && self.built_in(name).is_some()
     }
 
     fn built_in(&self, name: Symbol) -> Option<i64> {
@@ -207,6 +223,9 @@ impl<'a> Scope<'a> {
 
     /// The meaning that a name has now, if it has one. This reports nothing and reads no header.
     pub fn peek(&mut self, name: Symbol) -> Option<Constant> {
+        if let Some(binding) = self.bindings.get(name) {
+            return binding.constant();
+        }
         match self.aliases.get(&name) {
             Some(alias) => alias.constant.ok(),
             None => self.header_constant(name, self.reporter.here)?.ok(),
@@ -215,6 +234,16 @@ impl<'a> Scope<'a> {
 
     /// The meaning of a name that the script uses, or None when it has none yet.
     pub fn constant(&mut self, name: Symbol, span: Span) -> Option<Checked<Constant>> {
+        if let Some(binding) = self.bindings.get(name) {
+            let (code, what) = match binding.bound {
+                Bound::Constant(constant) => return Some(constant),
+                Bound::Text(_) | Bound::String(_) => (Code::MisplacedString, "a string"),
+                Bound::Label(_) => (Code::LabelAsValue, "a label"),
+                Bound::Action(_) => (Code::MisplacedAction, "an action"),
+            };
+            let error = Diagnostic::new(code, format!("'{name}' is {what}, but a number is needed here"));
+            return Some(self.reporter.fail(error.help("check the order of the arguments"), span.into()));
+        }
         if let Some(alias) = self.aliases.get_mut(&name) {
             alias.is_used = true;
             return Some(alias.constant);
@@ -292,7 +321,13 @@ impl<'a> Scope<'a> {
         if self.reporter.names_are_missing || self.reporter.is_stopped() {
             return error;
         }
-        let known = self.aliases.keys().copied().chain(self.labels.names()).chain(self.assembler.constant_names());
+        let known = self
+            .aliases
+            .keys()
+            .copied()
+            .chain(self.bindings.names())
+            .chain(self.labels.names())
+            .chain(self.assembler.constant_names());
         let known = known.chain(self.commands.constant_names()).map(Symbol::as_str);
         let help = match self.host.has_headers() {
             true => "include the header that defines it, or write 'alias VALUE as NAME' above",
@@ -313,7 +348,7 @@ impl<'a> Scope<'a> {
 
     /// Adds to the table of uses. `definition` is only asked for when that table is wanted.
     pub(super) fn note_use(&mut self, name: Name, definition: impl FnOnce(&Self) -> Option<(NameKind, Span)>) {
-        let Some(mut span) = name.at.0.filter(|_| self.uses.is_some()) else { return };
+        let Some(mut span) = name.at.0.filter(|span| self.uses.is_some() && span.file == self.path) else { return };
         // An expression's span takes in the parentheses and the dot that may stand around a name.
         if let Some(start) = self.syntax.and_then(|tree| tree.source.slice(span).find(name.symbol.as_str())) {
             let start = span.range().start + start;
@@ -332,7 +367,10 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn note_label(&mut self, name: Name) {
-        self.note_use(name, |scope| scope.label_definition(name.symbol));
+        match self.bindings.get(name.symbol) {
+            Some(_) => self.note_constant(name),
+            None => self.note_use(name, |scope| scope.label_definition(name.symbol)),
+        }
     }
 
     pub(super) fn note_command(&mut self, name: Name) {
@@ -343,7 +381,8 @@ impl<'a> Scope<'a> {
     pub(super) fn note_use_of_any_kind(&mut self, name: Name) {
         self.note_use(name, |scope| {
             let symbol = name.symbol;
-            let own = scope.label_definition(symbol).or_else(|| scope.constant_definition(symbol));
+            let label = scope.label_definition(symbol).filter(|_| scope.bindings.get(symbol).is_none());
+            let own = label.or_else(|| scope.constant_definition(symbol));
             own.or_else(|| scope.macro_definition(symbol))
         });
     }
@@ -351,6 +390,7 @@ impl<'a> Scope<'a> {
     /// For an alias or a define that is only another name: the last name of that chain, and where it is defined.
     fn stands_for(&self, name: Symbol) -> Option<(Symbol, Span)> {
         let last = match self.aliases.get(&name) {
+            _ if let Some(binding) = self.bindings.get(name) => self.assembler.alias_chain(binding.original?).last(),
             Some(alias) => self.assembler.alias_chain(alias.original?).last(),
             None => self.assembler.alias_chain(name).skip(1).last(),
         }?;
@@ -358,7 +398,8 @@ impl<'a> Scope<'a> {
     }
 
     fn constant_definition(&self, name: Symbol) -> Option<(NameKind, Span)> {
-        let alias = self.aliases.get(&name).map(|alias| alias.span);
+        let bound = self.bindings.get(name).map(|binding| binding.span);
+        let alias = bound.or_else(|| self.aliases.get(&name).map(|alias| alias.span));
         Some((NameKind::Constant, alias.or_else(|| self.assembler.place_of(name))?))
     }
 

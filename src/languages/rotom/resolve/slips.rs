@@ -10,7 +10,7 @@ use crate::languages::rotom::syntax::{BinaryOp, Expr, ExprKind, Radix, UnaryOp};
 /// The most values that the fix for a range in a case lists.
 const LONGEST_RANGE: i64 = 32;
 
-fn operands(expr: &Expr) -> impl Iterator<Item = &Expr> {
+pub(super) fn operands(expr: &Expr) -> impl Iterator<Item = &Expr> {
     let operands = match &expr.kind {
         ExprKind::Unary(_, operand) => [Some(&**operand), None],
         ExprKind::Binary(_, left, right) => [Some(&**left), Some(&**right)],
@@ -30,7 +30,7 @@ fn name_in(scope: &mut Scope, expr: &Expr, test: &impl Fn(Constant) -> bool) -> 
 /// it would only name another variable.
 pub(super) fn variable_in(scope: &mut Scope, expr: &Expr) -> Option<Symbol> {
     let variables = scope.commands.variables();
-    name_in(scope, expr, &|constant| variables.get(constant.value).is_some())
+    name_in(scope, expr, &|constant| constant.kind != ConstantKind::Exact && variables.get(constant.value).is_some())
 }
 
 /// An argument such as `VAR_X + 1` or `DOZENS(VAR_X)`, whose value is `value`.
@@ -46,7 +46,7 @@ pub(super) fn variable_arithmetic(scope: &mut Scope, expr: &Expr, value: i64) {
     let Some(name) = name else { return };
     let message = format!("This calculates with the number of '{name}', not with its value");
     let warning = Diagnostic::new(Code::VariableArithmetic, message);
-    scope.reporter.report_at(warning.help("copy it with 'SetVar', then use 'AddVar' or 'SubVar'"), expr.at);
+    scope.reporter.report_at(warning.help("work it out first, with 'var NAME = ...', and pass that name"), expr.at);
 }
 
 /// A decimal number, such as a price or a score, where the game reads the variable that has that number.
@@ -63,7 +63,7 @@ pub(super) fn number_is_variable(scope: &mut Scope, expr: &Expr) {
     scope.reporter.report(warning.at(span));
 }
 
-fn is_test(expr: &Expr) -> bool {
+pub(super) fn is_test(expr: &Expr) -> bool {
     match expr.kind {
         ExprKind::Unary(operator, _) => operator == UnaryOp::Not,
         ExprKind::Binary(operator, ..) => {
@@ -138,7 +138,7 @@ pub(super) fn several_values_in_case(scope: &mut Scope, expr: &Expr, value: i64)
         return;
     }
     let warning = Diagnostic::new(Code::SeveralValues, format!("This case is the one value {}", value as u16));
-    let mut warning = warning.help("list the values with commas, or test a long range with 'if'");
+    let mut warning = warning.help("list the values with commas, or write a range as 'FIRST..=LAST'");
     if let Some((list, span)) = list.zip(expr.at.0) {
         warning = warning.fix("List the values", span, list.join(", "));
     }

@@ -1,5 +1,7 @@
 //! The jump table: which script stands in which slot.
 
+use rustc_hash::FxHashSet;
+
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::Slot;
 use crate::languages::rotom::reporter::Reporter;
@@ -8,12 +10,17 @@ use crate::languages::rotom::typed::Label;
 
 const MAX_SLOT: u32 = u16::MAX as u32;
 
-fn headers(file: &[Statement]) -> impl Iterator<Item = (Name, Slots)> {
-    let scripts = file.iter().filter_map(|statement| match &statement.kind {
-        StatementKind::Script { name, slots } => Some((*name, slots)),
-        _ => None,
-    });
-    scripts.flat_map(|(name, slots)| slots.iter().map(move |range| (name, *range)))
+/// Those in every branch of an `#if`.
+fn headers(file: &[Statement]) -> Vec<(Name, Slots)> {
+    let mut found = Vec::new();
+    for statement in file {
+        match &statement.kind {
+            StatementKind::Script { name, slots } => found.extend(slots.iter().map(|range| (*name, *range))),
+            StatementKind::Conditional(branches) => found.extend(branches.iter().flat_map(|it| headers(&it.body))),
+            _ => {}
+        }
+    }
+    found
 }
 
 /// Each slot that a header names, with its script, in source order. Compiling reports any mistakes.
@@ -21,13 +28,15 @@ pub(crate) fn slots(file: &[Statement]) -> Vec<(Name, Slot)> {
     let each = |(name, range): (Name, Slots)| {
         (range.first.max(1)..=range.last.min(MAX_SLOT)).map(move |slot| (name, Slot(slot as u16)))
     };
-    headers(file).flat_map(each).take(MAX_SLOT as usize).collect()
+    let mut seen = FxHashSet::default();
+    let all = headers(file).into_iter().flat_map(each).take(MAX_SLOT as usize);
+    all.filter(|(name, slot)| seen.insert((name.symbol, *slot))).collect()
 }
 
 /// The script of every slot from 1 up. A gap takes the script of the next slot.
-pub(super) fn entries(file: &[Statement], reporter: &mut Reporter) -> Vec<Label> {
+pub(super) fn entries(headers: &[(Name, Slots)], reporter: &mut Reporter) -> Vec<Label> {
     let mut table: Vec<Option<(Name, Slots)>> = Vec::new();
-    for (name, range) in headers(file) {
+    for &(name, range) in headers {
         let Slots { first, last, at } = range;
         let invalid = |message: &str| Diagnostic::new(Code::InvalidSlot, message);
         let problem = if first == 0 {

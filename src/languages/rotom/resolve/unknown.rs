@@ -30,13 +30,20 @@ const GENERATION_3: [(&str, Role); 20] = [
 ];
 
 /// Words that start a statement in other languages, with how Rotom says the same.
-const STATEMENTS: [(&[&str], &str); 8] = [
+const STATEMENTS: [(&[&str], &str); 12] = [
     (&["elif", "elsif", "elseif"], "write 'else if CONDITION then'"),
     (&["switch"], "write 'match VARIABLE with', then 'case VALUE:' lines, then 'endmatch'"),
     (&["endswitch", "esac"], "a 'match' ends with 'endmatch'"),
     (&["fi"], "an 'if' ends with 'endif'"),
-    (&["for", "repeat", "loop", "until"], "write 'while CONDITION do', and end it with 'endwhile'"),
-    (&["const", "let", "var"], "name a number or a variable with 'alias VALUE as NAME'"),
+    (
+        &["for", "repeat", "loop", "until"],
+        "write 'for i in 0..3 do' and 'endfor', or 'while CONDITION do' and 'endwhile'",
+    ),
+    (&["const", "let", "var", "local"], "write 'const NAME = VALUE', or 'var NAME = VALUE' for one that changes"),
+    (&["function", "func", "fn", "def", "proc"], "write 'proc Name(a, b):', and end it with 'endproc'"),
+    (&["endproc", "endfor", "endmenu"], "remove it, or add the line that it closes"),
+    (&["import", "require", "use"], "write 'import \"path.rotom\"'"),
+    (&["confirm"], "write 'if Confirm(\"Question?\") then'"),
     (&["movement"], "start movements with 'action Name:', and end them with 'EndMovement'"),
     (&["waitmessage"], "remove it: 'Message' waits until its text is shown"),
 ];

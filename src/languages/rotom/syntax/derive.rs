@@ -2,12 +2,14 @@
 //!
 //! The parser has checked every node outside an error node, so its children are taken for granted here.
 
+use super::conditional::read_condition;
 use super::directive::read_directive;
 use super::expression::read_number;
 use super::lexer::{Keyword, Token, TokenKind, Trivia, TriviaKind};
 use super::{
-    At, BinaryOp, Block, Branch, Call, Case, DataSize, Expr, ExprKind, Match, Menu, MenuEntry, Modifier, Name, Node,
-    NodeKind, Pragma, Radix, Slots, Statement, StatementKind, SyntaxTree, UnaryOp,
+    At, BinaryOp, Block, Branch, Call, Case, ConditionalBranch, DataSize, Declaration, Expr, ExprKind, For, Match,
+    Menu, MenuBlock, MenuCase, MenuEntry, Modifier, Name, Node, NodeKind, Pragma, Proc, Radix, Slots, Statement,
+    StatementKind, SyntaxTree, UnaryOp,
 };
 use crate::base::source::{Source, Span, Symbol};
 
@@ -16,6 +18,10 @@ const CHECKED: &str = "the parser has checked this node";
 impl SyntaxTree<'_> {
     pub fn statements(&self) -> Block {
         Deriver { source: self.source, trivia: &self.trivia, keeps_positions: true }.block(self.root())
+    }
+
+    pub(super) fn detached_statements(&self) -> Block {
+        Deriver { source: self.source, trivia: &[], keeps_positions: false }.block(self.root())
     }
 
     /// For a tree whose root is an expression. Its parts get no positions.
@@ -87,7 +93,12 @@ impl<'t> Deriver<'t> {
     fn statement(&mut self, node: Node) -> Option<Statement> {
         let children = &mut node.children();
         let kind = match node.kind() {
-            NodeKind::Directive => read_directive(self.source, node.first_token()).expect(CHECKED),
+            NodeKind::Directive => match read_directive(self.source, node.first_token()).expect(CHECKED) {
+                StatementKind::Define { name, parameters, body } if !self.keeps_positions => {
+                    StatementKind::Define { name: name.symbol.into(), parameters, body }
+                }
+                directive => directive,
+            },
             NodeKind::Pragma => StatementKind::Pragma(self.pragma(node)),
             NodeKind::Alias => {
                 StatementKind::Alias { value: self.expr(next(children)), name: self.name(next(children)) }
@@ -109,11 +120,42 @@ impl<'t> Deriver<'t> {
             NodeKind::Menu => StatementKind::Menu(Box::new(self.menu(node))),
             NodeKind::Break => StatementKind::Break,
             NodeKind::Continue => StatementKind::Continue,
+            NodeKind::Declaration => {
+                let is_written = |kind: &Declaration| kind.word().eq_ignore_ascii_case(self.text(node.first_token()));
+                let kind = Declaration::ALL.into_iter().find(is_written).expect(CHECKED);
+                StatementKind::Declare { kind, name: self.name(next(children)), value: self.expr(next(children)) }
+            }
+            NodeKind::Enum => StatementKind::Enum(children.map(|member| self.member(member)).collect()),
+            NodeKind::Import => StatementKind::Import(self.quoted(next(children).first_token())),
+            NodeKind::Assignment => {
+                let target = next(children);
+                let operator = match target.following_tokens()[0].kind {
+                    TokenKind::Compound(operator) => Some(operator),
+                    _ => None,
+                };
+                StatementKind::Assign { target: self.expr(target).into(), operator, value: self.expr(next(children)) }
+            }
+            NodeKind::For | NodeKind::Proc if node.children().any(|child| child.kind() == NodeKind::Error) => {
+                return None;
+            }
+            NodeKind::For => {
+                let (counter, range) = (self.name(next(children)), self.expr(next(children)));
+                StatementKind::For(Box::new(For { counter, range, body: self.block(next(children)) }))
+            }
+            NodeKind::Proc => {
+                let name = self.name(next(children));
+                let parameters = children.filter(|it| it.kind() == NodeKind::Name).map(|it| self.name(it)).collect();
+                let body = self.block(node.children().last().expect(CHECKED));
+                StatementKind::Proc(Box::new(Proc { name, parameters, body }))
+            }
+            NodeKind::MenuBlock => StatementKind::MenuBlock(Box::new(self.menu_block(node))),
+            NodeKind::Conditional => StatementKind::Conditional(children.map(|branch| self.branch(branch)).collect()),
             _ => return None,
         };
         let span = match node.kind() {
             NodeKind::Action | NodeKind::If | NodeKind::While | NodeKind::Match => node.header(),
-            NodeKind::Menu => self.source.span(node.first_token().range()),
+            NodeKind::For | NodeKind::Proc | NodeKind::MenuBlock => node.header(),
+            NodeKind::Menu | NodeKind::Conditional => self.source.span(node.first_token().range()),
             _ => node.span(),
         };
         Some(Statement { kind, at: self.at(span) })
@@ -190,6 +232,49 @@ impl<'t> Deriver<'t> {
         menu
     }
 
+    fn member(&mut self, node: Node) -> (Name, Option<Expr>) {
+        let mut children = node.children();
+        (self.name(next(&mut children)), children.next().map(|value| self.expr(value)))
+    }
+
+    fn branch(&mut self, node: Node) -> ConditionalBranch {
+        let directive = self.text(node.first_token());
+        ConditionalBranch {
+            directive: directive.to_owned(),
+            condition: read_condition(directive).unwrap_or_else(|_| Some(ExprKind::Bool(false).into())),
+            body: self.block(next(&mut node.children())),
+            at: self.at(node.header()),
+        }
+    }
+
+    fn menu_block(&mut self, node: Node) -> MenuBlock {
+        let mut menu = MenuBlock { prompt: None, preface: Vec::new(), cases: Vec::new() };
+        for child in node.children() {
+            match child.kind() {
+                NodeKind::Error => {}
+                NodeKind::Block => menu.preface = self.block(child),
+                NodeKind::MenuCase => menu.cases.push(self.menu_case(child)),
+                _ => menu.prompt = Some(self.expr(child)),
+            }
+        }
+        menu
+    }
+
+    fn menu_case(&mut self, node: Node) -> MenuCase {
+        let is_cancel = self.text(node.first_token()).eq_ignore_ascii_case("cancel");
+        let at = self.at(node.header());
+        let mut case = MenuCase { is_cancel, text: None, help: None, guard: None, body: Vec::new(), at };
+        for child in node.children() {
+            match child.kind() {
+                NodeKind::Block => case.body = self.block(child),
+                NodeKind::Guard => case.guard = Some(self.expr(next(&mut child.children()))),
+                _ if case.text.is_none() => case.text = Some(self.expr(child)),
+                _ => case.help = Some(self.expr(child)),
+            }
+        }
+        case
+    }
+
     fn entry(&mut self, node: Node) -> MenuEntry {
         let mut children = node.children();
         let (text, second) = (self.expr(next(&mut children)), next(&mut children));
@@ -230,6 +315,11 @@ impl<'t> Deriver<'t> {
                     _ => None,
                 });
                 ExprKind::Binary(operator.expect(CHECKED), Box::new(self.expr(left)), Box::new(self.expr(right)))
+            }
+            NodeKind::Range => {
+                let (first, end) = (next(children), next(children));
+                let is_inclusive = first.following_tokens()[0].kind == TokenKind::Range { is_inclusive: true };
+                ExprKind::Range { first: self.expr(first).into(), end: self.expr(end).into(), is_inclusive }
             }
             // A condition with an error. The structure is kept, so that its body is still checked.
             _ => return ExprKind::Bool(true).into(),

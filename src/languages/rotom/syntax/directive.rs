@@ -21,7 +21,7 @@ pub(crate) fn converted_from(source: &Source) -> Option<(String, String)> {
 }
 
 /// Splits off the C identifier that `text` starts with.
-fn identifier(text: &str) -> (&str, &str) {
+pub(super) fn identifier(text: &str) -> (&str, &str) {
     text.split_at(text.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(text.len()))
 }
 
@@ -54,12 +54,12 @@ pub(super) fn read_directive(source: &Source, token: Token) -> Result<StatementK
     match word.to_ascii_lowercase().as_str() {
         "include" => include(operands.trim()).ok_or_else(|| malformed("write '#include \"path.h\"'")),
         "define" => define(source, operands.trim()).ok_or_else(|| malformed("write '#define NAME VALUE'")),
-        _ if line.starts_with("# ") && !["if", "ifdef", "ifndef", "else", "endif", "undef"].contains(&word) => {
+        _ if line.starts_with("# ") && word != "undef" => {
             Err(Diagnostic::new(Code::Syntax, "A '#' starts a directive").help("a comment starts with '//'"))
         }
         _ => Err(Diagnostic::new(Code::UnknownDirective, format!("Rotom has no '#{word}'"))
-            .help("an 'if' on constants is decided while compiling; headers can use every C directive")
-            .suggest(word, ["include", "define", "pragma"])),
+            .help("only headers can use every C directive")
+            .suggest(word, ["include", "define", "pragma", "if", "ifdef", "ifndef", "elif", "else", "endif"])),
     }
 }
 

@@ -28,6 +28,12 @@ pub(super) enum TokenKind {
     Bang,
     Tilde,
     Assign,
+    /// `+=`, `-=` or `*=`.
+    Compound(BinaryOp),
+    /// `..` or `..=`.
+    Range {
+        is_inclusive: bool,
+    },
     Open,
     Close,
     OpenBracket,
@@ -162,11 +168,19 @@ pub(super) struct Lexed {
     pub tokens: Vec<Token>,
     pub trivia: Vec<Trivia>,
     pub errors: Vec<Diagnostic>,
+    /// The file tries to mark blocks with braces.
+    pub has_braces: bool,
 }
 
 pub(super) fn lex(source: &Source) -> Lexed {
     let tokens = Vec::with_capacity(source.text.len() / 8);
-    let mut lexer = Lexer { source, at: 0, line_used: false, out: Lexed { tokens, trivia: vec![], errors: vec![] } };
+    let mut lexer = Lexer {
+        source,
+        at: 0,
+        line_used: false,
+        takes_ranges: false,
+        out: Lexed { tokens, trivia: vec![], errors: vec![], has_braces: false },
+    };
     while lexer.at < source.text.len() && lexer.out.errors.len() < super::parser::MAX_SYNTAX_ERRORS {
         lexer.step();
         if lexer.out.tokens.len() + lexer.out.trivia.len() > MAX_TOKENS {
@@ -176,6 +190,7 @@ pub(super) fn lex(source: &Source) -> Lexed {
                 tokens: vec![],
                 trivia: vec![],
                 errors: vec![error.at(source.span(lexer.at..lexer.at)).help("split it")],
+                has_braces: false,
             };
             lexer.at = 0;
             break;
@@ -193,6 +208,8 @@ struct Lexer<'a> {
     source: &'a Source,
     at: usize,
     line_used: bool,
+    /// A name may hold dots, so `..` is a token only in the head of a `for` or a `case`.
+    takes_ranges: bool,
     out: Lexed,
 }
 
@@ -209,6 +226,12 @@ impl<'a> Lexer<'a> {
         self.out.tokens.push(Token { kind, start: self.at as u32, end: (self.at + length) as u32 });
         self.at += length;
         self.line_used = true;
+        self.takes_ranges &= !matches!(kind, TokenKind::Newline | TokenKind::Colon);
+    }
+
+    fn word_length(&self) -> usize {
+        let word = &self.rest()[..word_length(self.rest())];
+        if self.takes_ranges { word.find("..").unwrap_or(word.len()) } else { word.len() }
     }
 
     fn at_line_start(&self) -> bool {
@@ -229,7 +252,7 @@ impl<'a> Lexer<'a> {
             }
             [b'\n', ..] => return self.newline(),
             [b'A'..=b'Z' | b'a'..=b'z' | b'_', ..] => return self.word(),
-            [b'0'..=b'9', ..] => (TokenKind::Number, word_length(rest)),
+            [b'0'..=b'9', ..] => (TokenKind::Number, self.word_length()),
             [b',', ..] => (TokenKind::Comma, 1),
             [b'/', b'/', ..] => return self.comment(self.line_length()),
             [b'/', b'*', ..] => return self.block_comment(),
@@ -241,6 +264,11 @@ impl<'a> Lexer<'a> {
             [b')', ..] => (TokenKind::Close, 1),
             [b'[', ..] => (TokenKind::OpenBracket, 1),
             [b']', ..] => (TokenKind::CloseBracket, 1),
+            [b'.', b'.', b'=', ..] if self.takes_ranges => (TokenKind::Range { is_inclusive: true }, 3),
+            [b'.', b'.', ..] if self.takes_ranges => (TokenKind::Range { is_inclusive: false }, 2),
+            [b'+', b'=', ..] => (TokenKind::Compound(Add), 2),
+            [b'-', b'=', ..] => (TokenKind::Compound(Subtract), 2),
+            [b'*', b'=', ..] => (TokenKind::Compound(Multiply), 2),
             [b'.', ..] => (TokenKind::Dot, 1),
             [b'~', ..] => (TokenKind::Tilde, 1),
             [b'-', b'>', ..] => (TokenKind::Arrow, 2),
@@ -263,8 +291,12 @@ impl<'a> Lexer<'a> {
     }
 
     fn word(&mut self) {
-        let length = word_length(self.rest());
-        self.push(classify(&self.rest()[..length]), length);
+        let word = &self.rest()[..self.word_length()];
+        let is_for = |token: &Token| self.source.text[token.range()].eq_ignore_ascii_case("for");
+        let starts_ranges = word.eq_ignore_ascii_case("case")
+            || word.eq_ignore_ascii_case("in") && self.out.tokens.iter().nth_back(1).is_some_and(is_for);
+        self.push(classify(word), word.len());
+        self.takes_ranges |= starts_ranges;
     }
 
     fn newline(&mut self) {
@@ -356,6 +388,10 @@ impl<'a> Lexer<'a> {
             self.at += letter.len_utf8();
             return;
         }
+        // Braces are one habit, which one error explains.
+        if matches!(letter, '{' | '}') && std::mem::replace(&mut self.out.has_braces, true) {
+            return self.push(TokenKind::Invalid, self.line_length());
+        }
         let error =
             Diagnostic::new(Code::UnexpectedCharacter, format!("Unexpected character '{}'", letter.escape_debug()));
         let error = match letter {
@@ -363,7 +399,9 @@ impl<'a> Lexer<'a> {
                 Diagnostic::new(error.code, "A string needs straight double quotes").help("write \" at both ends")
             }
             ';' | '@' => error.help("start a comment with '//', and give each statement a line of its own"),
-            '{' | '}' => error.help("blocks have no braces: write 'if ... then' and close it with 'endif'"),
+            '{' | '}' => {
+                error.help("blocks have no braces: write 'if ... then' and 'endif', or 'proc Name():' and 'endproc'")
+            }
             '\u{FFFD}' => Diagnostic::new(error.code, "This is not UTF-8 text").help("save the file as UTF-8"),
             _ => error.help("remove it"),
         };

@@ -39,7 +39,31 @@ pub(crate) enum NodeKind {
     Menu,
     Break,
     Continue,
+    /// `const`, `text` or `var`: the name and the value.
+    Declaration,
+    /// The members.
+    Enum,
+    /// The path.
+    Import,
+    /// The target and the value.
+    Assignment,
+    /// The counter, the range and a block.
+    For,
+    /// The name, the parameters and a block.
+    Proc,
+    /// The prompt if there is one, a block of what precedes the first case, and the cases.
+    MenuBlock,
+    /// From `#if` to `#endif`: the branches.
+    Conditional,
 
+    /// In an `enum`: the name, and the value if there is one.
+    Member,
+    /// `case` or `cancel` in a `menu`: the text, the help text and the guard, where they are written, and a block.
+    MenuCase,
+    /// The `if` of a menu's entry: the condition.
+    Guard,
+    /// A directive such as `#ifdef`, which is one token, and a block.
+    ConditionalBranch,
     /// One slot or a range of them: one number or two.
     Slots,
     /// The values and a block.
@@ -68,6 +92,8 @@ pub(crate) enum NodeKind {
     Unary,
     /// Both operands.
     Binary,
+    /// Both bounds.
+    Range,
 }
 
 /// Nodes are stored in preorder, so that a node is followed by all its descendants.

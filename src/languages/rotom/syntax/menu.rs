@@ -1,8 +1,9 @@
-//! Menu builders.
+//! Menu builders and `menu` blocks.
 
 use super::NodeKind;
-use super::lexer::TokenKind;
-use super::parser::{Parsed, Parser};
+use super::lexer::{Keyword, TokenKind};
+use super::parser::{Parsed, Parser, Structure};
+use crate::base::diagnostic::{Code, Diagnostic};
 
 const ENTRY_FORM: &str = "write an entry as '\"Text\" -> Label' or '(\"Text\", \"Help\") -> Label'";
 
@@ -29,6 +30,54 @@ impl Parser<'_> {
         Ok(NodeKind::Menu)
     }
 
+    pub(super) fn at_menu_block(&self) -> bool {
+        self.is_word("menu") && self.line_has(TokenKind::Keyword(Keyword::With))
+    }
+
+    pub(super) fn at_menu_case(&self) -> bool {
+        (self.is_word("case") || self.is_word("cancel")) && self.line_has(TokenKind::Colon)
+    }
+
+    pub(super) fn menu_block(&mut self) -> NodeKind {
+        let first = self.bump();
+        if !self.eat(TokenKind::Keyword(Keyword::With)) {
+            self.head_of(Self::expression, Keyword::With, "with");
+        }
+        let preface = self.checkpoint();
+        self.block(Structure::Menu);
+        if let Some(stray) = self.first_statement(preface) {
+            let error = Diagnostic::new(Code::Syntax, "This statement is in no case of the 'menu'");
+            self.report(error.at(self.span(stray)).help("put 'case \"Text\":' before it"));
+        }
+        while self.at_menu_case() {
+            self.node(NodeKind::MenuCase, |parser| {
+                let is_bare = parser.is_word("cancel") && parser.ahead(1).kind == TokenKind::Colon;
+                parser.bump();
+                if is_bare || parser.recovering(Self::guarded_entry).is_ok() {
+                    parser.header_colon();
+                }
+                parser.block(Structure::Menu);
+            });
+        }
+        self.close(self.is_word("endmenu"), first, "endmenu");
+        NodeKind::MenuBlock
+    }
+
+    fn guarded_entry(&mut self) -> Parsed<()> {
+        self.entry_text()?;
+        if self.peek() != TokenKind::Keyword(Keyword::If) {
+            return Ok(());
+        }
+        self.node(NodeKind::Guard, |parser| {
+            parser.bump();
+            parser.expression()
+        })
+    }
+
+    fn entry_text(&mut self) -> Parsed<()> {
+        if self.group().is_some_and(|group| group.has_comma) { self.text_with_help() } else { self.expression() }
+    }
+
     fn modifier(&mut self) -> Parsed<()> {
         self.bump();
         let is_cancel = self.is_word("cancel");
@@ -43,11 +92,7 @@ impl Parser<'_> {
 
     fn entry(&mut self) -> Parsed<()> {
         self.node(NodeKind::MenuEntry, |parser| {
-            if parser.group().is_some_and(|group| group.has_comma) {
-                parser.text_with_help()?;
-            } else {
-                parser.expression()?;
-            }
+            parser.entry_text()?;
             if parser.ahead(1).kind == TokenKind::Arrow {
                 parser.eat(TokenKind::Newline);
             }

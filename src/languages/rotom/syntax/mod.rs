@@ -3,6 +3,8 @@
 //! The parser builds a [`SyntaxTree`], which holds every byte. The simpler tree of [`Statement`]s is derived
 //! from it. That one is what the compiler reads, what other formats are turned into, and what [`print`] prints.
 
+mod conditional;
+mod declaration;
 mod derive;
 mod directive;
 mod expression;
@@ -24,6 +26,6 @@ pub(crate) use directive::converted_from;
 pub(crate) use format::format;
 pub(crate) use lexer::is_name;
 pub(crate) use lossless::{Node, NodeKind, SyntaxTree};
-pub(crate) use parser::{MAX_NESTING, parse, parse_expression, parse_lossless};
+pub(crate) use parser::{MAX_NESTING, parse, parse_detached, parse_expression, parse_lossless};
 pub(crate) use print::print;
 pub(crate) use tree::*;

@@ -10,6 +10,8 @@ use crate::base::source::{FilePath, Source, Span};
 /// How deep blocks, parentheses and operators may stand inside one another.
 pub(crate) const MAX_NESTING: usize = 128;
 pub(super) const MAX_SYNTAX_ERRORS: usize = 200;
+/// In lines, when looking for the reason why a block is not closed.
+const LONGEST_BLOCK_SEARCHED: usize = 200;
 
 pub(crate) fn parse_lossless(source: &Source) -> SyntaxTree<'_> {
     let mut parser = Parser::new(source);
@@ -22,6 +24,13 @@ pub(crate) fn parse_lossless(source: &Source) -> SyntaxTree<'_> {
 pub(crate) fn parse(source: &Source) -> (Block, Vec<Diagnostic>) {
     let tree = parse_lossless(source);
     (tree.statements(), tree.errors)
+}
+
+/// Statements that were written inside something else, so they have no positions. None if there is an error.
+pub(crate) fn parse_detached(text: &str) -> Option<Block> {
+    let source = Source::new(FilePath::root(), text.as_bytes());
+    let tree = parse_lossless(&source);
+    tree.errors.is_empty().then(|| tree.detached_statements())
 }
 
 /// An expression that was written inside something else, so its parts have no positions.
@@ -44,6 +53,10 @@ pub(super) enum Structure {
     Match,
     Action,
     InlineAction,
+    For,
+    Proc,
+    Menu,
+    Conditional,
 }
 
 /// A place in the tree under construction, from which a node can be begun afterwards.
@@ -61,6 +74,7 @@ pub(super) struct Parser<'a> {
     /// Line ends mean nothing while a parenthesis is open.
     pub parentheses: usize,
     stopped: bool,
+    has_braces: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -68,7 +82,15 @@ impl<'a> Parser<'a> {
         let lexed = lex(source);
         let nodes = Vec::with_capacity(lexed.tokens.len());
         let tree = SyntaxTree { source, tokens: lexed.tokens, trivia: lexed.trivia, nodes, errors: lexed.errors };
-        Parser { tree, next: 0, open: Vec::new(), depth: 0, parentheses: 0, stopped: false }
+        Parser {
+            tree,
+            next: 0,
+            open: Vec::new(),
+            depth: 0,
+            parentheses: 0,
+            stopped: false,
+            has_braces: lexed.has_braces,
+        }
     }
 
     pub fn source(&self) -> &'a Source {
@@ -138,6 +160,10 @@ impl<'a> Parser<'a> {
 
     pub fn is_inside(&self, structure: Structure) -> bool {
         self.open.contains(&structure)
+    }
+
+    pub fn innermost(&self) -> Option<Structure> {
+        self.open.last().copied()
     }
 
     pub fn upcoming(&self) -> impl Iterator<Item = TokenKind> {
@@ -215,7 +241,11 @@ impl<'a> Parser<'a> {
             TokenKind::Text => ("a string".to_owned(), self.span(token)),
             _ => (format!("'{}'", self.text(token)), self.span(token)),
         };
-        let help = if token.kind == TokenKind::Assign { "compare with '==', and assign with 'SetVar'" } else { help };
+        let help = if token.kind == TokenKind::Assign {
+            "compare with '==', and give an assignment a line of its own"
+        } else {
+            help
+        };
         self.report(Diagnostic::new(Code::Syntax, format!("Expected {wanted}, found {found}")).at(span).help(help))
     }
 
@@ -250,9 +280,24 @@ impl<'a> Parser<'a> {
     fn at_end_of_block(&self) -> bool {
         let inside = |structure| self.is_inside(structure);
         let Some(&innermost) = self.open.last() else { return self.peek() == TokenKind::EndOfFile };
+        // An `#if` may hold whole scripts, actions and procs.
+        let is_in_code = || self.open.iter().any(|structure| *structure != Structure::Conditional);
+        let closes =
+            |word, structure| self.is_word(word) && inside(structure) && self.ahead(1).kind != TokenKind::Colon;
         match self.peek() {
-            TokenKind::EndOfFile | TokenKind::Keyword(Keyword::Script) => true,
-            TokenKind::Keyword(Keyword::Action) => self.ahead(1).kind != TokenKind::Open,
+            TokenKind::EndOfFile => true,
+            TokenKind::Keyword(Keyword::Script) => is_in_code(),
+            TokenKind::Keyword(Keyword::Action) => self.ahead(1).kind != TokenKind::Open && is_in_code(),
+            TokenKind::Directive => inside(Structure::Conditional) && self.at_end_of_branch(),
+            TokenKind::Name if self.at_proc() => is_in_code(),
+            TokenKind::Name
+                if closes("endfor", Structure::For)
+                    || closes("endproc", Structure::Proc)
+                    || closes("endmenu", Structure::Menu) =>
+            {
+                true
+            }
+            TokenKind::Name if inside(Structure::Menu) && self.at_menu_case() => true,
             TokenKind::Keyword(Keyword::EndIf) => inside(Structure::If),
             TokenKind::Keyword(Keyword::EndWhile) => inside(Structure::While),
             TokenKind::Keyword(Keyword::EndMatch) => inside(Structure::Match),
@@ -328,6 +373,9 @@ impl<'a> Parser<'a> {
                 NodeKind::Error
             });
             self.wrap(start, kind);
+            if self.innermost() == Some(Structure::InlineAction) {
+                self.eat(TokenKind::Comma);
+            }
         }
     }
 
@@ -353,11 +401,21 @@ impl<'a> Parser<'a> {
             if self.peek() == TokenKind::Open && self.ahead(1).kind == TokenKind::Close {
                 self.next += 2;
             }
-        } else if self.previous().kind != TokenKind::Invalid {
+        } else if self.previous().kind != TokenKind::Invalid && !self.has_braces {
             let word = self.text(opener);
             let mut error = Diagnostic::new(Code::UnclosedBlock, format!("This '{word}' has no '{closer}'"));
             if self.peek() != TokenKind::EndOfFile {
                 error = error.also(self.span(self.ahead(0)), "still open here");
+            }
+            let lines = self
+                .tree
+                .source
+                .text
+                .get(opener.end as usize..self.ahead(0).start as usize)
+                .unwrap_or_default()
+                .lines();
+            if lines.take(LONGEST_BLOCK_SEARCHED).any(|line| line.trim() == "end") {
+                error = error.note("'end' ends the whole script, and closes no block");
             }
             self.report(error.at(self.span(opener)).help(format!("add '{closer}' after its last line")));
         }

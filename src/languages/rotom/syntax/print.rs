@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Write};
 
 use super::{
-    Call, Expr, ExprKind, Menu, MenuEntry, Modifier, NOT_PRECEDENCE, Pragma, Radix, Slots, Statement, StatementKind,
-    UNARY_PRECEDENCE, UnaryOp,
+    Call, Declaration, Expr, ExprKind, Menu, MenuBlock, MenuEntry, Modifier, NOT_PRECEDENCE, Pragma, Radix, Slots,
+    Statement, StatementKind, UNARY_PRECEDENCE, UnaryOp,
 };
 
 const INDENT: &str = "    ";
@@ -36,6 +36,10 @@ fn top_level_depths(file: &[Statement]) -> Vec<usize> {
     for (statement, depth) in file.iter().zip(&mut depths).rev() {
         following = match statement.kind {
             StatementKind::Blank | StatementKind::Comment { .. } | StatementKind::Alias { .. } => following,
+            StatementKind::Declare { kind: Declaration::Const | Declaration::Text, .. } | StatementKind::Enum(_) => {
+                following
+            }
+            StatementKind::Import(_) | StatementKind::Proc(_) => 0,
             StatementKind::Pragma(Pragma::Data { .. }) => 1,
             StatementKind::Include { .. } | StatementKind::Define { .. } | StatementKind::Pragma(_) => 0,
             StatementKind::Script { .. } | StatementKind::Label(_) | StatementKind::Action { .. } => 0,
@@ -172,7 +176,68 @@ impl Printer {
             StatementKind::Menu(menu) => self.menu(menu),
             StatementKind::Break => self.line("break"),
             StatementKind::Continue => self.line("continue"),
+            StatementKind::Declare { kind, name, value } => {
+                self.opening(&format!("{} {} = ", kind.word(), name.symbol), value, "", &[]);
+            }
+            StatementKind::Enum(members) => {
+                self.line("enum ");
+                self.separated(members, |printer, (name, value)| {
+                    printer.put(name.symbol);
+                    value.iter().for_each(|value| printer.put(format_args!(" = {value}")));
+                });
+            }
+            StatementKind::Import(path) => self.line(format_args!("import \"{path}\"")),
+            StatementKind::Assign { target, operator, value } => {
+                self.opening(&format!("{target} {}= ", operator.map_or("", |it| it.symbol())), value, "", &[]);
+            }
+            StatementKind::For(each) => {
+                self.opening(&format!("for {} in ", each.counter.symbol), &each.range, " do", &each.body);
+                self.line("endfor");
+            }
+            StatementKind::Proc(proc) => {
+                self.line(format_args!("proc {}(", proc.name.symbol));
+                self.separated(&proc.parameters, |printer, parameter| printer.put(parameter.symbol));
+                self.put("):");
+                self.block(&proc.body);
+                self.line("endproc");
+            }
+            StatementKind::MenuBlock(menu) => self.menu_block(menu),
+            StatementKind::Conditional(branches) => {
+                let depth = self.depth;
+                for branch in branches {
+                    self.depth = 0;
+                    self.line(&branch.directive);
+                    for (statement, own) in branch.body.iter().zip(top_level_depths(&branch.body)) {
+                        self.depth = if depth > 1 { depth } else { own };
+                        self.statement(statement);
+                    }
+                }
+                self.depth = 0;
+                self.line("#endif");
+                self.depth = depth;
+            }
         }
+    }
+
+    fn menu_block(&mut self, menu: &MenuBlock) {
+        self.line("menu ");
+        menu.prompt.iter().for_each(|prompt| self.put(format_args!("{prompt} ")));
+        self.put("with");
+        self.block(&menu.preface);
+        self.depth += 1;
+        for case in &menu.cases {
+            self.line(if case.is_cancel { "cancel" } else { "case" });
+            match (&case.text, &case.help) {
+                (Some(text), Some(help)) => self.put(format_args!(" ({text}, {help})")),
+                (Some(text), None) => self.put(format_args!(" {text}")),
+                (None, _) => {}
+            }
+            case.guard.iter().for_each(|guard| self.put(format_args!(" if {guard}")));
+            self.put(':');
+            self.block(&case.body);
+        }
+        self.depth -= 1;
+        self.line("endmenu");
     }
 
     fn slots(&mut self, slots: &[Slots]) {
@@ -283,6 +348,9 @@ impl Printer {
                 self.expr(left, binds);
                 self.put(format_args!(" {} ", operator.symbol()));
                 self.expr(right, binds + 1);
+            }
+            ExprKind::Range { first, end, is_inclusive } => {
+                self.put(format_args!("{first}..{}{end}", if *is_inclusive { "=" } else { "" }));
             }
         }
         self.put(if binds < least { ")" } else { "" });

@@ -9,11 +9,20 @@ impl Parser<'_> {
     /// Reads one statement, and tells which kind of node it makes.
     pub(super) fn statement(&mut self) -> Parsed<NodeKind> {
         match self.peek() {
+            TokenKind::Directive if self.at_conditional() => Ok(self.conditional_compilation()),
+            TokenKind::Directive if self.at_end_of_branch() => Err(self.stray("#if")),
             TokenKind::Directive => self.directive(),
             TokenKind::Pragma => self.pragma(),
             TokenKind::Keyword(Keyword::Else) => Err(self.stray("if")),
             TokenKind::Name | TokenKind::Keyword(_) if self.ahead(1).kind == TokenKind::Colon => self.label(),
             TokenKind::Dot if self.ahead(2).kind == TokenKind::Colon => self.label(),
+            TokenKind::Name | TokenKind::Number if self.at_assignment() => self.assignment(),
+            TokenKind::Name if self.at_declaration() => self.declaration(),
+            TokenKind::Name if self.at_enum() => self.enumeration(),
+            TokenKind::Name if self.at_import() => Ok(self.import()),
+            TokenKind::Name if self.at_proc() => Ok(self.proc()),
+            TokenKind::Name if self.at_for() => Ok(self.counted_loop()),
+            TokenKind::Name if self.at_menu_block() => Ok(self.menu_block()),
             TokenKind::Name if self.at_menu() => self.menu(),
             TokenKind::Name if self.is_word("case") && self.line_has(TokenKind::Colon) => Err(self.stray("match")),
             TokenKind::Name => self.command(),
@@ -55,10 +64,25 @@ impl Parser<'_> {
             }
         }
         let name = self.leaf(NodeKind::Name);
+        let is_movement = self.innermost() == Some(Structure::InlineAction);
         if self.group().is_some_and(|group| Self::ends_statement(self.ahead(group.length).kind)) {
             self.arguments()?;
-        } else if !Self::ends_statement(self.peek()) {
-            self.list()?;
+        } else if !Self::ends_statement(self.peek()) && !(is_movement && self.peek() == TokenKind::Comma) {
+            self.expression()?;
+            while !(is_movement && self.at_counted_movement()) && self.eat(TokenKind::Comma) {
+                self.expression()?;
+            }
+        }
+        if is_movement && self.peek() == TokenKind::Comma {
+            return Ok(NodeKind::Command);
+        }
+        if ["function", "func", "fn", "def", "sub"].contains(&self.text(name)) && self.peek() == TokenKind::Colon {
+            return Err(self.expected("the end of the line", "write 'proc Name(a, b):', and end it with 'endproc'"));
+        }
+        if ["let", "local", "int"].contains(&self.text(name)) && self.peek() == TokenKind::Assign {
+            let (word, span) = (self.text(name), self.span(name));
+            let error = Diagnostic::new(Code::Syntax, format!("Rotom has no '{word}'")).at(span);
+            return Err(self.report(error.help("write 'var NAME = VALUE'").fix("Write 'var'", span, "var")));
         }
         if self.text(name) == "function" && self.line_has(TokenKind::Hash) {
             return Err(self.expected("the end of the line", "an entry point is written 'script Name #1:'"));
@@ -71,6 +95,14 @@ impl Parser<'_> {
             _ => "separate arguments with commas, and give each command a line of its own",
         })?;
         Ok(NodeKind::Command)
+    }
+
+    /// Whether a comma comes next, and after it what cannot be an argument: the end of the line, or
+    /// a name with a count. A name alone may be either, which is settled once names have meanings.
+    fn at_counted_movement(&self) -> bool {
+        use TokenKind::{Close, Comma, Name, Newline, Number};
+        let next = [0, 1, 2].map(|count| self.ahead(count).kind);
+        matches!(next, [Comma, Newline | Close, _] | [Comma, Name, Name | Number])
     }
 
     fn alias(&mut self) -> Parsed<NodeKind> {

@@ -1,8 +1,8 @@
-//! `if`, `while` and `match`.
+//! `if`, `while`, `for` and `match`.
 
 use super::NodeKind;
 use super::lexer::{Keyword, TokenKind};
-use super::parser::{Parser, Structure};
+use super::parser::{Parsed, Parser, Structure};
 use crate::base::diagnostic::{Code, Diagnostic};
 
 /// What other languages write for `else if`.
@@ -11,7 +11,11 @@ const ELSE_IF_HABITS: [&str; 3] = ["elif", "elsif", "elseif"];
 impl Parser<'_> {
     /// The expression between an opening keyword and `then`, `do` or `with`.
     fn head(&mut self, keyword: Keyword, word: &str) {
-        if self.recovering(Self::expression).is_err() {
+        self.head_of(Self::expression, keyword, word);
+    }
+
+    pub(super) fn head_of(&mut self, read: fn(&mut Self) -> Parsed<()>, keyword: Keyword, word: &str) {
+        if self.recovering(read).is_err() {
             return;
         }
         if self.ahead(1).kind == TokenKind::Keyword(keyword) {
@@ -62,6 +66,53 @@ impl Parser<'_> {
         NodeKind::While
     }
 
+    pub(super) fn at_for(&self) -> bool {
+        let third = || self.ahead(2);
+        self.is_word("for")
+            && self.ahead(1).kind == TokenKind::Name
+            && (self.text(third()).eq_ignore_ascii_case("in") || third().kind == TokenKind::Assign)
+    }
+
+    pub(super) fn counted_loop(&mut self) -> NodeKind {
+        let first = self.bump();
+        self.head_of(Self::counter_and_range, Keyword::Do, "do");
+        self.block(Structure::For);
+        self.close(self.is_word("endfor"), first, "endfor");
+        NodeKind::For
+    }
+
+    fn counter_and_range(&mut self) -> Parsed<()> {
+        const FORM: &str = "write 'for i in 0..3 do', which counts 0, 1 and 2";
+        self.name(FORM)?;
+        if self.peek() == TokenKind::Assign {
+            let error = Diagnostic::new(Code::Syntax, "Expected 'in', found '='").at(self.span(self.ahead(0)));
+            return Err(self.report(error.help(FORM)));
+        }
+        self.bump();
+        if self.value_or_range()? { Ok(()) } else { Err(self.expected("'..'", FORM)) }
+    }
+
+    /// Tells whether it was a range.
+    fn value_or_range(&mut self) -> Parsed<bool> {
+        let start = self.checkpoint();
+        self.expression()?;
+        let is_range = matches!(self.peek(), TokenKind::Range { .. });
+        if is_range {
+            self.bump();
+            self.expression()?;
+            self.wrap(start, NodeKind::Range);
+        }
+        Ok(is_range)
+    }
+
+    fn case_values(&mut self) -> Parsed<()> {
+        self.value_or_range()?;
+        while self.eat(TokenKind::Comma) {
+            self.value_or_range()?;
+        }
+        Ok(())
+    }
+
     pub(super) fn choice(&mut self) -> NodeKind {
         let first = self.bump();
         self.head(Keyword::With, "with");
@@ -81,7 +132,7 @@ impl Parser<'_> {
             has_default |= is_default;
             self.node(if is_default { NodeKind::DefaultCase } else { NodeKind::Case }, |parser| {
                 parser.bump();
-                if is_default || parser.recovering(Self::list).is_ok() {
+                if is_default || parser.recovering(Self::case_values).is_ok() {
                     parser.header_colon();
                 }
                 parser.block(Structure::Match);

@@ -82,6 +82,85 @@ pub(crate) enum StatementKind {
     Menu(Box<Menu>),
     Break,
     Continue,
+    Declare {
+        kind: Declaration,
+        name: Name,
+        value: Expr,
+    },
+    /// Each name, with the value that the count starts again from.
+    Enum(Vec<(Name, Option<Expr>)>),
+    Import(String),
+    /// With an `operator`, this is `+=`, `-=` or `*=`.
+    Assign {
+        target: Box<Expr>,
+        operator: Option<BinaryOp>,
+        value: Expr,
+    },
+    For(Box<For>),
+    Proc(Box<Proc>),
+    MenuBlock(Box<MenuBlock>),
+    /// From `#if` to `#endif`.
+    Conditional(Vec<ConditionalBranch>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Declaration {
+    Const,
+    Text,
+    Var,
+}
+
+impl Declaration {
+    pub const ALL: [Declaration; 3] = [Declaration::Const, Declaration::Text, Declaration::Var];
+
+    pub fn word(self) -> &'static str {
+        ["const", "text", "var"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct For {
+    pub counter: Name,
+    /// An [`ExprKind::Range`].
+    pub range: Expr,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Proc {
+    pub name: Name,
+    pub parameters: Vec<Name>,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MenuBlock {
+    pub prompt: Option<Expr>,
+    /// Comments and blank lines before the first case.
+    pub preface: Block,
+    pub cases: Vec<MenuCase>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MenuCase {
+    pub is_cancel: bool,
+    /// Only `cancel` may have none.
+    pub text: Option<Expr>,
+    pub help: Option<Expr>,
+    /// The entry is shown only if this holds.
+    pub guard: Option<Expr>,
+    pub body: Block,
+    pub at: At,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ConditionalBranch {
+    /// As it is written, such as `#ifdef DEBUG`.
+    pub directive: String,
+    /// None for `#else`. `#ifdef X` is `defined(X)`.
+    pub condition: Option<Expr>,
+    pub body: Block,
+    pub at: At,
 }
 
 impl StatementKind {
@@ -101,7 +180,8 @@ impl From<StatementKind> for Statement {
 }
 
 impl Statement {
-    /// The blocks directly inside this statement, in source order. Inline actions are not among them.
+    /// The blocks directly inside this statement, in source order. Inline actions are not among them,
+    /// and neither is the body of a proc, which is compiled where it is called.
     pub fn blocks(&self) -> Vec<&Block> {
         match &self.kind {
             StatementKind::Action { body, .. } | StatementKind::While(Branch { body, .. }) => vec![body],
@@ -111,8 +191,16 @@ impl Statement {
             StatementKind::Match(choice) => {
                 choice.cases.iter().map(|case| &case.body).chain(&choice.otherwise).collect()
             }
+            StatementKind::For(repetition) => vec![&repetition.body],
+            StatementKind::MenuBlock(menu) => menu.cases.iter().map(|case| &case.body).collect(),
+            StatementKind::Conditional(branches) => branches.iter().map(|branch| &branch.body).collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// Whether `test` holds for this statement or for one in its blocks.
+    pub fn any(&self, test: &mut dyn FnMut(&StatementKind) -> bool) -> bool {
+        test(&self.kind) || self.blocks().into_iter().flatten().any(|inner| inner.any(test))
     }
 }
 
@@ -255,6 +343,12 @@ pub(crate) enum ExprKind {
     Action(Block),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// `first..end` or `first..=end`, which stands only in a `for` or a `case`.
+    Range {
+        first: Box<Expr>,
+        end: Box<Expr>,
+        is_inclusive: bool,
+    },
 }
 
 impl From<ExprKind> for Expr {
@@ -269,7 +363,9 @@ impl Expr {
         test(self)
             || match &self.kind {
                 ExprKind::Unary(_, operand) => operand.any(test),
-                ExprKind::Binary(_, left, right) => left.any(test) || right.any(test),
+                ExprKind::Binary(_, left, right) | ExprKind::Range { first: left, end: right, .. } => {
+                    left.any(test) || right.any(test)
+                }
                 ExprKind::Call(call) => call.arguments.iter().any(|argument| argument.any(test)),
                 _ => false,
             }

@@ -8,14 +8,12 @@ use crate::base::flow::{Direction, Flow, Graph};
 use crate::base::game::{NO, VarId, YES};
 use crate::base::source::{Span, Symbol};
 use crate::languages::commands::Role;
+use crate::languages::rotom::allocate::MAP_LOCALS;
 use crate::languages::rotom::blocks::{self, Block, Listing, Node};
-use crate::languages::rotom::instruction::{ImpliedResult, Instruction, Op, Operand, Origin};
+use crate::languages::rotom::instruction::{ImpliedResult, Instruction, Op, Operand, Origin, Variable};
 use crate::languages::rotom::reporter::Reporter;
 use crate::languages::rotom::resolve::Scope;
 use crate::languages::rotom::typed::{Branch, Comparand, ComparisonForm, Layout, Test, TruthTest};
-
-/// The variables that each game clears when the player leaves a map.
-const MAP_LOCALS: std::ops::Range<u16> = 0x4000..0x4020;
 
 pub(in crate::languages::rotom) fn misused_results(blocks: &[Block], layout: &Layout, scope: &mut Scope) {
     let has = |test: fn(&Instruction) -> bool| blocks::instructions(blocks).any(test);
@@ -202,9 +200,7 @@ fn lost_coordinate_scratch(listing: &Listing, scope: &mut Scope) {
 
 /// Scripts that run while a map loads have no script-local variables, so the game would write to stray memory.
 fn missing_result_variable(listing: &Listing, layout: &Layout, scope: &mut Scope) {
-    let slots = scope.host.slots_run_while_loading();
-    let scripts = slots.iter().filter_map(|slot| layout.slots.get(slot.index()?));
-    let starts: Vec<_> = scripts.filter_map(|script| listing.label(script.name)).collect();
+    let starts = listing.starts_of(layout, &scope.host.slots_run_while_loading());
     if starts.is_empty() {
         return;
     }
@@ -233,6 +229,10 @@ fn unused_variable(listing: &Listing, candidates: std::ops::Range<u16>) -> Optio
 /// Writes out the call with `variable` for its result. A condition's command moves to a line of its own.
 fn name_the_result(scope: &mut Scope, call: &Instruction, implied: &ImpliedResult, variable: VarId) -> Option<Fix> {
     let (source, name) = (scope.syntax?.source, scope.variable_name(variable));
+    // In a library, or in a string, the call is not where an edit could reach it.
+    if call.span.file != source.path || !source.slice(call.span).starts_with(implied.command.as_str()) {
+        return None;
+    }
     let mut arguments: Vec<_> = implied.arguments.iter().map(|argument| source.slice(*argument)).collect();
     arguments.insert(implied.position.min(arguments.len()), &name);
     let command = format!("{} {}", implied.command, arguments.join(", "));
@@ -258,14 +258,14 @@ pub(in crate::languages::rotom) fn result_lost_between_tests(branches: &[Branch]
     }
     fn visit(test: &Test, chain: &mut Chain, reporter: &mut Reporter) {
         match test {
-            Test::Not(inner) => visit(inner, chain, reporter),
+            Test::Not(inner) | Test::After(_, inner) => visit(inner, chain, reporter),
             Test::And(sides) | Test::Or(sides) => sides.iter().for_each(|side| visit(side, chain, reporter)),
             Test::Compare { setup, comparison, .. } => {
                 let call = setup.iter().find_map(|it| Some((it.implied_result()?.command, it.span)));
                 if call.is_some() {
                     chain.overwriter = chain.overwriter.or(call).filter(|_| chain.has_tested);
-                } else if comparison.subject == VarId::RESULT
-                    || matches!(comparison.other, Comparand::Variable(VarId::RESULT))
+                } else if comparison.subject == Variable::Game(VarId::RESULT)
+                    || matches!(comparison.other, Comparand::Variable(Variable::Game(VarId::RESULT)))
                 {
                     if let Some((command, span)) = chain.overwriter.take() {
                         reporter.report(

@@ -54,7 +54,20 @@ impl Walk<'_, '_> {
     fn goes_on(&mut self, statement: &Statement) -> bool {
         match &statement.kind {
             StatementKind::Label(_) => true,
-            StatementKind::Action(_) | StatementKind::Menu(_) | StatementKind::Continue => false,
+            StatementKind::Action(_) | StatementKind::Menu(_) | StatementKind::Continue | StatementKind::Leave(_) => {
+                false
+            }
+            // Another argument or another value of a `const` may let the script go on.
+            StatementKind::Inline(body) => {
+                self.reaches_end(body);
+                true
+            }
+            StatementKind::For(each) => {
+                let outer = self.has_break;
+                self.reaches_end(&each.branch.body);
+                self.has_break = outer;
+                true
+            }
             StatementKind::Break => {
                 self.has_break = true;
                 false
@@ -92,7 +105,7 @@ impl Walk<'_, '_> {
             StatementKind::Instructions(instructions) => instructions.iter().all(|instruction| {
                 matches!(instruction.op, Op::Align(_)) || matches!(self.flow(instruction), Flow::End | Flow::Return)
             }),
-            other => matches!(other, StatementKind::Break | StatementKind::Continue),
+            other => matches!(other, StatementKind::Break | StatementKind::Continue | StatementKind::Leave(_)),
         }
     }
 
@@ -105,7 +118,7 @@ impl Walk<'_, '_> {
                 .help("move it up, give it a label, or remove it"),
             None => warning.help("move it below a 'script' header or a label"),
         };
-        if let Some(tree) = self.scope.syntax {
+        if let Some(tree) = self.scope.syntax.filter(|tree| tree.source.path == first.span.file) {
             let removal = |statement: &&Statement| {
                 let whole = tree.nodes_starting_at(statement.span).next()?.span();
                 let before = tree.source.text[..whole.range().start].trim_end_matches([' ', '\t']);
@@ -137,6 +150,9 @@ fn has_entry(statement: &Statement) -> bool {
             branches.iter().map(|branch| &branch.body).chain(otherwise).any(any)
         }
         StatementKind::While(branch) => any(&branch.body),
+        StatementKind::For(each) => any(&each.branch.body),
+        StatementKind::Inline(body) => any(body),
+        StatementKind::Leave(_) => false,
         StatementKind::Match(choice) => {
             choice.otherwise.as_ref().is_some_and(any)
                 || choice.cases.iter().any(|case| matches!(&case.body, CaseBody::Statements(body) if any(body)))

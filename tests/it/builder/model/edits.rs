@@ -11,6 +11,7 @@ type Edit = fn(&mut Model);
 pub const OF_SOURCES: &[(&str, Edit)] = &[
     ("a longer script", Model::lengthen_script),
     (".s replaced by .rotom", Model::write_rotom),
+    ("an import, or a changed library", Model::change_library),
     ("a same-size edit with the old time", Model::edit_in_disguise),
     ("a header that shadows another", Model::shadow_header),
     ("a changed macro", Model::change_macro),
@@ -63,6 +64,7 @@ pub const OF_SOURCES: &[(&str, Edit)] = &[
     }),
     ("a warning", |model| model.append("include/model/value.h", "#warning mind the step\n")),
     ("another .rotom", Model::write_rotom),
+    ("another changed library", Model::change_library),
     ("a merge conflict", |model| {
         let path = model.any_input();
         model.change(&path, |text| text.replacen('\n', "\n<<<<<<< HEAD\n=======\n>>>>>>> theirs\n", 1));
@@ -166,6 +168,21 @@ impl Model {
         );
         self.set(&format!("{script}.s"), None);
         self.set(&format!("{script}.rotom"), Some(source.into()));
+    }
+
+    /// Libraries import each other, and one beside the scripts hides one on the include path.
+    fn change_library(&mut self) {
+        let (script, number) = (self.pick(|game| &game.scripts), self.random.u8(..));
+        let outer = "import \"inner.rotom\"\nproc Tell(n):\n    Message \"Told {NUMBER n + EXTRA}.\"\nendproc\n";
+        let is_new = !self.warm.exists("include/model/outer.rotom");
+        let folder = if is_new || self.random.bool() { "include" } else { self.game.script_folder };
+        self.set(&format!("{folder}/model/outer.rotom"), Some(outer.into()));
+        self.set(&format!("{folder}/model/inner.rotom"), Some(format!("const EXTRA = {number}\n").into()));
+        if is_new || self.random.bool() {
+            let source = "import \"model/outer.rotom\"\nscript Model #[1-40]:\n    var n = 2\n    Tell n\n    End\n";
+            self.set(&format!("{script}.s"), None);
+            self.set(&format!("{script}.rotom"), Some(source.into()));
+        }
     }
 
     fn edit_in_disguise(&mut self) {
