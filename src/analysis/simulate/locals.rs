@@ -348,7 +348,10 @@ impl Generator {
             _ if self.locals.is_empty() => self.assignment(),
             _ => {
                 let index = self.rng.usize(..self.locals.len());
-                simple(format!("BufferNumber 0, v{index}"), move |state| state.shown.push(state.locals[index]))
+                // The simulator asks for a command's result only once the script tests it.
+                simple(format!("if v{index} then\nendif\nBufferNumber 0, v{index}"), move |state| {
+                    state.shown.push(state.locals[index])
+                })
             }
         }
     }
@@ -374,7 +377,8 @@ impl Generator {
         let (routine, meaning) = self.block(0);
         self.routine = Some(meaning);
         let (main, meaning) = self.block(2);
-        (format!("{procs}script Main #1:\n{main}End\nRoutine:\n{routine}Return\n"), meaning)
+        // A variable of the map that the script did not name would be free for its locals.
+        (format!("{procs}script Main #1:\nVAR_401E = 0\n{main}End\nRoutine:\n{routine}Return\n"), meaning)
     }
 }
 
@@ -483,9 +487,7 @@ fn random_programs_agree_with_a_reference_interpreter() {
         let outcome = machine.run(&ScriptFile { number: 0, bytes: compiled.program.bytes.into() }, Slot(1));
         let changes = machine.changes();
         assert!(outcome.is_ok(), "seed {seed}: {outcome:?}\n{text}");
-        // A variable of the map that the program does not name is free for its locals.
-        let written = |id: u16| changes.variables.get(&VarId(id)).filter(|_| id > OF_MAP || text.contains("VAR_401E"));
-        let saved = SAVED.map(|id| written(id).map_or(0, |value| value.unwrap_or(PARTY)));
+        let saved = SAVED.map(|id| changes.variables.get(&VarId(id)).map_or(0, |value| value.unwrap_or(PARTY)));
         let flag = changes.flags.get(&FlagId(70)) == Some(&true);
         let expected_saved = SAVED.map(|id| expected.game.get(&id).copied().unwrap_or(0));
         assert_eq!(

@@ -58,8 +58,10 @@ pub(super) fn resolve(resolver: &mut Resolver, choice: &syntax::Match) -> Match 
 fn subject<'e>(resolver: &mut Resolver, expr: &'e Expr, setup: &mut Vec<Instruction>) -> Checked<Side<'e>> {
     let subject = condition::side(resolver, expr, setup)?;
     let help = match subject.term {
-        // A parameter may be a constant in one call, and a variable in the next.
-        Term::Value(constant) if resolver.scope.bindings.are_named_in(expr) => {
+        // A parameter may be a constant in one call and a variable in the next, and so may a factor of 0.
+        Term::Value(constant)
+            if resolver.scope.bindings.are_named_in(expr) || arithmetic::names_what_runs(resolver, expr) =>
+        {
             let value = arithmetic::as_number(resolver, Computed::Known(constant), expr)?;
             return Ok(Side { term: Term::Variable(Variable::Local(arithmetic::temporary(resolver, value)?)), expr });
         }
