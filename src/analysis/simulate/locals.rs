@@ -66,6 +66,7 @@ enum Exit {
     Return(u16),
 }
 
+type Holds = fn(&u16, &u16) -> bool;
 type Meaning<T> = Rc<dyn Fn(&mut State) -> T>;
 type Part<T> = (String, Meaning<T>);
 
@@ -173,7 +174,7 @@ impl Generator {
 
     fn comparison(&mut self, depth: u8) -> Part<bool> {
         let ((a, left), (b, right)) = (self.value(depth), self.operand(depth));
-        let operators: [(&str, fn(&u16, &u16) -> bool); 6] =
+        let operators: [(&str, Holds); 6] =
             [("<", u16::lt), ("<=", u16::le), (">", u16::gt), (">=", u16::ge), ("==", u16::eq), ("!=", u16::ne)];
         let (symbol, holds) = operators[self.rng.usize(..6)];
         part(format!("{a} {symbol} {b}"), move |state| holds(&left(state), &right(state)))

@@ -63,8 +63,11 @@ pub(super) fn gather(items: Vec<Item>, length: usize) -> Block {
             }
         }
     }
+    let lines = file.len();
     drop_word_alignment(&mut file);
-    if !length.is_multiple_of(WORD) {
+    // With an `#if`, the length may be a whole number of words only today.
+    let may_vary = file.len() == lines && file.iter().any(|line| matches!(line.kind, StatementKind::Conditional(_)));
+    if !length.is_multiple_of(WORD) || may_vary {
         file.extend([StatementKind::Blank.into(), pragma(Pragma::NoFinalPadding)]);
         file.dedup_by(|a, b| a.kind == StatementKind::Blank && b.kind == StatementKind::Blank);
     }

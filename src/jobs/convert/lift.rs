@@ -11,7 +11,9 @@ use crate::base::source::{Source, Span};
 use crate::formats::bytecode::{Field, Program, Width};
 use crate::languages::asm::{Assembler, Block as Recorded, Directive};
 use crate::languages::commands::{Commands, Context};
-use crate::languages::rotom::syntax::{Block, DataSize, Expr, Pragma, Radix, StatementKind, parse};
+use crate::languages::rotom::syntax::{
+    At, Block, ConditionalBranch, DataSize, Expr, Pragma, Radix, StatementKind, parse,
+};
 
 const MAX_SPACE: i64 = 1 << 12;
 const IN_A_HEADER: &str = "let a header choose the value of a define, and test that with Rotom's 'if'";
@@ -23,6 +25,15 @@ struct Lifter<'l, 'a> {
     operands: Operands,
     entries: Entries,
     items: Vec<Item>,
+    /// The `#if`s that are open, each with where among the items its last branch starts.
+    conditionals: Vec<(usize, Vec<ConditionalBranch>)>,
+    /// Before the first label, a call may be an entry of the jump table.
+    is_in_code: bool,
+}
+
+/// What is left out gives no bytes to go by, so only lines whose meaning is plain from their text may be.
+fn in_conditional(what: &str, span: Span) -> Diagnostic {
+    unconvertible(&format!("{what} inside an '#if'"), span).help("keep only commands, includes and defines in it")
 }
 
 /// `assembler` has read `source`, and `program` is the mapped result.
@@ -34,7 +45,16 @@ pub(super) fn lift(
 ) -> Result<Block, Diagnostic> {
     let dialect = assembler.dialect();
     let (operands, entries) = (Operands::new(dialect, &program.labels), Entries::read(source, program)?);
-    let mut lifter = Lifter { program, commands, assembler, operands, entries, items: Vec::new() };
+    let mut lifter = Lifter {
+        program,
+        commands,
+        assembler,
+        operands,
+        entries,
+        items: Vec::new(),
+        conditionals: Vec::new(),
+        is_in_code: false,
+    };
     let own: Vec<_> = program.fields.iter().filter(|field| field.statement.file == source.path).copied().collect();
     for line in lines::read(source, dialect) {
         match line {
@@ -53,6 +73,9 @@ pub(super) fn lift(
                 let rest = &own[own.partition_point(|field| field.statement.end <= span.start)..];
                 let fields = &rest[..rest.partition_point(|field| field.statement.start <= span.start)];
                 match lifter.entries.take_line(fields) {
+                    Some(_) if !lifter.conditionals.is_empty() => {
+                        return Err(in_conditional("a part of the jump table", span));
+                    }
                     Some(pragmas) => lifter.items.extend(pragmas.into_iter().map(Item::Plain)),
                     None => lifter.statement(&tokens, fields, source)?,
                 }
@@ -62,12 +85,22 @@ pub(super) fn lift(
     Ok(gather(lifter.items, program.bytes.len()))
 }
 
+/// A branch that is only to be printed, so its condition is not read.
+fn branch(directive: &[Token]) -> ConditionalBranch {
+    let directive = format!("#{}", spell(&directive[1..]));
+    ConditionalBranch { directive, condition: None, body: Block::new(), at: At::default() }
+}
+
 impl Lifter<'_, '_> {
     fn push(&mut self, statement: StatementKind) {
         self.items.push(Item::Plain(statement));
     }
 
     fn label(&mut self, token: Token) -> Result<(), Diagnostic> {
+        if !self.conditionals.is_empty() {
+            return Err(in_conditional("a label", token.span));
+        }
+        self.is_in_code = true;
         let labels = &self.program.labels;
         let label =
             labels.iter().find(|label| label.name == token.text && token.kind == Kind::Name).ok_or_else(|| {
@@ -94,6 +127,12 @@ impl Lifter<'_, '_> {
                     define => self.push(define),
                 }
             }
+            [Token { kind: Kind::Hash, .. }, word, ..] if matches!(word.text.as_str(), "if" | "ifdef" | "ifndef") => {
+                self.conditionals.push((self.items.len(), vec![branch(tokens)]));
+            }
+            [Token { kind: Kind::Hash, .. }, word, ..] if matches!(word.text.as_str(), "elif" | "else" | "endif") => {
+                self.end_branch(tokens)?;
+            }
             [Token { kind: Kind::Hash, .. }, rest @ ..] => {
                 let word = rest.first().map_or("", |word| word.text.as_str());
                 return Err(unconvertible(&format!("'#{word}'"), span).help(IN_A_HEADER));
@@ -102,8 +141,29 @@ impl Lifter<'_, '_> {
             [name, operands @ ..] if self.assembler.find_macro(name.text).is_some() => {
                 self.command(name, operands, fields)?;
             }
+            [name, ..] if !self.conditionals.is_empty() => {
+                return Err(in_conditional(&format!("'{}'", name.text), span));
+            }
             [name, operands @ ..] => self.directive(name, operands, fields, span)?,
             [] => {}
+        }
+        Ok(())
+    }
+
+    /// `directive` is an `#elif`, an `#else` or an `#endif`.
+    fn end_branch(&mut self, directive: &[Token]) -> Result<(), Diagnostic> {
+        let span = span_of(directive);
+        let (start, mut branches) = self.conditionals.pop().ok_or_else(|| unconvertible("this directive", span))?;
+        let body = self.items.drain(start..).map(|item| match item {
+            Item::Plain(kind) if !matches!(kind, StatementKind::Pragma(_)) => Ok(kind.into()),
+            _ => Err(in_conditional("a part of the jump table", span)),
+        });
+        branches.last_mut().expect("an '#if' starts a branch").body = body.collect::<Result<_, _>>()?;
+        if directive[1].is_name("endif") {
+            self.push(StatementKind::Conditional(branches));
+        } else {
+            branches.push(branch(directive));
+            self.conditionals.push((start, branches));
         }
         Ok(())
     }
@@ -126,7 +186,11 @@ impl Lifter<'_, '_> {
         let (arguments, dropped) = self.operands.of_call(definition, operands)?;
         let call = StatementKind::command(name.text, arguments);
         let mut is_known = |context| self.commands.find(&mut self.assembler, name.text, context).is_some();
-        if let (Some(first), true) = (fields.first(), is_known(Context::Action) && !is_known(Context::Code)) {
+        let is_movement = is_known(Context::Action) && !is_known(Context::Code);
+        if !self.conditionals.is_empty() && (is_movement || !self.is_in_code) {
+            return Err(in_conditional(if is_movement { "a movement" } else { "a part of the jump table" }, name.span));
+        }
+        if let (Some(first), true) = (fields.first(), is_movement) {
             let words = fields.iter().map(|field| field.width.read(&self.program.bytes[field.offset.index()..]));
             self.items.push(Item::Movement { call, offset: first.offset, words: words.flatten().collect() });
         } else {

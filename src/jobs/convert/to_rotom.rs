@@ -1,5 +1,7 @@
 //! One `.s` or `.script` file as Rotom that gives the same bytes.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
 use super::compare::same_bytes;
@@ -11,15 +13,31 @@ use super::steps::{Step, Steps};
 use super::{Change, Converted, Converter, Failure, Planned, drifted};
 use crate::analysis::decompile::structure::{Context, Recovered, recover};
 use crate::analysis::decompile::{Class, allow_findings};
-use crate::base::diagnostic::{Diagnostic, Level, Report};
+use crate::base::diagnostic::{Code, Diagnostic, Level, Report, has_errors};
 use crate::base::game::VarId;
-use crate::base::source::Files;
+use crate::base::source::{Files, is_identifier};
 use crate::formats::bytecode::InitScript;
 use crate::languages::asm::Assembler;
 use crate::languages::dspre;
 use crate::languages::rotom::Compiled;
-use crate::languages::rotom::syntax::{format, print};
+use crate::languages::rotom::syntax::{Statement, StatementKind, format, print};
 use crate::workspace::project::{Language, ScriptEntry};
+
+/// The names that the file's `#if`s test.
+fn switches(file: &[Statement]) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for statement in file {
+        statement.any(&mut |kind| {
+            let StatementKind::Conditional(branches) = kind else { return false };
+            for branch in branches {
+                let words = branch.directive[1..].split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+                names.extend(words.skip(1).filter(|word| is_identifier(word) && *word != "defined").map(str::to_owned));
+            }
+            false
+        });
+    }
+    names
+}
 
 impl Converter<'_> {
     pub(super) fn plan_rotom(&self, chosen: &[Chosen]) -> Planned {
@@ -53,7 +71,10 @@ impl Converter<'_> {
         };
         let compile = |text: &str| self.compile(&rotom, saved.as_read(rotom.source, text));
         let variable_name = |id: VarId| self.names.get(Class::Variable, id.0);
-        let Recovered { tree, jumps, structured } = match self.options.flat {
+        // A jump that an `#if` leaves out today may lead anywhere, so no label can give way to a structure.
+        let switches = switches(&tree);
+        let has_conditional = tree.iter().any(|statement| matches!(statement.kind, StatementKind::Conditional(_)));
+        let Recovered { tree, jumps, structured } = match self.options.flat || has_conditional {
             true => Recovered { tree, jumps: 0, structured: 0 },
             false => {
                 recover(tree, &Context { commands: &self.commands, compile: &compile, variable_name: &variable_name })
@@ -74,6 +95,19 @@ impl Converter<'_> {
         let (result, Compiled { program, diagnostics, .. }) = (saved.as_read(rotom.source, &text), compiled);
         same_bytes(script.source, &original.program, &result, &program, &diagnostics)
             .map_err(|error| self.failure(error))?;
+
+        for name in switches {
+            let defined = |text: &str| format!("#define {name} 1\n{text}");
+            let other = self.compile(script, saved.as_read(script.source, &defined(&source.text)));
+            let ours = compile(&defined(&text));
+            if !has_errors(&other.diagnostics)
+                && (has_errors(&ours.diagnostics) || ours.program.bytes != other.program.bytes)
+            {
+                let error =
+                    Diagnostic::new(Code::Unconvertible, format!("With {name} defined, Rotom would give other bytes"));
+                return Err(self.failure(error.in_file(script.source).help("convert the lines in its '#if' by hand")));
+            }
+        }
 
         let warnings = diagnostics.iter().filter(|problem| problem.level == Level::Warning);
         let pairing = Pairing::new(source, self.options.keep);

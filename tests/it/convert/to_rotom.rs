@@ -169,10 +169,32 @@ fn a_file_saved_on_windows_keeps_its_line_ends() {
 }
 
 #[test]
+fn conditionals_are_carried_over_and_follow_each_define() {
+    let code = "ScriptEntry A | ScriptEntryEnd | A: | #ifdef HARD | GoToIfEq VAR_RESULT, 1, B | #if LEVEL > 1 | LockAll \
+                | #endif | #elif defined(EASY) | GiveMoney 5 | #else | ReleaseAll | #endif | Noop | B: | End";
+    let tree = with_causeway(&lines(code));
+    let variants = |extension: &str| {
+        let compile = |defines: &[&str]| {
+            tree.ok(&[&["compile", &format!("{CAUSEWAY}.{extension}"), "-o", "out.bin"], defines].concat());
+            tree.bytes("out.bin")
+        };
+        [compile(&[]), compile(&["-DHARD"]), compile(&["-DHARD", "-DLEVEL=2"]), compile(&["-DEASY"])]
+    };
+    let before = variants("s");
+    assert!(before.windows(2).all(|pair| pair[0] != pair[1]));
+    tree.ok(&["convert", &format!("{CAUSEWAY}.s")]);
+    assert_eq!(variants("rotom"), before);
+
+    let code =
+        "#define LOOSE 1 + 2 | ScriptEntry A | ScriptEntryEnd | A: | #ifdef HARD | GiveMoney LOOSE * 2 | #endif | End";
+    with_causeway(&lines(code)).fails(&["convert", &format!("{CAUSEWAY}.s")]).says("With HARD defined");
+}
+
+#[test]
 fn a_file_that_cannot_be_converted_is_left_and_the_rest_are_done() {
     let mut said = String::new();
     for code in [
-        "#ifdef HARD | Noop | #endif",
+        "#ifdef HARD | B: | #endif",
         ".macro Twice | Noop | Noop | .endm | Twice",
         ".rept 2 | Noop | .endr",
         "1: | GoTo 1b",

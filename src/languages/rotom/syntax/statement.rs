@@ -67,7 +67,7 @@ impl Parser<'_> {
         let is_movement = self.innermost() == Some(Structure::InlineAction);
         if self.group().is_some_and(|group| Self::ends_statement(self.ahead(group.length).kind)) {
             self.arguments()?;
-        } else if !Self::ends_statement(self.peek()) && !(is_movement && self.peek() == TokenKind::Comma) {
+        } else if !(Self::ends_statement(self.peek()) || is_movement && self.peek() == TokenKind::Comma) {
             self.expression()?;
             while !(is_movement && self.at_counted_movement()) && self.eat(TokenKind::Comma) {
                 self.expression()?;
