@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::cursor::{Cursor, Place};
 use super::document::FileKind;
+use super::libraries::{items_of, with_imports};
 use super::outline::{ItemKind, items};
 use super::scope::Scope;
 use super::tokens::Token;
@@ -61,6 +62,8 @@ enum Rank {
     /// Of the right kind, and of this script or its map.
     Own,
     Fitting,
+    /// Another name for one that fits, such as the first of a group of items.
+    Alias,
     Possible,
 }
 
@@ -210,7 +213,11 @@ impl<'a> Search<'a> {
 
     /// What the file itself defines.
     fn items(&mut self, kinds: &[ItemKind], rank: Rank) {
-        for item in items(self.document, self.tokens).into_iter().filter(|item| kinds.contains(&item.kind)) {
+        let document = self.document;
+        let libraries = if document.is_rotom() { with_imports(document.source.clone(), document) } else { Vec::new() };
+        let imported = libraries.iter().skip(1).flat_map(|library| items_of(library));
+        let imported = imported.filter(|item| !matches!(item.kind, ItemKind::Variable | ItemKind::Label));
+        for item in items(document, self.tokens).into_iter().chain(imported).filter(|item| kinds.contains(&item.kind)) {
             let kind = match item.kind {
                 ItemKind::Script | ItemKind::Label | ItemKind::Action => CompletionKind::Label,
                 ItemKind::Proc => CompletionKind::Command,
@@ -230,7 +237,9 @@ impl<'a> Search<'a> {
             let is_own = || symbols.place_of(name).is_some_and(|place| scope.own_headers.contains(&place.file));
             let rank = match (kind, wanted) {
                 (Some(kind), Some(wanted)) if scope.commands.kind_fits(kind, wanted) && is_own() => Rank::Own,
-                (Some(kind), Some(wanted)) if scope.commands.kind_fits(kind, wanted) => Rank::Fitting,
+                (Some(kind), Some(wanted)) if scope.commands.kind_fits(kind, wanted) => {
+                    if symbols.alias_chain(name).nth(1).is_some() { Rank::Alias } else { Rank::Fitting }
+                }
                 (Some(ValueKind::Variable), Some(_)) if takes_variables => Rank::Possible,
                 (_, Some(_)) => return None,
                 (Some(ValueKind::Variable | ValueKind::Flag), None) => Rank::Fitting,

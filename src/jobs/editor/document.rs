@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::libraries::look_up;
 use super::tokens::{Token, tokens};
-use crate::base::source::{FilePath, Files, ReadError, Source, Span};
+use crate::base::source::{FilePath, Files, ReadError, Source};
 use crate::formats::bytecode::NameUse;
 use crate::workspace::build::{Disk, Script};
 use crate::workspace::index::{Index, Names};
@@ -83,16 +84,15 @@ impl<'a> Document<'a> {
     pub(super) fn name_at(&self, offset: usize) -> Option<NameUse> {
         let cursor = self.source.span(offset..offset);
         let written = self.own_names().filter(|name| name.span.contains(cursor)).last().copied();
-        if written.is_some_and(|name| name.definition.is_some()) || !self.is_rotom() || self.script().is_some() {
-            return written;
-        }
-        // A library is resolved only as a part of the scripts that import it.
-        let programs = self.compilation.members.scripts.iter().filter_map(|script| script.program.as_ref());
-        let mut resolved = programs.flat_map(|program| &program.uses).flat_map(|name| {
-            let defined = name.definition.map(|(_, span): (_, Span)| NameUse { span, ..*name });
-            [*name].into_iter().chain(defined)
-        });
-        resolved.find(|name| name.span.contains(cursor)).or(written)
+        let unresolved = written.filter(|name| name.definition.is_none() && self.is_library(self.source.path));
+        let defined = unresolved.and_then(|name| look_up(self, name.name, offset));
+        written
+            .map(|name| NameUse { definition: defined.map(|(item, _)| item.definition()).or(name.definition), ..name })
+    }
+
+    pub(super) fn is_library(&self, path: FilePath) -> bool {
+        let mut scripts = self.compilation.members.scripts.iter();
+        Language::of(path) == Some(Language::Rotom) && scripts.all(|script| script.entry.source != path)
     }
 }
 

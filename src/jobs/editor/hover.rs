@@ -4,7 +4,9 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::Document;
+use super::libraries::{first_line, look_up};
 use super::messages::{named_message, written_message};
+use super::outline::ItemKind;
 use super::tokens::TokenKind;
 use crate::analysis::usage::Action;
 use crate::base::diagnostic::{Place, TextRange, counted};
@@ -25,6 +27,12 @@ pub(crate) fn hover(document: &Document<'_>, offset: usize, draws_pictures: bool
         return Some((span, pages(document, &text, draws_pictures)?));
     }
     let name = document.name_at(offset).or_else(|| word_at(document, offset))?;
+    // The index knows no value for these, so the line that defines one says the most.
+    if let Some((item, source)) = look_up(document, name.name, offset)
+        && (matches!(item.kind, ItemKind::Proc | ItemKind::Variable) || document.is_library(source.path))
+    {
+        return Some((name.span, fenced("rotom", first_line(&item, &source))));
+    }
     let commands = document.project().commands(document.disk()).ok()?;
     let defined = document.index.definition_of(&name);
     if defined.is_none() && !commands.has_command(name.name) && commands.constant(name.name).is_none() {

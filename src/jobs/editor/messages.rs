@@ -85,6 +85,9 @@ pub(crate) fn message_hints(document: &Document<'_>, range: Span) -> Vec<(Span, 
         let (id, file) = origin(name)?;
         let text = banks.entry(file).or_insert_with(|| Messages::of(file, document)).as_ref()?.named(id)?;
         let spelled = ["\\n", "\\r", "\\f"].iter().fold(text.spelled(&charmap), |text, mark| text.replace(mark, " "));
+        let mut parts = spelled.split('{');
+        let plain = parts.next().unwrap_or_default().to_owned();
+        let spelled = parts.fold(plain, |text, part| text + "{…}" + part.split_once('}').map_or("", |(_, rest)| rest));
         let mut letters = spelled.trim().chars();
         let start: String = letters.by_ref().take(LONGEST_HINT).collect();
         Some((name.span, format!("“{start}{}”", if letters.next().is_some() { "…" } else { "" })))

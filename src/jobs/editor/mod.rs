@@ -7,6 +7,7 @@ mod diagnostics;
 mod document;
 mod highlight;
 mod hover;
+mod libraries;
 mod messages;
 mod navigation;
 mod outline;

@@ -4,6 +4,7 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::Document;
+use super::libraries::reach;
 use crate::base::source::{Files, Source, Span};
 use crate::formats::bytecode::{NameKind, NameUse};
 use crate::workspace::model::{code_files, words_with};
@@ -26,6 +27,8 @@ fn defined_at(document: &Document<'_>, offset: usize) -> Vec<NameUse> {
 pub(super) fn named_at(document: &Document<'_>, offset: usize) -> Option<(NameUse, NameUse)> {
     let name = document.name_at(offset)?;
     let span = document.project().derived.written_place(document.index.definition_of(&name)?, document.disk())?;
+    // The standard library is in no file.
+    document.disk().text(span.file).ok()?;
     let kind = name.definition.map_or(NameKind::Constant, |(kind, _)| kind);
     Some((name, NameUse { span, definition: Some((kind, span)), ..name }))
 }
@@ -34,7 +37,7 @@ pub(super) fn named_at(document: &Document<'_>, offset: usize) -> Option<(NameUs
 pub(crate) fn references(document: &Document<'_>, offset: usize, with_definition: bool) -> Vec<Span> {
     let (project, disk, mut places) = (document.project(), document.disk(), Vec::new());
     for defined in defined_at(document, offset) {
-        places.extend(document.index.uses_of(&defined));
+        places.extend(uses(document, &defined));
         if is_shared(document, &defined) && matches!(defined.definition, Some((NameKind::Constant, _))) {
             let paths = code_files(&project.settings.story.code, disk).into_par_iter();
             let sources = paths.filter_map(|path| Some(Source::new(path, &disk.bytes(path).ok()?)));
@@ -46,6 +49,16 @@ pub(crate) fn references(document: &Document<'_>, offset: usize, with_definition
     places.sort_unstable();
     places.dedup();
     places
+}
+
+/// In the files that scripts read.
+pub(super) fn uses(document: &Document<'_>, defined: &NameUse) -> Vec<Span> {
+    let mut uses = document.index.uses_of(defined);
+    if document.is_library(defined.span.file) {
+        let reaches = reach(document, defined.span);
+        uses.retain(|place| reaches(*place));
+    }
+    uses
 }
 
 /// Whether it is defined outside the scripts, so that C can use it too.

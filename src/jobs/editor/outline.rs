@@ -8,7 +8,7 @@ use super::completion::matches;
 use super::tokens::{Token, TokenKind};
 use crate::analysis::decode::Table;
 use crate::base::game::Slot;
-use crate::base::source::{Span, Symbol};
+use crate::base::source::{Source, Span, Symbol};
 use crate::formats::bytecode::{NameKind, NameUse};
 use crate::languages::rotom::syntax::{Node, NodeKind, parse_lossless};
 use crate::workspace::model::Compilation;
@@ -47,6 +47,15 @@ impl Item {
         Item { name: name.name, kind, span: name.span, extent: name.span, slots: Vec::new() }
     }
 
+    pub(super) fn definition(&self) -> (NameKind, Span) {
+        let kind = match self.kind {
+            ItemKind::Script | ItemKind::Label | ItemKind::Action => NameKind::Label,
+            ItemKind::Proc => NameKind::Macro,
+            ItemKind::Constant | ItemKind::Variable => NameKind::Constant,
+        };
+        (kind, self.span)
+    }
+
     fn has_code(&self) -> bool {
         !matches!(self.kind, ItemKind::Constant | ItemKind::Variable)
     }
@@ -61,24 +70,33 @@ pub(crate) fn outline(document: &Document<'_>) -> Vec<Item> {
 }
 
 /// Read from the words of each line, so that a file with errors has them too.
-pub(super) fn items(document: &Document<'_>, tokens: &[Token<'_>]) -> Vec<Item> {
-    let (source, mut items, mut open) = (&document.source, Vec::<Item>::new(), None::<usize>);
+pub(super) fn written_items(source: &Source, tokens: &[Token<'_>], is_rotom: bool) -> Vec<Item> {
+    let (mut items, mut open) = (Vec::<Item>::new(), None::<usize>);
     for line in tokens.split(|token| token.kind == TokenKind::Newline) {
         let line: Vec<_> = line.iter().copied().filter(|token| token.kind != TokenKind::Comment).collect();
         let (Some(first), Some(last)) = (line.first(), line.last()) else { continue };
         let extent = source.span(first.start..last.end());
-        for (name, kind) in defined_on(&line, document.is_rotom()) {
+        for (name, kind) in defined_on(&line, is_rotom) {
             let item =
                 Item { name: Symbol::new(name.text), kind, span: source.span(name.range()), extent, slots: vec![] };
-            open = item.has_code().then_some(items.len()).or(open);
+            // A label inside a proc does not end it.
+            let is_inside = item.kind == ItemKind::Label && open.is_some_and(|open| items[open].kind == ItemKind::Proc);
+            open = (item.has_code() && !is_inside).then_some(items.len()).or(open);
             items.push(item);
         }
         // An alignment belongs to what follows it.
         if let Some(open) = open.filter(|_| !first.is(".") && !first.is("#")) {
             items[open].extent.end = extent.end;
         }
-        open = open.filter(|_| !first.is("endproc") && !first.is("endmovement"));
+        open = open.filter(|_| !first.is("endproc") && !first.is("endmovement") && !last.is("endm"));
     }
+    items
+}
+
+/// With the slots that the compiled script gives them.
+pub(super) fn items(document: &Document<'_>, tokens: &[Token<'_>]) -> Vec<Item> {
+    let source = &document.source;
+    let mut items = written_items(source, tokens, document.is_rotom());
     let program = document.script().filter(|script| script.family.is_field()).and_then(|it| it.program.as_deref());
     let table = program.and_then(|program| Table::read(&program.bytes).ok());
     let labels = program.map_or(&[][..], |program| &program.labels);

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::Document;
 use super::document::comment_character;
-use super::navigation::{is_shared, mentions, named_at};
+use super::navigation::{is_shared, mentions, named_at, uses};
 use super::tokens::{TokenKind, tokens};
 use crate::base::source::{FilePath, Files, Source, Span, Symbol, is_identifier};
 use crate::formats::bytecode::{NameKind, NameUse};
@@ -124,7 +124,7 @@ impl Search<'_> {
         let (index, old, home) = (&self.document.index, self.defined.name, self.defined.span.file);
         let scripts = &self.document.compilation.members.scripts;
         let script_at = |path: FilePath| scripts.iter().find(|script| script.entry.source == path);
-        let uses = index.uses_of(&self.defined);
+        let uses = uses(self.document, &self.defined);
         // Each map has its own objects, which may share their names with another map's.
         let rivals: FxHashSet<_> = (mentioning.iter().map(|source| source.path))
             .filter(|path| *path != home && script_at(*path).is_none() && index.names_in(*path).defining(old).is_some())
@@ -155,6 +155,9 @@ impl Search<'_> {
                 return Err(format!("'{path}' has errors, so some uses of '{old}' may be missed. Mend them first."));
             }
             match is_code {
+                true if !self.is_shared && self.document.is_library(path) => {
+                    places.extend(words.iter().filter(|word| is_known(word)));
+                }
                 true if may_mean_it => places.extend(self.in_code(source, &words, is_known)),
                 true => {}
                 false => places.extend(words.iter().filter(|word| self.is_shared || is_known(word))),

@@ -37,7 +37,7 @@ use syntax::{Statement, SyntaxTree};
 pub(crate) use host::{Host, NoProject, ScriptHome, ScriptTarget, VariableUse};
 pub(crate) use init::print_init_script;
 pub(crate) use link::Object;
-pub(crate) use resolve::{STANDARD_LIBRARY, VisibleNames, slots};
+pub(crate) use resolve::{STANDARD_LIBRARY, VisibleNames, slots, standard_library};
 
 const MAX_WARNINGS: usize = 200;
 

@@ -40,6 +40,26 @@ script Main #[1, 3-4]:
 action Walk:
     WalkLeft
 EndMovement
+
+import "lib/shop.rotom"
+const PRICE = 200
+enum A, B = 2,
+    C
+
+proc Offer(item, price):
+    var count = -1
+    for i in 0..=PRICE do
+        count += Confirm("Again?")
+    endfor
+#ifdef DEBUG
+    ApplyMovement 0, action(WalkLeft 2, FaceUp)
+#endif
+    menu "Which?" with
+        case ("This", "Help") if count > 1:
+            break
+        cancel:
+    endmenu
+endproc
 "#;
 
 /// Changes the blanks between the tokens, and adds empty lines beside those that there are.
@@ -57,7 +77,7 @@ fn scrambled(text: &str, random: &mut Rng) -> String {
             (Some(_), _) => {}
             (None, '"') => closer = Some("\""),
             (None, '/') if rest.starts_with("/*") => closer = Some("*/"),
-            (None, _) if rest.starts_with("//") || rest.starts_with("#define") || rest.starts_with("#include") => {
+            (None, _) if rest.starts_with("//") || rest.starts_with("#define") || rest.starts_with("#i") => {
                 closer = Some("\n");
             }
             (None, '\n') if is_line_start => out += "\n \n",
@@ -80,7 +100,7 @@ fn scrambled(text: &str, random: &mut Rng) -> String {
 fn any_spacing_gives_the_one_style() {
     let tree = Tree::empty();
     for seed in 0..40 {
-        let text = scrambled(STYLED, &mut Rng::with_seed(seed)).replace("endif", "EndIF");
+        let text = scrambled(STYLED, &mut Rng::with_seed(seed)).replace("endmatch", "EndMATCH");
         tree.write(&format!("folder.d/{seed}.rotom"), format!("\n\n{}", text.trim_end()));
     }
     let before = tree.contents();

@@ -3,6 +3,7 @@
 mod changes;
 mod client;
 mod diagnostics;
+mod libraries;
 mod questions;
 mod real;
 

@@ -19,6 +19,13 @@ use crate::languages::rotom::typed;
 pub(crate) const STANDARD_LIBRARY: &str = "std";
 const MAX_DEPTH: usize = 32;
 
+pub(crate) fn standard_library(game: Game) -> &'static str {
+    match game {
+        Game::HeartGold => include_str!("../std/johto.rotom"),
+        _ => include_str!("../std/sinnoh.rotom"),
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Libraries {
     imported: FxHashSet<FilePath>,
@@ -65,10 +72,7 @@ fn read(resolver: &mut Resolver, name: &str) -> Checked<Option<(FilePath, Block)
         return scope.reporter.fail(error.help("move it to the top of the file"), At::default());
     }
     if name == STANDARD_LIBRARY {
-        let text = match scope.commands.game() {
-            Game::HeartGold => include_str!("../std/johto.rotom"),
-            _ => include_str!("../std/sinnoh.rotom"),
-        };
+        let text = standard_library(scope.commands.game());
         // With no positions of its own, its code and its mistakes belong to the line that calls it.
         let parse = || (here.file, syntax::parse_detached(text).expect("the standard library is valid"));
         return Ok((!std::mem::replace(&mut libraries.has_standard, true)).then(parse));

@@ -40,7 +40,7 @@ use crate::languages::commands::{Context, Kind, Role};
 
 pub(super) use evaluate::evaluate;
 pub(super) use labels::script_of_other_map;
-pub(crate) use library::STANDARD_LIBRARY;
+pub(crate) use library::{STANDARD_LIBRARY, standard_library};
 pub(super) use scope::{Directive, Finished, Scope};
 pub(crate) use table::slots;
 pub(crate) use visible::VisibleNames;

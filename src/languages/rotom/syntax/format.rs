@@ -107,14 +107,12 @@ impl Formatter<'_> {
         let word = |index: usize| node.tokens().get(index).map_or("", |token| &self.tree.source.text[token.range()]);
         let is_one_of = |index, words: &[&str]| words.iter().any(|it| word(index).eq_ignore_ascii_case(it));
         match node.kind() {
-            NodeKind::Alias => None,
+            NodeKind::Alias | NodeKind::Enum => None,
+            NodeKind::Declaration if !is_one_of(0, &["var"]) => None,
             NodeKind::Pragma => Some(is_one_of(1, &["u8", "u16", "u32"]).into()),
-            NodeKind::Directive | NodeKind::Script | NodeKind::Label | NodeKind::Action => Some(0),
-            NodeKind::Command => Some(1),
-            _ if word(0).starts_with('#') => Some(0),
-            _ if node.tokens().get(1).is_some_and(|next| next.kind == TokenKind::Assign) => Some(1),
-            _ if is_one_of(0, &["const", "enum", "text"]) => None,
-            _ => Some((!is_one_of(0, &["proc", "import", "test"])).into()),
+            NodeKind::Directive | NodeKind::Conditional | NodeKind::Import => Some(0),
+            NodeKind::Script | NodeKind::Label | NodeKind::Action | NodeKind::Proc => Some(0),
+            _ => Some(1),
         }
     }
 
@@ -167,12 +165,12 @@ impl Formatter<'_> {
         };
         let text = spelling(self.tree.source, token);
         let is_dash_of_slots = owner.kind() == NodeKind::Slots;
-        let is_range = text.starts_with("..");
+        let is_range = matches!(token.kind, TokenKind::Range { .. });
         let touches_last = match token.kind {
             TokenKind::Comma | TokenKind::Colon | TokenKind::PathSeparator => true,
             TokenKind::Close | TokenKind::CloseBracket => true,
             // The others start an operand, or the two texts of a menu's entry.
-            TokenKind::Open => !is_first && !has_leading_case(owner),
+            TokenKind::Open => !is_first && owner.kind() != NodeKind::MenuCase,
             TokenKind::Dot => owner.kind() == NodeKind::Modifier,
             _ => is_dash_of_slots || is_range,
         };
@@ -223,15 +221,7 @@ impl Formatter<'_> {
 
 /// Whether the node is an `#if` or one of its branches.
 fn is_conditional(node: Node) -> bool {
-    node.first_token().kind == TokenKind::Directive && node.kind() != NodeKind::Block
-}
-
-/// Whether the node is a case whose first word has a parenthesis of its own after it.
-fn has_leading_case(node: Node) -> bool {
-    node.kind() != NodeKind::InlineAction
-        && node.tokens().get(1).is_some_and(|next| next.kind == TokenKind::Open)
-        && node.children().last().is_some_and(|last| last.kind() == NodeKind::Block)
-        && node.children().next().is_some_and(|first| first.kind() != NodeKind::Parenthesized)
+    matches!(node.kind(), NodeKind::Conditional | NodeKind::ConditionalBranch)
 }
 
 #[cfg(test)]
