@@ -307,7 +307,11 @@ impl Printer {
 
     fn entry(&mut self, entry: &MenuEntry) {
         match &entry.hover {
-            Some(hover) => self.put(format_args!("({}, {hover})", entry.text)),
+            Some(hover) => {
+                self.put('(');
+                self.separated(&[&entry.text, hover], |printer, text| printer.expr(text, 0));
+                self.put(')');
+            }
             None => self.expr(&entry.text, 0),
         }
         self.put(format_args!(" -> {}", entry.target.symbol));
