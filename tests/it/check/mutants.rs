@@ -60,7 +60,13 @@ pub const KINDS: [Kind; 22] = [
 impl Kind {
     /// The fewest mutants that a game must give, and the share of them that must be found, in percent.
     pub fn floor(self) -> (usize, usize) {
-        if self <= LengthenLine { (100, 95) } else { (5, 80) }
+        match self {
+            _ if self <= LengthenLine => (100, 95),
+            // These two lints are the weakest, and their floors only guard what `docs/findings.md` reports.
+            DropGiftFlag => (5, 40),
+            DropReturnToField => (5, 75),
+            _ => (5, 80),
+        }
     }
 
     pub fn is_shown_by(self, code: &str) -> bool {

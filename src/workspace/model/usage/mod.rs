@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::Compilation;
 use crate::analysis::usage::{Action, Subject, Use, uses_in};
 use crate::base::game::{FlagId, VarId};
-use crate::base::source::{FilePath, Files, Shared, SharedByPath};
+use crate::base::source::{FilePath, Files, Shared, SharedByPath, Span};
 use crate::formats::bytecode::Program;
 use crate::languages::commands::Commands;
 use crate::workspace::project::Project;
@@ -134,8 +134,13 @@ fn in_events(compilation: &Compilation<'_>) -> (Vec<Use>, Option<Gap>) {
 
     let mut uses = Vec::new();
     for events in scans.iter().filter_map(|scan| scan.events.as_deref()) {
-        // In an object that stands in for another map's, that field holds the map.
-        let flags = events.objects.iter().filter(|object| !object.is_stand_in).filter_map(|object| object.hide_flag);
+        // In an object that stands in for another map's, that field holds the map. A tree may still spell
+        // it with a flag's name, which is then not free to take.
+        let is_named =
+            |span: Span| compilation.view.disk.text(span.file).is_ok_and(|source| source.slice(span).contains("FLAG_"));
+        let flags = events.objects.iter();
+        let flags =
+            flags.filter_map(|object| object.hide_flag.filter(|flag| !object.is_stand_in || is_named(flag.span)));
         let flags = flags.filter(|flag| flag.value != FlagId::NONE);
         uses.extend(flags.map(|flag| Use::at(flag.span, Subject::Flag(flag.value), Action::Hides)));
         uses.extend(events.triggers.iter().filter_map(|trigger| {
