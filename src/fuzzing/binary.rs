@@ -205,7 +205,7 @@ pub(super) fn lint(fixture: &Fixture, program: &Program, source: Option<Source>)
         touch_font: None,
         text_box: Some(text_box),
     };
-    crate::analysis::lint::lint(&world, &Focus::everything(&world))
+    crate::analysis::lint::lint(&world, &Focus::everything(&world), &crate::base::source::MemoryFiles::default())
         .into_iter()
         .map(|finding| finding.diagnostic)
         .collect()

@@ -65,7 +65,9 @@ impl<'a> Instruction<'a> {
             let value = if operand.kind.is_relative() { destination(at, value).0 } else { value };
             stored.push(Stored { offset, value });
         }
-        let (effects, flow) = (command.effects(&stored), command.flow(&stored).map(|target| Offset(target.value)));
+        // A lint keeps every instruction of a game, and a copy has no spare capacity.
+        let effects = command.effects(&stored).as_slice().to_vec();
+        let flow = command.flow(&stored).map(|target| Offset(target.value));
         let values = stored.iter().map(|operand| operand.value).collect();
         Ok(Instruction { offset, end: Offset::new(at), command, layout, values, effects, flow })
     }

@@ -143,7 +143,7 @@ pub(crate) struct ScriptFile<'a> {
     /// None for an init script, and for a damaged table.
     pub(super) table: Option<Table>,
     pub(super) source: Option<Arc<Source>>,
-    is_assembly: bool,
+    pub(super) is_assembly: bool,
     movements: Arc<FxHashSet<Symbol>>,
     /// Worked out when a lint first asks, since an editor has only a few files linted.
     contents: OnceLock<Vec<Content>>,

@@ -1,19 +1,18 @@
 //! Arguments of the wrong kind in assembly. The Rotom compiler asks the same questions as it compiles.
 
-use crate::analysis::decode::{Instruction, Script};
+use super::FileId;
+use super::decoded::Decoded;
+use crate::analysis::decode::Instruction;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::{Files, Source, Span};
-use crate::formats::bytecode::{InitScript, NameKind, NameUse, Program};
-use crate::languages::commands::{Commands, WrittenArgument, WrittenCall};
+use crate::base::source::{Files, Span};
+use crate::formats::bytecode::{NameKind, NameUse};
+use crate::languages::commands::{WrittenArgument, WrittenCall};
 
-/// `program` was assembled from `source` with its source map.
-pub(crate) fn check_kinds(
-    program: &Program,
-    source: &Source,
-    commands: &Commands,
-    files: &dyn Files,
-) -> Vec<Diagnostic> {
-    let script = Script::read(commands, &program.bytes).ok().filter(|_| InitScript::read(&program.bytes).is_none());
+pub(super) fn check(decoded: &Decoded<'_>, id: FileId, files: &dyn Files) -> Vec<Diagnostic> {
+    let (file, commands) = (decoded.world.file(id), decoded.world.commands);
+    let source = file.source.as_deref().filter(|_| file.is_assembly);
+    let Some((source, script)) = source.zip(decoded.file(id).map(|file| &file.script)) else { return Vec::new() };
+    let program = file.program;
     let use_at = |span: Span| {
         let index = program.uses.binary_search_by_key(&span.start, |name| name.span.start).ok()?;
         Some(program.uses[index]).filter(|name| name.span.file == span.file)
@@ -30,14 +29,14 @@ pub(crate) fn check_kinds(
         });
         Some(WrittenArgument { value, span: field.span, position: field.arguments.trailing_zeros() as usize, constant })
     };
-    let check = |instruction: Instruction| {
+    let check = |instruction: &Instruction| {
         let span = program.field_at(instruction.offset)?.statement;
         let call = WrittenCall { name: use_at(span)?.name, span, source: Some(source) };
         let operands = &instruction.layout.operands;
-        let arguments: Vec<_> = (0..operands.len()).map(|index| argument(&instruction, index)).collect();
+        let arguments: Vec<_> = (0..operands.len()).map(|index| argument(instruction, index)).collect();
         Some(commands.check_kinds(&call, instruction.command, operands, &arguments))
     };
-    let found = script.into_iter().flat_map(|script| script.instructions.into_values()).filter_map(check).flatten();
+    let found = script.instructions.values().filter_map(check).flatten();
     // The walk reports these for numbers and names alike, with the path that leads there.
     found.filter(|warning| warning.code != Code::NotAVariable).collect()
 }

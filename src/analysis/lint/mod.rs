@@ -34,14 +34,14 @@ pub(crate) use events::{MapData, MapEvents, ObjectEvent, Placed, SpecialIds, Tri
 pub(crate) use findings::Finding;
 pub(crate) use focus::Focus;
 pub(crate) use input::{Event, FileId, MapLinks, ScriptFile, SharedScripts, TextBank, World};
-pub(crate) use kinds::check_kinds;
 pub(crate) use text::{List, ListEntry, OwnBox, WidestName};
 
+use crate::base::source::Files;
 use decoded::Decoded;
 use findings::Findings;
 
 /// In a fixed order. A fault that several files lead to is found once for each.
-pub(crate) fn lint(world: &World<'_>, focus: &Focus) -> Vec<Finding> {
+pub(crate) fn lint(world: &World<'_>, focus: &Focus, files: &(dyn Files + Sync)) -> Vec<Finding> {
     let (decoded, triggers) = (Decoded::new(world), triggers::by_script(world));
     let in_scripts = focus.scripts.par_iter().flat_map_iter(|&file| {
         let mut findings = Findings::new(world);
@@ -49,7 +49,8 @@ pub(crate) fn lint(world: &World<'_>, focus: &Focus) -> Vec<Finding> {
         comparisons::check(&decoded, file, &mut findings);
         menus::check(&decoded, file, &mut findings);
         walk::follow_slots(&decoded, file, &triggers, &mut findings);
-        findings.finish()
+        let wrong_kinds = kinds::check(&decoded, file, files).into_iter();
+        findings.finish().chain(wrong_kinds.map(|diagnostic| Finding { diagnostic, line: None }))
     });
     let in_maps = focus.maps.par_iter().map(|map| &world.maps[*map]).flat_map_iter(|map| {
         let mut findings = Findings::new(world);

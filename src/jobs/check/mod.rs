@@ -6,17 +6,13 @@ mod scope;
 mod story;
 mod text;
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::lint::{Finding, check_kinds, lint};
+use crate::analysis::lint::{Finding, lint};
 use crate::base::diagnostic::{Diagnostic, Level, Lints, Report};
 use crate::base::source::Files;
-use crate::languages::commands::Commands;
 use crate::languages::osb;
-use crate::workspace::build::{Disk, Members};
 use crate::workspace::model::{Compilation, View};
-use crate::workspace::project::Language;
 
 use baseline::Baseline;
 pub(crate) use baseline::{BASELINE, write_baseline};
@@ -79,10 +75,10 @@ pub(crate) fn findings(compilation: &Compilation<'_>, scope: &Scope) -> Checked 
                 if !scope.has_only_scripts(project) {
                     found.extend(text::check(compilation));
                 }
-                found.extend(wrong_kinds(members, world.commands, scope, disk));
                 found
             };
-            let (mut findings, elsewhere) = rayon::join(|| lint(&world, &scope.focus(&world, project)), elsewhere);
+            let (mut findings, elsewhere) =
+                rayon::join(|| lint(&world, &scope.focus(&world, project), disk), elsewhere);
             findings.extend(elsewhere.into_iter().map(|diagnostic| Finding { diagnostic, line: None }));
             let found = unallowed(findings, &project.settings.lints, disk);
             problems.extend(font.as_ref().err().cloned());
@@ -112,17 +108,6 @@ fn not_compiled(mut found: Vec<Report>, compiled: &[Report]) -> Vec<Report> {
         alike.is_none_or(|(known, (start, end))| known.iter().all(|other| other.1 <= start || end <= other.0))
     });
     found
-}
-
-/// Those of the `.s` files. The compiler has reported those of the other languages.
-fn wrong_kinds(members: &Members<'_>, commands: &Commands, scope: &Scope, disk: &Disk<'_>) -> Vec<Diagnostic> {
-    let in_assembly = members.scripts.par_iter().filter(|script| scope.covers(script.entry.source)).filter(|script| {
-        script.family.is_field() && script.entry.language == Language::Assembly && !script.job.failed()
-    });
-    let found = in_assembly.filter_map(|script| {
-        Some(check_kinds(script.program.as_ref()?, &*disk.text(script.entry.source).ok()?, commands, disk))
-    });
-    found.flatten_iter().collect()
 }
 
 /// Each finding that no comment allows, once.

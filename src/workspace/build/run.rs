@@ -142,11 +142,11 @@ impl Run<'_> {
 
     fn publish(&mut self, plan: &Plan<'_>, jobs: &Jobs<'_>, written: &FxHashMap<FilePath, Digest>) {
         let (disk, members, only) = (self.disk, self.members, self.options.only);
-        let errors = outputs_over_sources(plan, disk);
+        let (errors, packer) = rayon::join(|| outputs_over_sources(plan, disk), || Packer::new(disk, members));
         if !errors.is_empty() {
             return self.absorb(Changes { errors, ..Changes::default() });
         }
-        let (packer, mut complete) = (Packer::new(disk, members), Vec::new());
+        let mut complete = Vec::new();
         for archive in &plan.archives {
             match packer.missing(archive).as_slice() {
                 [] => complete.push(archive),

@@ -43,8 +43,10 @@ fn text_of(workspace: &Workspace, path: &str) -> String {
 /// All that a view can tell, a line for each diagnostic, output and name. Also whether it has errors.
 fn answers(view: &View<'_>) -> (Vec<String>, bool) {
     let (compilation, mut problems) = (Compilation::of(view), Vec::new());
-    let findings =
-        compilation.world(&mut problems).map(|world| lint(&world, &Focus::everything(&world))).unwrap_or_default();
+    let findings = compilation
+        .world(&mut problems)
+        .map(|world| lint(&world, &Focus::everything(&world), &view.disk))
+        .unwrap_or_default();
     problems.extend(findings.into_iter().map(|finding| finding.diagnostic));
     let reports = [compilation.reports(), Report::all(&problems, &view.disk)].concat();
     let mut lines: Vec<_> = reports.iter().map(|report| format!("{report:?}")).collect();

@@ -223,7 +223,12 @@ fn a_script_that_runs_while_the_map_loads_has_no_task() {
     }
     let tree = started_by("OnLoad", "End");
     let rotom = "script Enter #1:\n    if GetPlayerGender() == 1 then\n        SetFlag 100\n    endif\n    End\nscript Other #2:\n    End\n";
-    assert_eq!(codes(tree.remove(CAFE).write(&CAFE.replace(".s", ".rotom"), rotom)), ["wrong-trigger"]);
+    // The compiler gives the result a variable of the map, but cannot do so for one that the author names.
+    let path = CAFE.replace(".s", ".rotom");
+    assert_eq!(codes(tree.remove(CAFE).write(&path, rotom)), NOTHING);
+    let named = rotom.replace("if GetPlayerGender()", "GetPlayerGender VAR_RESULT\n    if VAR_RESULT");
+    let found = codes(tree.write(&path, named));
+    assert!(!found.is_empty() && found.iter().all(|code| code == "wrong-trigger"), "{found:?}");
     assert_snapshot!(report(&started_by("OnResume", "SetVar VAR_RESULT, 1 | End")));
 }
 

@@ -165,7 +165,7 @@ fn tool_gnu_as_gives_the_same_bytes() {
     let others = ["res/sound/pl_sound_data.naix", "res/trainers/trainer_scripts.h", "res/items/hidden_item_scripts.h"];
     for header in lists.chain(events).chain(others.map(String::from)) {
         tree.write("dump.s", format!(".incbin \"{header}\"\n")).ok(&["compile", "dump.s", "-o", "dump"]);
-        tree.write(&format!("stock/{header}"), tree.bytes("dump"));
+        tree.write(&format!("stock/{header}"), tree.bytes("dump")).remove("dump");
     }
     let run = |program: &str, arguments: &str| {
         let run = Run::of(Command::new(program).args(arguments.split(' ')).current_dir(tree.root())).expect(0);
