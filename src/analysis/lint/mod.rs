@@ -28,6 +28,8 @@ mod triggers;
 mod values;
 mod walk;
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 pub(crate) use events::{MapData, MapEvents, ObjectEvent, Placed, SpecialIds, TriggerEvent, WarpEvent};
@@ -43,21 +45,29 @@ use findings::Findings;
 /// In a fixed order. A fault that several files lead to is found once for each.
 pub(crate) fn lint(world: &World<'_>, focus: &Focus, files: &(dyn Files + Sync)) -> Vec<Finding> {
     let (decoded, triggers) = (Decoded::new(world), triggers::by_script(world));
-    let in_scripts = focus.scripts.par_iter().flat_map_iter(|&file| {
+    // A few files take most of the time. Each is a job of its own and they start first, so no thread idles at the end.
+    let mut largest_first = focus.scripts.to_vec();
+    largest_first.sort_by_key(|file| std::cmp::Reverse(world.file(*file).program.bytes.len()));
+    let in_scripts = largest_first.into_par_iter().with_max_len(1).map(|file| {
         let mut findings = Findings::new(world);
         run_on::check_empty_slots(world, file, &mut findings);
         comparisons::check(&decoded, file, &mut findings);
         menus::check(&decoded, file, &mut findings);
         walk::follow_slots(&decoded, file, &triggers, &mut findings);
         let wrong_kinds = kinds::check(&decoded, file, files).into_iter();
-        findings.finish().chain(wrong_kinds.map(|diagnostic| Finding { diagnostic, line: None }))
+        (
+            file,
+            Vec::from_iter(findings.finish().chain(wrong_kinds.map(|diagnostic| Finding { diagnostic, line: None }))),
+        )
     });
+    let in_scripts: BTreeMap<FileId, Vec<Finding>> = in_scripts.collect();
     let in_maps = focus.maps.par_iter().map(|map| &world.maps[*map]).flat_map_iter(|map| {
         let mut findings = Findings::new(world);
         slots::check_init(world, map, &mut findings);
         findings.finish().chain(slots::check_events(world, map))
     });
-    let mut findings: Vec<_> = in_scripts.chain(in_maps).collect();
+    let mut findings: Vec<_> = in_scripts.into_values().flatten().collect();
+    findings.par_extend(in_maps);
     findings.extend(events::check(&decoded, focus));
     findings
 }
