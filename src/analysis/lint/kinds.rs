@@ -1,5 +1,7 @@
 //! Arguments of the wrong kind in assembly. The Rotom compiler asks the same questions as it compiles.
 
+use rustc_hash::FxHashMap;
+
 use super::FileId;
 use super::decoded::Decoded;
 use crate::analysis::decode::Instruction;
@@ -17,7 +19,9 @@ pub(super) fn check(decoded: &Decoded<'_>, id: FileId, files: &dyn Files) -> Vec
         let index = program.uses.binary_search_by_key(&span.start, |name| name.span.start).ok()?;
         Some(program.uses[index]).filter(|name| name.span.file == span.file)
     };
-    let argument = |instruction: &Instruction, index: usize| {
+    // A script names the same few constants again and again.
+    let mut known = FxHashMap::default();
+    let mut argument = |instruction: &Instruction, index: usize| {
         let field = program.field_at(instruction.offset_of(index)).filter(|field| field.arguments.is_power_of_two())?;
         let value = field.value?;
         let constant = use_at(field.span).filter(|name| name.span == field.span).and_then(|name| {
@@ -25,7 +29,8 @@ pub(super) fn check(decoded: &Decoded<'_>, id: FileId, files: &dyn Files) -> Vec
                 return None;
             };
             let mut meanings = [(name, definition)].into_iter().chain(stands_for);
-            Some((name, meanings.find_map(|(name, place)| commands.kind_by_definition(name, value, place, files))?))
+            let find = || meanings.find_map(|(name, place)| commands.kind_by_definition(name, value, place, files));
+            Some((name, (*known.entry((definition, value)).or_insert_with(find))?))
         });
         Some(WrittenArgument { value, span: field.span, position: field.arguments.trailing_zeros() as usize, constant })
     };
