@@ -95,8 +95,8 @@ fn shared_scripts_are_followed() {
     let left_open = report(&tree);
     tree.replace(COMMON, "NoRoom\n    ReturnCommonScript", "NoRoom");
     let stranded = tree.ok(&["check", "--message-format", "short", "--quiet"]).stderr;
-    assert!(stranded.contains("scripts_common.s:28:5: warning[stranded-caller]"), "{stranded}");
-    assert_snapshot!(left_open + &report(&with_script("CallCommonScript 2003 | End")));
+    assert!(stranded.contains("scripts_common.s:71:5: warning[stranded-caller]"), "{stranded}");
+    assert_snapshot!(left_open + &report(&with_script("CallCommonScript 2045 | End")));
     let tree = with_script("Common_HandleSignpostInput | End");
     tree.replace(COMMON, "WaitForSignpostDone", "Common_MessageBagIsFull");
     assert_eq!(codes(&tree), ["call-depth"]);

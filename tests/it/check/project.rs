@@ -54,7 +54,7 @@ fn an_id_past_a_byte_is_cut() {
 fn events_and_init_scripts() {
     let tree = Tree::fixture("platinum");
     tree.replace(CAFE_EVENTS, "\"script\": 2", "\"script\": 3")
-        .replace(TOWN_INIT, "OnTransition 1", "OnTransition 2040")
+        .replace(TOWN_INIT, "OnTransition 1", "OnTransition 2060")
         .replace(TOWN_INIT, "Table:\n", "Table:\n    InitScriptGoToIfEqual VAR_MAP_LOCAL_0x00, 0, 99\n");
     assert_snapshot!(report(&tree));
 }

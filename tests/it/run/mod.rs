@@ -189,17 +189,20 @@ fn plays_the_quest_to_each_of_its_endings() {
 }
 
 #[test]
-fn the_quest_with_locals_and_procs_plays_the_same_and_is_hardly_larger() {
+fn the_quest_with_locals_and_procs_plays_the_same_in_fewer_lines_and_is_hardly_larger() {
     const QUEST: &str = "res/field/scripts/scripts_boathouse.rotom";
     let tree = Tree::fixture("platinum");
     let size = || {
         tree.ok(&["compile", QUEST, "-o", "quest.bin", "--deny-warnings"]);
         tree.bytes("quest.bin").len()
     };
-    let before = size();
+    let code_lines =
+        || tree.text(QUEST).lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with("//")).count();
+    let (before, lines_before) = (size(), code_lines());
     tree.write(QUEST, std::fs::read(crate::support::repository().join("fixtures/quest.rotom")).unwrap());
     println!("{before} bytes with labels, {} without", size());
     assert!(size() * 10 <= before * 11);
+    assert!(code_lines() * 10 <= lines_before * 6, "{} lines of {lines_before}", code_lines());
     tree.ok(&["check", "--deny-warnings"]);
     play_the_quest(&tree);
 }
