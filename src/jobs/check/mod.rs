@@ -64,7 +64,7 @@ pub(crate) fn new_findings(compilation: &Compilation<'_>, scope: &Scope, inherit
 /// Before the baseline hides any, and before `[lints]` denies any.
 pub(crate) fn findings(compilation: &Compilation<'_>, scope: &Scope) -> Checked {
     let Compilation { view: View { project, disk, .. }, members, font, .. } = compilation;
-    let mut reports = compilation.reports();
+    let (scope, mut reports) = (&scope.with_importers(compilation), compilation.reports());
     let (mut problems, mut scripts) = (Vec::new(), 0);
     let has_scripts = members.scripts.iter().any(|script| script.family.is_field());
     match compilation.world(&mut problems) {

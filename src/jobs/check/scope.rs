@@ -3,7 +3,8 @@
 use crate::analysis::lint::{Focus, World};
 use crate::base::diagnostic::Report;
 use crate::base::source::FilePath;
-use crate::workspace::project::Project;
+use crate::workspace::model::Compilation;
+use crate::workspace::project::{Language, Project};
 
 /// Files and folders. With none it is the whole project.
 #[derive(Clone, Default)]
@@ -14,10 +15,18 @@ impl Scope {
         Scope(paths)
     }
 
-    /// The scripts, banks and events files among `paths`, if there are any.
+    /// The scripts, libraries, banks and events files among `paths`, if there are any.
     pub fn of_sources(paths: &[FilePath], project: &Project) -> Option<Scope> {
         let sources: Vec<_> = paths.iter().copied().filter(|path| is_source(*path, project)).collect();
         (!sources.is_empty()).then_some(Scope(sources))
+    }
+
+    /// A library's code is compiled as part of the scripts that import it, so those count too.
+    pub(super) fn with_importers(&self, compilation: &Compilation<'_>) -> Scope {
+        let libraries: Vec<_> = self.0.iter().filter(|path| is_library(**path, compilation.view.project)).collect();
+        let scripts = compilation.members.scripts.iter().filter(|script| script.entry.language == Language::Rotom);
+        let importers = scripts.filter(|script| libraries.iter().any(|library| script.job.has_read(**library)));
+        Scope(self.0.iter().copied().chain(importers.map(|script| script.entry.source)).collect())
     }
 
     pub fn is_everything(&self) -> bool {
@@ -36,7 +45,8 @@ impl Scope {
     }
 
     pub(super) fn has_only_scripts(&self, project: &Project) -> bool {
-        !self.is_everything() && self.0.iter().all(|path| project.field().script_at(*path).is_some())
+        !self.is_everything()
+            && self.0.iter().all(|path| project.field().script_at(*path).is_some() || is_library(*path, project))
     }
 
     /// What has to be linted. A folder or a header can hold the findings of any script.
@@ -48,8 +58,17 @@ impl Scope {
     }
 }
 
-fn is_source(path: FilePath, project: &Project) -> bool {
+fn is_script(path: FilePath, project: &Project) -> bool {
     project.families.iter().any(|family| family.script_at(path).is_some())
+}
+
+fn is_library(path: FilePath, project: &Project) -> bool {
+    Language::of(path) == Some(Language::Rotom) && !is_script(path, project)
+}
+
+fn is_source(path: FilePath, project: &Project) -> bool {
+    is_script(path, project)
+        || is_library(path, project)
         || project.banks.source_at(path).is_some()
         || project.maps.is_events_file(path)
 }

@@ -79,6 +79,9 @@ impl Describer<'_> {
     fn meaning(&self, meaning: &Meaning) -> Description {
         let (name, disk) = (meaning.used.name.as_str(), &self.compilation.view.disk);
         let own = match meaning.kind {
+            NameKind::Macro if meaning.definition.file.extension() == "rotom" => {
+                Some(Description::new(name, "command", "a proc"))
+            }
             NameKind::Macro => self.command(name, Some(meaning.definition.file)),
             NameKind::Label => Some(Description::new(name, "label", "a label")),
             NameKind::Constant => self.message(meaning).or_else(|| Some(self.constant(meaning))),

@@ -46,6 +46,14 @@ impl Job {
         self.record.literals.iter().zip(&self.record.ids).map(|((bank, request), id)| (*bank, request.span, *id))
     }
 
+    /// Whether it read the file at `path`, or looked for it.
+    pub fn has_read(&self, path: FilePath) -> bool {
+        fn has(reads: &ReadSet, path: FilePath) -> bool {
+            reads.inputs.iter().any(|(input, _)| input.path() == path) || reads.adopted.iter().any(|it| has(it, path))
+        }
+        has(&self.record.reads, path)
+    }
+
     pub fn failed(&self) -> bool {
         self.reason.is_some() && self.bytes.is_none()
     }

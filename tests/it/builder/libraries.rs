@@ -29,3 +29,12 @@ fn a_local_moves_when_a_shared_script_begins_to_write_its_variable() {
     assert_ne!(tree.bytes(LIGHTHOUSE_MEMBER), before);
     assert!(tree.ok(&["run", SCRIPT, "--slot", "1"]).stdout.contains("VAR_CAFE_VISITS = 7"));
 }
+
+#[test]
+fn checking_a_library_checks_its_importers() {
+    let (tree, library) = (Tree::fixture("platinum"), "res/field/scripts/lib/pay.rotom");
+    tree.remove(LIGHTHOUSE)
+        .write(SCRIPT, "import \"lib/pay.rotom\"\nscript Main #[1-9]:\n    GiveMoney WAGE\n    End\n");
+    tree.write(library, "const WAGE = 5\n").ok(&["check", library]).says("Checked 1 script ");
+    tree.replace(library, "WAGE", "PAY").fails(&["check", library]).says("Undefined symbol: 'WAGE'");
+}
