@@ -116,7 +116,7 @@ fn commands(fixture: &Fixture, path: &str, file: &[u8]) {
     let assembler = crate::languages::asm::Assembler::new(&environment, &view);
     show(
         &Job { path: script.path, assembler, commands: &commands, host: &NoProject, files: &view, records_uses: true }
-            .source(&script)
+            .source(&script, &[])
             .diagnostics,
         &view,
     );

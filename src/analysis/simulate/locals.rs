@@ -467,7 +467,7 @@ fn random_programs_agree_with_a_reference_interpreter() {
     let compile = |text: &str, is_loading| {
         let (path, assembler) = (FilePath::new("a.rotom"), Assembler::new(&environment, &files));
         let job = Job { path, assembler, commands, host: &Map { is_loading }, files: &files, records_uses: false };
-        job.source(&Source::new(path, text.as_bytes()))
+        job.source(&Source::new(path, text.as_bytes()), &[])
     };
     let shared = ScriptFile { number: 1, bytes: compile(SHARED, false).program.bytes.into() };
     let (mut refused, mut shown) = (0, 0);

@@ -57,6 +57,22 @@ pub(crate) struct Numbered {
     pub(super) format: BankFormat,
 }
 
+impl Numbered {
+    /// The number of an equal message, else of a new one after all others.
+    pub fn find_or_add(&mut self, request: &Request) -> Result<u16, Diagnostic> {
+        let messages = &mut self.bank.messages;
+        let number = messages.iter().position(|text| *text == request.text).unwrap_or(messages.len());
+        if number >= request.reach.end() {
+            return Err(out_of_reach(self.path, request.reach).at(request.span));
+        }
+        if number == messages.len() {
+            messages.push(request.text.clone());
+            self.added.push(number as u16);
+        }
+        Ok(number as u16)
+    }
+}
+
 impl Bank {
     /// Encodes the bank with these literals, in place of any that were written back to it before.
     ///

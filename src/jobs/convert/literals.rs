@@ -10,12 +10,13 @@ use super::steps::{Step, Steps};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{BankId, MessageId};
 use crate::base::source::{FilePath, Files, Source, Span, is_identifier};
-use crate::formats::text::{Bank, BankFormat, Numbered};
+use crate::formats::text::{Bank, BankFormat, Numbered, Request};
 use crate::workspace::build::{Job, Members};
-use crate::workspace::project::{BankEntry, BankSource};
+use crate::workspace::project::{BankEntry, BankSource, encode_bank};
 
 const WORDS_IN_A_NAME: usize = 5;
 
+#[derive(Clone)]
 pub(super) struct Named {
     pub span: Span,
     pub bank: BankId,
@@ -29,44 +30,60 @@ pub(super) struct Named {
 pub(super) struct Namer<'a> {
     converter: &'a Converter<'a>,
     members: &'a Members<'a>,
+    /// The banks that have got strings from a branch of an `#if` that today's build leaves out.
+    extended: BTreeMap<BankId, Numbered>,
     given: BTreeMap<(BankId, MessageId), String>,
     taken: FxHashSet<String>,
 }
 
 impl<'a> Namer<'a> {
     pub fn new(converter: &'a Converter<'a>, members: &'a Members<'a>) -> Namer<'a> {
-        Namer { converter, members, given: BTreeMap::new(), taken: FxHashSet::default() }
+        Namer { converter, members, extended: BTreeMap::new(), given: BTreeMap::new(), taken: FxHashSet::default() }
     }
 
-    fn bank(&self, id: BankId) -> Option<(BankEntry, &'a Numbered)> {
-        let bank = self.members.banks.get(usize::from(id.0))?.as_ref()?;
-        Some((bank.entry, bank.numbered.as_ref()?))
+    fn bank(&self, id: BankId) -> Option<(BankEntry, &Numbered)> {
+        let entry = *self.converter.project().banks.list(self.converter.disk).entries.get(usize::from(id.0))?;
+        let built = || self.members.banks.get(usize::from(id.0))?.as_ref()?.numbered.as_deref();
+        Some((entry, self.extended.get(&id).or_else(built)?))
     }
 
-    /// Each literal of the script that `job` compiled from `source`.
-    pub fn name(&mut self, job: &Job, source: &Source) -> Result<Vec<Named>, Diagnostic> {
-        let disk = self.converter.disk;
-        let name = |(bank, span, id): (BankId, Span, MessageId)| {
-            let refusal = || {
-                let error = Diagnostic::new(
-                    Code::CannotWriteBack,
-                    "This string belongs in a bank that has no source to write it to",
-                );
-                error.at(span).help("add the message where the bank is generated, and write its name here")
-            };
-            let (entry, numbered) = self.bank(bank).ok_or_else(refusal)?;
-            let origin = entry.source.ok_or_else(refusal)?;
-            let (written, is_new) =
-                (disk.project.banks.parse(origin, disk)?, numbered.added.binary_search(&id.0).is_ok());
-            let name = match (is_new, origin) {
-                (false, _) => written.messages.get(usize::from(id.0)).map(|message| message.id.clone()),
-                (true, BankSource::Written(_)) => Some(self.new_name(&written, entry, (bank, id), source.slice(span))),
-                (true, _) => return Err(refusal()),
-            };
-            let header = disk.project.banks.header(entry.name);
-            Ok(Named { span, bank, id, name: name.filter(|name| is_identifier(name)), header, is_new })
+    /// Each literal of the script that `job` compiled.
+    pub fn name(&mut self, job: &Job) -> Result<Vec<Named>, Diagnostic> {
+        job.literals().map(|(bank, span, id)| self.name_message(bank, span, id)).collect()
+    }
+
+    /// A literal that today's build may leave out. If its bank lacks it, it goes after all other messages.
+    pub fn name_unbuilt(&mut self, bank: BankId, request: &Request) -> Result<Named, Diagnostic> {
+        let numbered = match self.bank(bank) {
+            Some((_, numbered)) => numbered.clone(),
+            None => self.without_literals(bank).ok_or_else(|| no_source(request.span))?,
         };
-        job.literals().map(name).collect()
+        let id = self.extended.entry(bank).or_insert(numbered).find_or_add(request)?;
+        self.name_message(bank, request.span, MessageId(id))
+    }
+
+    fn without_literals(&self, bank: BankId) -> Option<Numbered> {
+        let (project, disk) = (self.converter.project(), self.converter.disk);
+        let entry = *project.banks.list(disk).entries.get(usize::from(bank.0))?;
+        encode_bank(project, entry.name, entry.source?, &[], disk, &mut Vec::new()).ok()
+    }
+
+    fn name_message(&mut self, bank: BankId, span: Span, id: MessageId) -> Result<Named, Diagnostic> {
+        let disk = self.converter.disk;
+        let (entry, numbered) = self.bank(bank).ok_or_else(|| no_source(span))?;
+        let origin = entry.source.ok_or_else(|| no_source(span))?;
+        let (written, is_new) = (disk.project.banks.parse(origin, disk)?, numbered.added.binary_search(&id.0).is_ok());
+        let name = match (is_new, origin) {
+            (false, _) => written.messages.get(usize::from(id.0)).map(|message| message.id.clone()),
+            (true, BankSource::Written(_)) => {
+                let charmap = disk.project.banks.charmap(disk).map_err(|mut errors| errors.swap_remove(0))?;
+                let words = numbered.bank.messages[usize::from(id.0)].spelled(&charmap);
+                Some(self.new_name(&written, entry, (bank, id), &words))
+            }
+            (true, _) => return Err(no_source(span)),
+        };
+        let header = disk.project.banks.header(entry.name);
+        Ok(Named { span, bank, id, name: name.filter(|name| is_identifier(name)), header, is_new })
     }
 
     /// In the style of the bank's other names: by number in a GMM file, and by its words in JSON.
@@ -126,10 +143,15 @@ impl<'a> Namer<'a> {
     }
 }
 
+fn no_source(string: Span) -> Diagnostic {
+    let error =
+        Diagnostic::new(Code::CannotWriteBack, "This string belongs in a bank that has no source to write it to");
+    error.at(string).help("add the message where the bank is generated, and write its name here")
+}
+
 /// The first words of a literal, without its placeholders and escapes.
 fn title(literal: &str) -> String {
-    let quoted = literal.split_once('"').map_or(literal, |(_, rest)| rest);
-    let spoken = quoted
+    let spoken = literal
         .split('{')
         .enumerate()
         .map(|(index, part)| if index == 0 { part } else { part.split_once('}').map_or("", |(_, after)| after) });

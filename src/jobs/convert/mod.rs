@@ -16,6 +16,7 @@ mod steps;
 mod table;
 mod to_asm;
 mod to_rotom;
+mod variants;
 
 use std::sync::Arc;
 

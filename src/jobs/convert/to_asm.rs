@@ -10,6 +10,7 @@ use super::pairing::{Pairing, without_pairing};
 use super::saved::Saved;
 use super::select::Chosen;
 use super::steps::{Step, Steps};
+use super::variants::{self, Variant, Variants};
 use super::{Change, Converter, Failure, Planned, asm, drifted};
 use crate::base::diagnostic::{Code, Diagnostic, has_errors};
 use crate::base::source::{FilePath, Files, Source, Span, Symbol};
@@ -22,7 +23,13 @@ use crate::workspace::project::{Language, ScriptEntry};
 struct Built<'a> {
     entry: ScriptEntry,
     program: &'a Program,
-    literals: Vec<Named>,
+    variants: Variants,
+}
+
+impl Built<'_> {
+    fn literals(&self) -> impl Iterator<Item = &Named> {
+        self.variants.all().into_iter().flat_map(|variant| &variant.literals)
+    }
 }
 
 impl Converter<'_> {
@@ -44,8 +51,11 @@ impl Converter<'_> {
             // What is wrong has been said, of the script, of its bank, or of what kept others from adding to that bank.
             let is_sound = !script.job.failed() && !compiled.members.is_cut_short;
             let program = script.program.as_ref().filter(|_| is_sound).ok_or_else(Vec::new)?;
-            let literals = namer.name(&script.job, &self.read(script.entry.source)?.source);
-            Ok(Some(Built { entry: script.entry, program, literals: literals.map_err(|error| self.failure(error))? }))
+            let literals = namer.name(&script.job).map_err(|error| self.failure(error))?;
+            let built = Variant { program: Program::clone(program), literals, decisions: Vec::new() };
+            let variants =
+                variants::of(self, &script.entry, &self.read(script.entry.source)?.source, &mut namer, built)?;
+            Ok(Some(Built { entry: script.entry, program, variants }))
         };
         let prepared: Vec<Result<_, Failure>> = sources.iter().map(&mut prepare).collect();
         let plan = |(chosen, prepared): (&Chosen, &Result<Option<Built<'_>>, Failure>)| {
@@ -57,7 +67,7 @@ impl Converter<'_> {
         };
         let scripts: Vec<_> = chosen.par_iter().zip(&prepared).map(plan).collect();
         let converted = prepared.iter().zip(&scripts).filter(|(_, change)| change.is_ok());
-        let literals = converted.flat_map(|(prepared, _)| prepared.iter().flatten()).flat_map(|built| &built.literals);
+        let literals = converted.flat_map(|(prepared, _)| prepared.iter().flatten()).flat_map(Built::literals);
         Ok(Planned { files: namer.edits(literals)?, scripts, reports: errors })
     }
 
@@ -69,7 +79,11 @@ impl Converter<'_> {
     }
 
     /// Only a `.rotom` can lie beside another source, so one with the same bytes stands in meanwhile.
-    fn leave_json(&self, script: &ScriptEntry, Built { entry, program, .. }: &Built<'_>) -> Result<Change, Failure> {
+    fn leave_json(
+        &self,
+        script: &ScriptEntry,
+        Built { entry, program, variants }: &Built<'_>,
+    ) -> Result<Change, Failure> {
         let [from, to, stand_in] =
             [entry.source, entry.source.with_extension("s"), entry.source.with_extension("rotom")];
         let saved = self.read(from)?;
@@ -82,7 +96,7 @@ impl Converter<'_> {
         if let Some(other) = [to, stand_in].into_iter().find(|file| *file != script.source && self.disk.exists(*file)) {
             return Err(self.second_source(other, from));
         }
-        let text = asm::write(self, entry, &saved.source, program, &[]).map_err(|error| self.failure(error))?;
+        let text = asm::write(self, entry, &saved.source, program, variants).map_err(|error| self.failure(error))?;
         let data = format!("#pragma table_markers 0\n{}\n", asm::rows("#pragma u8", &program.bytes).join("\n"));
         let paired =
             |other: &Source| Step::Write(stand_in, Pairing::new(other, false).added_to(&data).as_bytes().into());
@@ -96,11 +110,8 @@ impl Converter<'_> {
         Ok(Change::new(from, to, Steps::new(files, steps, vec![Step::Remove(stand_in)])))
     }
 
-    fn leave_rotom(
-        &self,
-        script: &ScriptEntry,
-        Built { program, literals, .. }: &Built<'_>,
-    ) -> Result<Change, Failure> {
+    fn leave_rotom(&self, script: &ScriptEntry, built: &Built<'_>) -> Result<Change, Failure> {
+        let Built { program, variants, .. } = built;
         let (from, to) = (script.source, script.source.with_extension("s"));
         let saved = self.read(from)?;
         let Saved { raw, source, verbatim, .. } = &saved;
@@ -122,7 +133,7 @@ impl Converter<'_> {
             );
             !has_errors(&assembled.diagnostics)
                 && assembled.program.bytes == program.bytes
-                && !literals.iter().any(|literal| literal.is_new)
+                && !built.literals().any(|literal| literal.is_new)
                 && asm::has_every_setting(self, script, source, program, &original.text)
         };
         let original = match kept.as_ref().map(|kept| &kept.source) {
@@ -133,7 +144,7 @@ impl Converter<'_> {
             }
             _ => {
                 let text =
-                    asm::write(self, script, verbatim, program, literals).map_err(|error| self.failure(error))?;
+                    asm::write(self, script, verbatim, program, variants).map_err(|error| self.failure(error))?;
                 let result = saved.as_read(to, &text);
                 steps.early.push(if kept.is_some() { Step::BackUp(to) } else { paired(&result, self.options.keep) });
                 steps.early.push(Step::Write(to, saved.encode(&text)));
@@ -148,9 +159,9 @@ impl Converter<'_> {
     }
 
     /// One that knows the names which the banks' headers are about to get.
-    pub(super) fn assembler_with(&self, literals: &[Named]) -> Assembler<'_> {
+    pub(super) fn assembler_with<'n>(&self, literals: impl IntoIterator<Item = &'n Named>) -> Assembler<'_> {
         let mut assembler = Assembler::new(&self.project().field().environment, self.disk);
-        for literal in literals.iter().filter(|literal| literal.is_new) {
+        for literal in literals.into_iter().filter(|literal| literal.is_new) {
             let name = Symbol::new(literal.name.as_deref().unwrap_or_default());
             drop(assembler.define(name, &format!(" {}", literal.id.0), Span::new(FilePath::root(), 0..0)));
         }

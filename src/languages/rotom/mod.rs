@@ -37,7 +37,7 @@ use syntax::{Statement, SyntaxTree};
 pub(crate) use host::{Host, NoProject, ScriptHome, ScriptTarget, VariableUse};
 pub(crate) use init::print_init_script;
 pub(crate) use link::Object;
-pub(crate) use resolve::{STANDARD_LIBRARY, VisibleNames, slots, standard_library};
+pub(crate) use resolve::{Decision, Names, STANDARD_LIBRARY, VisibleNames, slots, standard_library};
 
 const MAX_WARNINGS: usize = 200;
 
@@ -62,26 +62,31 @@ pub(crate) struct Compiled {
     pub diagnostics: Vec<Diagnostic>,
     /// For [`Job::link`], when the file has no errors and its strings have no numbers yet.
     pub unlinked: Option<Arc<Object>>,
+    /// The outcome of each `#if` that was met.
+    pub decisions: Vec<Decision>,
 }
 
 impl<'a> Job<'a> {
-    pub fn source(self, source: &Source) -> Compiled {
+    /// The conditions of `assumed` come out as they say, whatever the headers and `-D` options are.
+    pub fn source(self, source: &Source, assumed: &[Decision]) -> Compiled {
         let tree = syntax::parse_lossless(source);
         if tree.errors.iter().any(|error| error.code == Code::Limit) {
             return Compiled { diagnostics: tree.errors, ..Compiled::default() };
         }
-        self.compile(&tree.statements(), Some(&tree))
+        self.compile(&tree.statements(), Some(&tree), assumed)
     }
 
     /// A file that was read from another format.
     pub fn tree(self, file: &[Statement]) -> Compiled {
-        self.compile(file, None)
+        self.compile(file, None, &[])
     }
 
-    fn compile(self, statements: &[Statement], syntax: Option<&SyntaxTree>) -> Compiled {
+    fn compile(self, statements: &[Statement], syntax: Option<&SyntaxTree>, assumed: &[Decision]) -> Compiled {
         let (commands, host) = (self.commands, self.host);
         let mut scope = Scope::new(self, syntax);
+        scope.assumed = assumed;
         let file = resolve::resolve(statements, &mut scope);
+        let decisions = std::mem::take(&mut scope.decisions);
         // A statement with an error is missing from the tree, so warnings about paths would be wrong.
         if !scope.reporter.has_errors() {
             warn::unreachable_code(&file, &mut scope);
@@ -115,7 +120,7 @@ impl<'a> Job<'a> {
         let literals = object.literals.clone();
         let awaits_numbers =
             syntax.is_some() && !literals.is_empty() && host.message_id(0).is_none() && !has_errors(&diagnostics);
-        Compiled { program, literals, diagnostics, unlinked: awaits_numbers.then(|| Arc::new(object)) }
+        Compiled { program, literals, diagnostics, unlinked: awaits_numbers.then(|| Arc::new(object)), decisions }
     }
 
     /// Finishes a file that was compiled before its strings had numbers.
@@ -126,7 +131,7 @@ impl<'a> Job<'a> {
         let mut reporter = Reporter::new(self.path);
         reporter.report_all(object.diagnostics.clone());
         let (program, diagnostics) = link::link(object, self.assembler, self.commands, self.host, reporter);
-        Compiled { program, literals: object.literals.clone(), diagnostics, unlinked: None }
+        Compiled { program, literals: object.literals.clone(), diagnostics, ..Compiled::default() }
     }
 
     /// An init script in JSON.

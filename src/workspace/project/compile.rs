@@ -13,7 +13,7 @@ use crate::languages::asm::Assembler;
 use crate::languages::dspre;
 use crate::languages::osb;
 use crate::languages::rotom::syntax::converted_from;
-use crate::languages::rotom::{Compiled, Job, Object};
+use crate::languages::rotom::{Compiled, Decision, Job, Object};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -57,6 +57,8 @@ pub(crate) struct Want<'a> {
     pub text: Option<Arc<Source>>,
     /// What compiling it without `message_ids` left, so that it only has to be linked.
     pub unlinked: Option<&'a Object>,
+    /// How a Rotom script's `#if`s are to come out.
+    pub assumed: &'a [Decision],
 }
 
 impl Project {
@@ -130,7 +132,7 @@ impl Project {
             }
             Language::Rotom => {
                 let source = text()?;
-                as_rotom(&|job| job.source(&source))
+                as_rotom(&|job| job.source(&source, want.assumed))
             }
             Language::Json => {
                 let source = text()?;
@@ -139,6 +141,8 @@ impl Project {
             Language::Osb => {
                 let tree = osb::parse(path, &files.bytes(path).map_err(unreadable)?)?;
                 let mut compiled = as_rotom(&|job| job.tree(&tree))?;
+                // Such code is harmless, and an `.osb` has lost the comment that allowed it.
+                compiled.diagnostics.retain(|found| found.code != Code::UnreachableCode);
                 osb::locate(&mut compiled.diagnostics, files);
                 Ok(compiled)
             }

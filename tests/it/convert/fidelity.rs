@@ -153,3 +153,59 @@ fn what_assembly_can_follow_means_the_same_under_every_define() {
     tree.ok(&["convert", "--to", "asm", &format!("{EXTRA}.rotom")]);
     assert_eq!(builds(), before);
 }
+
+const BOATHOUSE: &str = "res/field/scripts/scripts_boathouse";
+
+/// What slot 1 shows and does, without the lines and the message numbers, which converting changes.
+fn played(tree: &Tree, extension: &str, define: &str) -> Vec<String> {
+    let script = format!("{BOATHOUSE}.{extension}");
+    let run = tree.ok(&["run", &script, "--slot", "1", "-D", define, "--message-format", "json"]);
+    let events = run.stdout.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    events.map(|event| format!("{} {} {}", event["type"], event["text"], event["variables"])).collect()
+}
+
+#[test]
+fn assembly_has_every_branch_of_an_if() {
+    let tree = Tree::fixture("platinum");
+    let library = "proc Log(words): | #ifdef DEBUG | Message words | WaitButton | #endif | endproc";
+    tree.write("res/field/scripts/lib/log.rotom", lines(library));
+    let script = "import \"lib/log.rotom\" | #define HELLO \"Hello.\" | #ifndef PURSE | #define PURSE 100 | #endif
+        | const IS_KIND = 1 | script A #[1-3]: | LockAll | Log \"Starting.\" | var total = 0 | for round in 0..2 do
+        | #if LEVEL > 1 | var extra = round * 3 | total += extra | #elif defined(DEBUG) | total += 50 | #endif
+        | total += 1 | endfor | #if IS_KIND | /* Two | lines. */ | SetVar VAR_UNUSED_0x4044, PURSE | #endif
+        | VAR_UNUSED_0x4044 += total | Message HELLO | WaitButton | CloseMessage | ReleaseAll | End";
+    tree.write(&format!("{BOATHOUSE}.rotom"), lines(script));
+    let defines = ["NOTHING", "DEBUG", "LEVEL=2", "LEVEL=1", "PURSE=7"];
+    let before = defines.map(|define| played(&tree, "rotom", define));
+    assert_eq!(before.iter().collect::<std::collections::BTreeSet<_>>().len(), 4);
+    tree.ok(&["convert", "--to", "asm", &format!("{BOATHOUSE}.rotom")]);
+    let without_locals = |events: &[String]| Vec::from_iter(events.iter().filter(|it| !it.contains("local")).cloned());
+    for (define, before) in defines.into_iter().zip(before) {
+        assert_eq!(without_locals(&played(&tree, "s", define)), without_locals(&before), "{define}");
+    }
+    insta::assert_snapshot!(tree.text(&format!("{BOATHOUSE}.s")));
+}
+
+#[test]
+fn a_branch_that_cannot_be_assembled_keeps_its_file_in_rotom() {
+    let many = String::from_iter((0..7).map(|name| format!("#ifdef N{name} | LockAll | #endif | ")));
+    for (code, words) in [
+        ("#ifdef DEBUG | Missing | #endif | ", "this is when defined(DEBUG) is true"),
+        ("const OWN = 1 | #if OWN > LEVEL | LockAll | #endif | ", "own names and others"),
+        ("const OWN = MASCOT | #if OWN > 249 | LockAll | #endif | ", "can change with -D"),
+        (&many, "more than 64 variants"),
+    ] {
+        let tree = with_versions(&format!("{code} ReleaseAll"));
+        let before = tree.contents();
+        tree.fails(&["convert", "--to", "asm", &format!("{EXTRA}.rotom")]).says(words);
+        assert!(tree.contents() == before, "{code}");
+    }
+}
+
+#[test]
+fn a_define_of_a_string_is_carried_into_rotom() {
+    let tree = Tree::fixture("platinum");
+    tree.replace(&format!("{CAUSEWAY}.s"), "#include", "#define TITLE \"Causeway\"\n#include");
+    tree.ok(&["convert", &format!("{CAUSEWAY}.s")]);
+    assert!(tree.text(&format!("{CAUSEWAY}.rotom")).contains("#define TITLE \"Causeway\""));
+}

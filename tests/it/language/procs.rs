@@ -93,8 +93,6 @@ fn assembly_osb_and_written_back_banks_give_the_same_bytes() {
             "            case \"Potion",
             "            case \"Look\":\n                continue\n            case \"Potion",
         );
-        tree.write(&path, &source).fails(&["convert", "--to", "asm", &path]).says("'DEBUG' can change with -D");
-        let source = source.replace("#ifdef DEBUG\n    VAR_SCORE = 9999\n#endif\n", "");
         let bytes = script.bytes(&source);
         tree.write(&path, &source).ok(&["convert", "--to", "asm", &path]);
         let assembly = format!("{}.s", script.stem);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::code::Form;
+use super::conditions::Piece;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::FilePath;
 use crate::formats::bytecode::{Field, Program};
@@ -31,6 +32,17 @@ pub(super) struct Listing<'a> {
 pub(super) struct Rendered {
     pub text: String,
     places: Vec<Range<usize>>,
+}
+
+impl Rendered {
+    /// The text, cut between the entries that start a line.
+    pub fn pieces(&self) -> Vec<Piece> {
+        let starts_line = |at: &usize| self.text.get(..*at).is_some_and(|before| before.ends_with('\n'));
+        let cuts = self.places.iter().map(|place| place.start).filter(starts_line);
+        let mut cuts: Vec<_> = [0].into_iter().chain(cuts).chain([self.text.len()]).collect();
+        cuts.dedup();
+        cuts.windows(2).map(|cut| self.text[cut[0]..cut[1]].to_owned()).collect()
+    }
 }
 
 impl Listing<'_> {

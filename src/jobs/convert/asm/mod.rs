@@ -4,6 +4,7 @@
 //! the names, the comments and the calls as they were written.
 
 mod code;
+mod conditions;
 mod frame;
 mod headers;
 mod init;
@@ -20,14 +21,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Converter;
 use super::compare::same_bytes;
-use super::literals::Named;
+use super::variants::{Variant, Variants};
 use crate::analysis::decode::Table;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::source::{Source, Symbol, is_identifier};
+use crate::base::source::{FilePath, Source, Span, Symbol, is_identifier};
 use crate::formats::bytecode::{Field, InitScript, Offset, Program};
+use crate::languages::asm::Assembler;
 use crate::languages::rotom::syntax::{Declaration, Pragma, StatementKind, parse};
+use crate::languages::rotom::{Decision, Names};
 use crate::workspace::project::{Language, ScriptEntry};
 use code::{Speller, end_of, is_test_and_jump, target_of};
+use conditions::Piece;
 use listing::{Entry, Listing};
 use outline::{Note, Outline};
 use settings::Setting;
@@ -51,26 +55,71 @@ struct Writer<'a> {
     next_action_is_unaligned: bool,
 }
 
-/// Text that has been assembled to the bytes of `program`, which is `source` compiled and mapped.
+/// Text that has been assembled to the bytes of `built`, which is `source` compiled with today's options.
 pub(super) fn write(
     converter: &Converter<'_>,
     script: &ScriptEntry,
     source: &Source,
-    program: &Program,
-    literals: &[Named],
+    built: &Program,
+    variants: &Variants,
 ) -> Result<String, Diagnostic> {
+    let text = write_variants(converter, script, source, variants)?.concat();
+    if let Variants::Split { .. } = variants {
+        let result = Arc::new(Source::new(source.path.with_extension("s"), text.as_bytes()));
+        let mut assembler = converter.assembler_with(variants.all().into_iter().flat_map(|variant| &variant.literals));
+        assembler.map_source();
+        assembler.assemble(result.clone());
+        let (assembled, problems) = assembler.finish();
+        same_bytes(source.path, built, &result, &assembled, &problems)?;
+    }
+    Ok(text)
+}
+
+fn write_variants(
+    converter: &Converter<'_>,
+    script: &ScriptEntry,
+    source: &Source,
+    variants: &Variants,
+) -> Result<Vec<Piece>, Diagnostic> {
+    match variants {
+        Variants::One(variant) => write_variant(converter, script, source, variant),
+        Variants::Split { decision, sides } => {
+            let [holds, fails] = sides.each_ref().map(|side| write_variants(converter, script, source, side));
+            Ok(conditions::join(decision, &holds?, &fails?))
+        }
+    }
+}
+
+/// Lines that have been assembled to the variant's bytes.
+fn write_variant(
+    converter: &Converter<'_>,
+    script: &ScriptEntry,
+    source: &Source,
+    Variant { program, literals, decisions }: &Variant,
+) -> Result<Vec<Piece>, Diagnostic> {
     let mut words = Words::new(converter, script, program, literals);
+    // Before all others, so that an `#if` finds its names wherever it comes to stand.
+    for decision in decisions.iter().filter(|decision| decision.names == Names::Outer) {
+        words.find_headers_in(&decision.condition);
+    }
+    let assumed = decisions.iter().filter(|decision| decision.holds && decision.names == Names::Outer);
+    let switches: FxHashSet<_> = assumed.filter_map(Decision::switch).filter(|name| !words.is_defined(*name)).collect();
+    let switch_on = |assembler: &mut Assembler<'_>| {
+        switches.iter().for_each(|name| _ = assembler.define(*name, " 1", Span::new(FilePath::root(), 0..0)));
+    };
+    switch_on(&mut words.assembler);
     let assemble = |mut listing: Listing<'_>, settings: &[Setting]| loop {
         let rendered = listing.render();
         let result = Arc::new(Source::new(source.path.with_extension("s"), rendered.text.as_bytes()));
         let mut assembler = converter.assembler_with(literals);
+        switch_on(&mut assembler);
         assembler.map_source();
         assembler.assemble(result.clone());
         let (assembled, problems) = assembler.finish();
         let is_clean = problems.is_empty() && assembled.bytes == program.bytes;
         if is_clean || !listing.fall_back(&rendered, result.path, &assembled, &problems) {
             same_bytes(source.path, program, &result, &assembled, &problems)?;
-            return settings::require_all(settings, &listing).map(|()| rendered.text);
+            return settings::require_all(settings, &listing).map(|()| rendered.pieces());
         }
     };
     if let Some(init) = InitScript::read(&program.bytes) {
@@ -80,17 +129,12 @@ pub(super) fn write(
         return assemble(framed(macros), &settings).or_else(|_| assemble(framed(data), &settings));
     }
 
-    let (tree, (labels, targets)) = (parse(source).0, Default::default());
-    let libraries = libraries::imported(converter, source.path, &tree);
-    let mut declares = |kind: &_| {
-        matches!(
-            kind,
-            StatementKind::Declare { .. }
-                | StatementKind::Enum(_)
-                | StatementKind::Import(_)
-                | StatementKind::Conditional(_)
-        )
-    };
+    let (mut tree, (labels, targets)) = (parse(source).0, Default::default());
+    conditions::decide(&mut tree, decisions);
+    let mut libraries = libraries::imported(converter, source.path, &tree);
+    conditions::decide(&mut libraries, decisions);
+    let mut declares =
+        |kind: &_| matches!(kind, StatementKind::Declare { .. } | StatementKind::Enum(_) | StatementKind::Import(_));
     let has_constants = tree.iter().any(|statement| statement.any(&mut declares));
     let emitting = program.fields.iter().filter(|field| field.statement.file == source.path);
     let mut writer = Writer {
@@ -104,14 +148,14 @@ pub(super) fn write(
     };
     writer.write_notes(frame::end_of_preamble(&tree));
     let preamble = std::mem::take(&mut writer.entries);
-    writer.name_labels();
+    writer.name_labels(!decisions.is_empty());
     let table_end = Table::read(&program.bytes).unwrap_or_default().end;
     let (table, code) = program.fields.split_at(program.fields.partition_point(|field| field.offset < table_end));
     writer.entries = frame::jump_table(&writer.speller, table);
     writer.entries.push(Entry::Blank);
     writer.code(code);
     let listing = frame::frame(&writer.speller.words, program, preamble, writer.entries);
-    assemble(listing, &settings::in_rotom(&tree, &libraries, &mut writer.speller.words))
+    assemble(listing, &settings::in_rotom(&tree, &libraries, decisions, &mut writer.speller.words))
 }
 
 /// Whether `assembly` names all that a `-D` can change in the script.
@@ -136,11 +180,12 @@ fn settings_of(converter: &Converter<'_>, script: &ScriptEntry, source: &Source,
             frame::include(&mut words, path, *angled);
         }
     }
-    settings::in_rotom(&tree, &libraries::imported(converter, source.path, &tree), &mut words)
+    settings::in_rotom(&tree, &libraries::imported(converter, source.path, &tree), &[], &mut words)
 }
 
 impl<'a> Writer<'a> {
-    fn name_labels(&mut self) {
+    /// Offsets differ among the variants of a script, so there a new label is named `by_line`.
+    fn name_labels(&mut self, by_line: bool) {
         let Speller { program, words, outline, .. } = &self.speller;
         let own = program.labels.iter().filter(|label| label.span.file == self.source.path);
         let defined = outline.notes.iter().filter_map(|(_, note)| match note {
@@ -169,9 +214,15 @@ impl<'a> Writer<'a> {
             renamed.insert(label.name, name.clone());
             labels.push((label.offset, Some(label.span.start), name));
         }
-        for target in program.fields.iter().filter_map(|field| target_of(field, program)) {
+        for (field, target) in program.fields.iter().filter_map(|field| Some((field, target_of(field, program)?))) {
             targets.entry(target).or_insert_with(|| {
-                labels.push((target, None, usable(format!("_{:04X}", target.0), None)));
+                let before = self.source.text.get(..field.statement.range().start);
+                let wish = match before.filter(|_| field.statement.file == self.source.path) {
+                    _ if !by_line => format!("_{:04X}", target.0),
+                    Some(before) => format!("_Line{}", 1 + before.matches('\n').count()),
+                    None => format!("_Library{}", field.statement.start),
+                };
+                labels.push((target, None, usable(wish, None)));
                 labels[labels.len() - 1].2.clone()
             });
         }
@@ -266,6 +317,8 @@ impl<'a> Writer<'a> {
                 Some(Entry::Comment { text: text.trim_end_matches(['\\', ' ']).into(), trailing: *trailing })
             }
             StatementKind::Include { path, angled } => frame::include(words, path, *angled),
+            // A string has become a message of the bank.
+            StatementKind::Define { parameters: None, body, .. } if body.starts_with('"') => None,
             StatementKind::Define { name, parameters, body } => {
                 let names = parameters.iter().flatten().map(|name| name.as_str()).collect::<Vec<_>>().join(", ");
                 let list = if parameters.is_some() { format!("({names})") } else { String::new() };

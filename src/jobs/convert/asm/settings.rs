@@ -14,6 +14,7 @@ use crate::formats::headers::relex;
 use crate::languages::rotom::syntax::{
     Declaration, Expr, ExprKind, MenuEntry, Modifier, Pragma, Statement, StatementKind,
 };
+use crate::languages::rotom::{Decision, Names};
 
 /// A place where the script uses such a name.
 pub(super) struct Setting {
@@ -34,8 +35,17 @@ struct Survey<'t> {
     switches: Vec<(Symbol, Span)>,
 }
 
-pub(super) fn in_rotom(file: &[Statement], libraries: &[Statement], words: &mut Words<'_>) -> Vec<Setting> {
+pub(super) fn in_rotom(
+    file: &[Statement],
+    libraries: &[Statement],
+    decisions: &[Decision],
+    words: &mut Words<'_>,
+) -> Vec<Setting> {
     let mut survey = Survey::default();
+    // Assembly has only the branch that such a condition took.
+    for decision in decisions.iter().filter(|decision| decision.names == Names::Own) {
+        survey.operand(&decision.condition, true, decision.span);
+    }
     survey.block(file, words.here);
     survey.block(libraries, words.here);
     survey.settings(words)

@@ -125,6 +125,17 @@ impl<'a> Words<'a> {
         }
     }
 
+    /// As [`Words::find_header_of`], for each name in a condition.
+    pub fn find_headers_in(&mut self, condition: &Expr) {
+        match &condition.kind {
+            ExprKind::Name(name) => self.find_header_of(*name),
+            ExprKind::Call(call) => call.arguments.iter().for_each(|argument| self.find_headers_in(argument)),
+            ExprKind::Unary(_, inner) => self.find_headers_in(inner),
+            ExprKind::Binary(_, left, right) => [left, right].into_iter().for_each(|side| self.find_headers_in(side)),
+            _ => {}
+        }
+    }
+
     pub fn mention(&mut self, expr: &Expr) {
         let name = self.constant(expr);
         self.mentioned.extend(name.and_then(|name| Some((self.value(&name)?, name))));

@@ -117,6 +117,17 @@ fn alias_for(scope: &mut Scope, name: Name, value: &Expr) -> Alias {
     Alias { constant, span: scope.reporter.span(name.at), is_used: false, original, pasted: None }
 }
 
+/// The string that a `#define` names, with the place where it is written.
+pub(super) fn defined_string(scope: &Scope, name: Name, body: &str) -> Option<Expr> {
+    let mut value = parse_expression(body).filter(|value| matches!(value.kind, ExprKind::Text(_)))?;
+    let written = scope.syntax.zip(name.at.0).and_then(|(tree, name)| {
+        let start = name.range().end + tree.source.text[name.range().end..].find(body)?;
+        Some(tree.source.span(start..start + body.len()))
+    });
+    value.at = written.map_or(name.at, Into::into);
+    Some(value)
+}
+
 pub(super) fn define(scope: &mut Scope, name: Name, parameters: Option<&[Symbol]>, body: &str) {
     let span = scope.reporter.span(name.at);
     scope.reporter.here = span;

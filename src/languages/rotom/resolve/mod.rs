@@ -38,6 +38,7 @@ use crate::formats::bytecode::{MAX_ALIGNMENT, Width};
 use crate::languages::asm::Argument;
 use crate::languages::commands::{Context, Kind, Role};
 
+pub(crate) use conditional::{Decision, Names};
 pub(super) use evaluate::evaluate;
 pub(super) use labels::script_of_other_map;
 pub(crate) use library::{STANDARD_LIBRARY, standard_library};
@@ -162,6 +163,11 @@ impl Resolver<'_, '_> {
         match statement {
             Written::Blank | Written::Comment { .. } => {}
             Written::Include { path, angled } => self.scope.include(path, *angled, here),
+            Written::Define { name, parameters: None, body }
+                if let Some(value) = declare::defined_string(self.scope, *name, body) =>
+            {
+                declare::text(self, *name, &value)
+            }
             Written::Define { name, parameters, body } => {
                 declare::define(self.scope, *name, parameters.as_deref(), body)
             }

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bindings::{Bindings, Bound};
+use super::conditional::Decision;
 use super::expansions::Expansions;
 use super::labels::Labels;
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -67,6 +68,10 @@ pub(in crate::languages::rotom) struct Scope<'a> {
     pub(super) bindings: Bindings,
     /// An `#if` or an `if` on a `const` has left out code, or a proc may never be called. Any alias may be used there.
     pub(super) has_skipped_code: bool,
+    /// The outcome of each `#if` so far.
+    pub decisions: Vec<Decision>,
+    /// Outcomes that hold in place of the real ones.
+    pub assumed: &'a [Decision],
     /// The file being compiled.
     pub(super) path: FilePath,
     /// The first definition of every alias in the file, to explain a use that comes too early.
@@ -111,6 +116,8 @@ impl<'a> Scope<'a> {
             labels: Labels::default(),
             bindings: Bindings::default(),
             has_skipped_code: false,
+            decisions: Vec::new(),
+            assumed: &[],
             path,
             declared_aliases: FxHashMap::default(),
             expansions: Expansions::default(),

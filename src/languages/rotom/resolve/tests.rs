@@ -24,7 +24,7 @@ fn uses(script: &str) -> Vec<String> {
         let last = stands_for.map(|(name, _)| format!(" = {name}")).unwrap_or_default();
         format!("{} {}{}{last}", line(span.file, span.start), &script[span.range()], definition.unwrap_or_default())
     };
-    job.source(&files.text(path).unwrap()).program.uses.into_iter().map(show).collect()
+    job.source(&files.text(path).unwrap(), &[]).program.uses.into_iter().map(show).collect()
 }
 
 #[test]

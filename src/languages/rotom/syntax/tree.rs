@@ -198,6 +198,24 @@ impl Statement {
         }
     }
 
+    /// As [`Statement::blocks`].
+    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
+        match &mut self.kind {
+            StatementKind::Action { body, .. } | StatementKind::While(Branch { body, .. }) => vec![body],
+            StatementKind::If { branches, otherwise } => {
+                branches.iter_mut().map(|branch| &mut branch.body).chain(otherwise).collect()
+            }
+            StatementKind::Match(choice) => {
+                let Match { cases, otherwise, .. } = &mut **choice;
+                cases.iter_mut().map(|case| &mut case.body).chain(otherwise).collect()
+            }
+            StatementKind::For(repetition) => vec![&mut repetition.body],
+            StatementKind::MenuBlock(menu) => menu.cases.iter_mut().map(|case| &mut case.body).collect(),
+            StatementKind::Conditional(branches) => branches.iter_mut().map(|branch| &mut branch.body).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// Whether `test` holds for this statement or for one in its blocks.
     pub fn any(&self, test: &mut dyn FnMut(&StatementKind) -> bool) -> bool {
         test(&self.kind) || self.blocks().into_iter().flatten().any(|inner| inner.any(test))
