@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::arguments::Common;
 use super::console::Console;
 use crate::base::diagnostic::{Code, Diagnostic, Report};
-use crate::base::source::FilePath;
+use crate::base::source::{FilePath, real_path, spelled_as_on_disk};
 use crate::workspace::project::{Overrides, Project, find_project};
 
 /// Why a command stopped early. It has been reported already.
@@ -28,7 +28,7 @@ pub(super) struct Context {
 
 impl Context {
     pub fn new(common: Common) -> Result<Context, Stop> {
-        let origin = std::env::current_dir().unwrap_or_default();
+        let origin = real_path(Path::new(".")).unwrap_or_default();
         let console = Console::new(&common, origin.clone());
         let overrides =
             Overrides { defines: common.defines, all_families: common.all_families, ..Overrides::default() };
@@ -36,7 +36,7 @@ impl Context {
         let wanted = common.directory.unwrap_or_else(|| ".".into());
         // As with make, `..` after a link means the folder above the link's target.
         context.directory =
-            dunce::canonicalize(&wanted).and_then(|folder| folder.read_dir().map(|_| folder)).map_err(|error| {
+            real_path(&wanted).and_then(|folder| folder.read_dir().map(|_| folder)).map_err(|error| {
                 context
                     .usage(Diagnostic::new(Code::NoSuchFolder, format!("Cannot enter '{}': {error}", wanted.display())))
             })?;
@@ -44,9 +44,16 @@ impl Context {
         Ok(context)
     }
 
-    /// A path from the command line, made absolute.
+    /// A path from the command line, made absolute and spelled as the project's own paths are.
     pub fn path(&self, path: &Path) -> PathBuf {
-        FilePath::new(&self.directory.join(path).to_string_lossy()).as_str().into()
+        let whole = spelled_as_on_disk(&self.directory.join(path));
+        // A link, a mapped drive or a short name may be another way to the current folder, or to one above it.
+        let by_way_of = |folder: &Path| {
+            let mut real = real_path(folder).ok().filter(|real| self.directory.starts_with(real))?;
+            real.extend(whole.strip_prefix(folder).ok()?);
+            Some(real)
+        };
+        whole.ancestors().find_map(by_way_of).unwrap_or_else(|| whole.clone())
     }
 
     /// The project that the command runs in.

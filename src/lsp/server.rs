@@ -14,7 +14,7 @@ use super::requests::{Question, handler, parameter, symbol_kind};
 use super::session::{OpenFile, Session};
 use super::translate::Translator;
 use super::uri;
-use crate::base::source::{FilePath, Files, Source};
+use crate::base::source::{FilePath, Files, Source, spelled_as_on_disk};
 use crate::jobs::convert::{self, BadPath, Target};
 use crate::jobs::editor::{self, Document};
 use crate::workspace::build::{Cancellation, Cancelled, Disk};
@@ -157,9 +157,11 @@ impl<'a> Server<'a> {
 
     /// The session that has this file open, and the file's name in it.
     fn find(&self, uri: &str) -> Option<(usize, FilePath)> {
-        let file = uri::to_path(uri)?;
-        let mut named = self.sessions.iter().map(|session| (session, session.path_of(&file))).enumerate();
-        named.find(|(_, (session, path))| session.files.contains_key(path)).map(|(index, (_, path))| (index, path))
+        let place = uri::to_path(uri)?;
+        self.sessions.iter().enumerate().find_map(|(index, session)| {
+            let (path, _) = session.files.iter().find(|(_, file)| uri::to_path(&file.uri).as_ref() == Some(&place))?;
+            Some((index, *path))
+        })
     }
 
     fn note(&mut self, method: &str, parameters: &Value) -> Result<(), Failure> {
@@ -195,7 +197,7 @@ impl<'a> Server<'a> {
     }
 
     fn open(&mut self, file: OpenFile) {
-        let Some(place) = uri::to_path(&file.uri) else { return };
+        let Some(place) = uri::to_path(&file.uri).as_deref().map(spelled_as_on_disk) else { return };
         let Some(new) = Session::around(&place, &self.overrides) else { return };
         let path = new.path_of(&place);
         let known = self.sessions.iter().position(|session| session.root() == new.root());

@@ -86,6 +86,15 @@ impl Tree {
         tree
     }
 
+    /// The project, moved to the network share that `ROTOM_SHARE` names.
+    #[cfg(windows)]
+    pub fn on_share(self) -> Tree {
+        let share = std::env::var_os("ROTOM_SHARE").expect(r"ROTOM_SHARE must name a folder such as \\wsl$\Ubuntu\tmp");
+        let new = Tree(tempfile::tempdir_in(share).unwrap());
+        self.contents().iter().for_each(|(path, bytes)| _ = new.write(path, bytes));
+        new
+    }
+
     /// Moves the project to another temporary folder.
     pub fn relocate(&mut self) {
         let new = Tree::empty();

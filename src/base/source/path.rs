@@ -1,7 +1,7 @@
 //! Paths as the project sees them.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,7 @@ impl FilePath {
         if is_normal(path) {
             return FilePath(Symbol::new(path));
         }
+        let (root, path) = split_root(path);
         let mut steps: Vec<&str> = Vec::new();
         for step in path.split(['/', '\\']) {
             match step {
@@ -27,7 +28,6 @@ impl FilePath {
                 _ => steps.push(step),
             }
         }
-        let root = if path.starts_with('/') { "/" } else { "" };
         let path = format!("{root}{}", steps.join("/"));
         FilePath(Symbol::new(if path.is_empty() { "." } else { &path }))
     }
@@ -54,13 +54,13 @@ impl FilePath {
         if self.as_str() == "." || Path::new(rest).is_absolute() {
             return FilePath::new(rest);
         }
-        FilePath::new(&[self.as_str(), rest].join("/"))
+        FilePath::new(&[self.as_str().trim_end_matches('/'), rest].join("/"))
     }
 
     /// The folder that holds this path. A root is its own parent.
     pub fn parent(self) -> FilePath {
         match split_at_last(self.as_str(), b'/') {
-            Some(("", _)) => FilePath::new("/"),
+            Some((folder, _)) if Path::new(self.as_str()).has_root() => FilePath::new(&format!("{folder}/")),
             Some((folder, _)) => FilePath(Symbol::new(folder)),
             None => FilePath::root(),
         }
@@ -90,16 +90,35 @@ impl FilePath {
             let outside = Path::new(path).has_root() || path == ".." || path.starts_with("../");
             return (!outside).then_some(path);
         }
-        match path.strip_prefix(folder.as_str())? {
-            "" => Some("."),
+        match path.strip_prefix(folder.as_str().trim_end_matches('/'))? {
+            "" | "/" => Some("."),
             rest => rest.strip_prefix('/'),
         }
     }
 }
 
+/// The root in its one spelling, which is empty or ends in `/`, and the rest. On Windows a root
+/// may also be a drive, as in `C:/`, or a share, as in `//wsl$/Ubuntu/`.
+fn split_root(path: &str) -> (String, &str) {
+    let Some(Component::Prefix(prefix)) = Path::new(path).components().next() else {
+        return (if Path::new(path).has_root() { "/".into() } else { String::new() }, path);
+    };
+    let root = match prefix.kind() {
+        Prefix::Disk(letter) | Prefix::VerbatimDisk(letter) => format!("{}:/", char::from(letter).to_ascii_uppercase()),
+        Prefix::UNC(server, share) | Prefix::VerbatimUNC(server, share) => {
+            format!("//{}/{}/", server.display(), share.display())
+        }
+        Prefix::Verbatim(name) | Prefix::DeviceNS(name) => format!("//./{}/", name.display()),
+    };
+    (root, &path[prefix.as_os_str().len()..])
+}
+
 fn is_normal(path: &str) -> bool {
     let path = path.as_bytes();
-    !path.contains(&b'\\') && path.split(|byte| *byte == b'/').all(|step| !matches!(step, b"" | b"." | b".."))
+    let has_drive = cfg!(windows) && path.get(1) == Some(&b':');
+    !has_drive
+        && !path.contains(&b'\\')
+        && path.split(|byte| *byte == b'/').all(|step| !matches!(step, b"" | b"." | b".."))
 }
 
 /// As `str::rsplit_once`, which takes longer to set up than a path takes to scan.
@@ -150,5 +169,6 @@ mod tests {
         assert_eq!(FilePath::new("ab/c").inside("ab".into()), Some("c"));
         assert_eq!(FilePath::new("ab/c").inside("a".into()), None);
         assert_eq!(FilePath::new("../c").inside(FilePath::root()), None);
+        assert_eq!(FilePath::new("/a/b").inside("/".into()), Some("a/b"));
     }
 }

@@ -11,7 +11,7 @@ use super::rewrite::{Rewrite, Stake, content, link_target};
 use super::write::{Staged, unwritable, write_new};
 use super::{Disk, Members, Part, Plan};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::{Digest, FilePath, Files, Input};
+use crate::base::source::{Digest, FilePath, Files, Input, when_free};
 use crate::formats::text::EncodedBank;
 use crate::workspace::project::Language;
 
@@ -172,7 +172,7 @@ pub(super) fn remove_ours(outputs: &FxHashMap<FilePath, Digest>, disk: &Disk<'_>
     let is_ours = |path, digest| disk.project.outputs().is_disposable(path) && disk.snapshot.digest(path) == Ok(digest);
     let (mut removed, mut errors) = (Vec::new(), Vec::new());
     for (&path, _) in outputs.iter().filter(|(path, digest)| is_ours(**path, **digest)) {
-        match std::fs::remove_file(path.on_disk(&disk.project.root)) {
+        match when_free(|| std::fs::remove_file(path.on_disk(&disk.project.root))) {
             Ok(()) => removed.push(path),
             Err(error) => errors.push(Diagnostic::new(Code::CannotWrite, format!("Cannot remove '{path}': {error}"))),
         }

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::write::{Staged, unwritable};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::FilePath;
+use crate::base::source::{FilePath, wait_until_replaceable, when_free};
 
 /// Not under `.rotom/`, which users are told they may delete.
 pub(crate) const BACKUPS: &str = ".rotom-backup";
@@ -58,7 +58,11 @@ impl<'a> Rewrite<'a> {
             Stake::Output => Staged::new(link_target(&file), bytes),
             Stake::Preserved | Stake::AtRisk => Staged::source(link_target(&file), bytes),
         };
-        let staged = self.new.map(stage).transpose().map_err(|error| unwritable(self.path, &error))?;
+        let staged = match self.new {
+            Some(bytes) => stage(bytes).map(Some),
+            None => wait_until_replaceable(&file).map(|()| None),
+        };
+        let staged = staged.map_err(|error| unwritable(self.path, &error))?;
         Ok(Prepared { rewrite: self, file, staged, copy })
     }
 }
@@ -70,7 +74,7 @@ impl Prepared<'_> {
             if stake != Stake::Output && content(&file)?.as_deref() != old {
                 return Err(io::Error::other("it changed meanwhile, so run the command again"));
             }
-            staged.map_or_else(|| fs::remove_file(&file), Staged::commit)
+            staged.map_or_else(|| when_free(|| fs::remove_file(&file)), Staged::commit)
         };
         commit().map_err(|error| unwritable(path, &error))?;
         let note = |copy| Diagnostic::new(Code::BackedUp, format!("What this file held before is kept in '{copy}'"));
@@ -80,7 +84,7 @@ impl Prepared<'_> {
 
 /// None for a file that does not exist.
 pub(crate) fn content(file: &Path) -> io::Result<Option<Vec<u8>>> {
-    match fs::read(file) {
+    match when_free(|| fs::read(file)) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         read => read.map(Some),
     }

@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::stamp::{Nanoseconds, Stamp};
-use crate::base::source::{Digest, FilePath, Input, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, Source};
+use crate::base::source::{Digest, FilePath, Input, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, Source, when_free};
 use crate::workspace::project::Project;
 
 const SHARDS: usize = 32;
@@ -278,7 +278,7 @@ impl<'a> Snapshot<'a> {
             Kind::Unreadable(_, error) => return Err(error.clone()),
         };
         let mut bytes = Vec::with_capacity(stamp.size as usize + 1);
-        File::open(path.on_disk(self.root))?.take(limit).read_to_end(&mut bytes)?;
+        when_free(|| File::open(path.on_disk(self.root)))?.take(limit).read_to_end(&mut bytes)?;
         let digest = Digest::of(&bytes);
         entry.digest.get_or_init(|| digest);
         Ok((bytes, digest))

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::FilePath;
+use crate::base::source::{FilePath, rename_when_free, wait_until_replaceable, when_free};
 
 /// A file written in full beside the one that it is to replace. Dropping it removes it.
 pub(super) struct Staged {
@@ -34,12 +34,15 @@ impl Staged {
     fn open(target: PathBuf, bytes: &[u8]) -> io::Result<(Staged, File)> {
         let name = target.file_name().ok_or(ErrorKind::IsADirectory)?.to_string_lossy();
         let temporary = std::path::absolute(target.with_file_name(format!(".{name}.rotom-new")))?;
+        wait_until_replaceable(&target)?;
         let file = write_new(&temporary, bytes)?;
         Ok((Staged { temporary: TempPath::try_from_path(temporary)?, target }, file))
     }
 
-    pub fn commit(self) -> io::Result<()> {
-        Ok(self.temporary.persist(self.target)?)
+    pub fn commit(mut self) -> io::Result<()> {
+        rename_when_free(&self.temporary, &self.target)?;
+        self.temporary.disable_cleanup(true);
+        Ok(())
     }
 }
 
@@ -47,7 +50,7 @@ impl Staged {
 pub(super) fn write_new(path: &Path, bytes: &[u8]) -> io::Result<File> {
     let mut file = File::create_new(path).or_else(|error| {
         match (error.kind(), path.parent()) {
-            (ErrorKind::AlreadyExists, _) => fs::remove_file(path)?,
+            (ErrorKind::AlreadyExists, _) => when_free(|| fs::remove_file(path))?,
             (ErrorKind::NotFound, Some(folder)) => fs::create_dir_all(folder)?,
             _ => return Err(error),
         }

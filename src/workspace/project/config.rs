@@ -8,7 +8,7 @@ use toml::{Table, Value};
 use super::layout::{Layout, merge};
 use super::settings::Settings;
 use crate::base::diagnostic::{Code, Diagnostic, Report, closest};
-use crate::base::source::{Digest, FilePath, ReadError, Source, Span};
+use crate::base::source::{Digest, FilePath, ReadError, Source, Span, when_free};
 
 pub(crate) const CONFIG_NAME: &str = "rotom.toml";
 const MAX_BYTES: usize = 256 << 10;
@@ -46,7 +46,7 @@ fn has_config(folder: &Path) -> bool {
 pub(super) fn load(folder: &Path, overrides: &Overrides) -> Result<Config, Vec<Report>> {
     let path = folder.join(CONFIG_NAME);
     let whole_path = FilePath::new(&path.to_string_lossy());
-    let bytes = match std::fs::read(&path) {
+    let bytes = match when_free(|| std::fs::read(&path)) {
         Ok(bytes) => Some(bytes),
         Err(error) if error.kind() == std::io::ErrorKind::NotFound && !path.is_symlink() => None,
         Err(error) => {

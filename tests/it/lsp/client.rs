@@ -96,15 +96,17 @@ impl Editor {
     pub fn uri(&self, path: &str) -> String {
         let whole = self.root.join(path).to_string_lossy().replace('\\', "/");
         let steps = whole.trim_start_matches('/').split('/');
-        format!(
-            "file://{}",
-            String::from_iter(steps.map(|it| format!("/{}", utf8_percent_encode(it, NON_ALPHANUMERIC))))
-        )
+        let steps = String::from_iter(steps.map(|it| format!("/{}", utf8_percent_encode(it, NON_ALPHANUMERIC))));
+        // The server of a share is the address's host.
+        format!("{}{steps}", if whole.starts_with("//") { "file:/" } else { "file://" })
     }
 
     pub fn path_of(&self, uri: &Value) -> String {
         let decoded = |uri: &str| percent_decode_str(uri).decode_utf8().unwrap().into_owned();
-        decoded(uri.as_str().unwrap()).strip_prefix(&decoded(&self.uri(""))).unwrap().into()
+        let (uri, root) = (decoded(uri.as_str().unwrap()), decoded(&self.uri("")));
+        let (start, path) = uri.split_at(root.len());
+        assert!(start == root || cfg!(windows) && start.eq_ignore_ascii_case(&root), "{uri} is not in {root}");
+        path.into()
     }
 
     /// The buffer, else the file as an editor would show it.

@@ -6,6 +6,8 @@ mod diagnostics;
 mod libraries;
 mod questions;
 mod real;
+#[cfg(windows)]
+mod windows;
 
 use serde_json::{Value, json};
 
