@@ -8,10 +8,10 @@ on:
 permissions:
   contents: read
 
-# Set these two in the repository's settings, under Actions variables.
+# Set this in the repository's settings, under Actions variables. It says where rotom-build's wheel for Linux
+# (x86_64) is: the address that you downloaded it from, or its path in this repository.
 env:
-  ROTOM_BUILD_GIT: ${{ vars.ROTOM_BUILD_GIT }} # the URL of rotom-build's repository
-  ROTOM_BUILD_REV: ${{ vars.ROTOM_BUILD_REV }} # a commit in it
+  ROTOM_BUILD_WHEEL: ${{ vars.ROTOM_BUILD_WHEEL }}
 
 jobs:
   scripts:
@@ -19,17 +19,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
 
-      - id: cache
-        uses: actions/cache@v4
-        with:
-          path: ~/.cargo/bin/rotom-build
-          key: rotom-build-${{ runner.os }}-${{ env.ROTOM_BUILD_REV }}
-
       - name: Install rotom-build
-        if: steps.cache.outputs.cache-hit != 'true'
-        run: |
-          rustup toolchain install stable --profile minimal
-          cargo +stable install --locked --git "${ROTOM_BUILD_GIT:?}" --rev "${ROTOM_BUILD_REV:?}" rotom-build
+        run: pipx install "${ROTOM_BUILD_WHEEL:?set this variable in the settings of the repository}"
 
       # Any finding that rotom-baseline.json does not hold fails the job.
       # Make that file with 'rotom-build check --write-baseline', and commit it.

@@ -55,8 +55,9 @@ async function start(watcher: vscode.FileSystemWatcher): Promise<void> {
 
 async function explainHowToInstall(): Promise<void> {
   const choice = await vscode.window.showErrorMessage(
-    `'${program()}' is missing, or too old to serve an editor. To install it, run 'cargo install --path .' in ` +
-      "rotom-build's source folder. If it is installed outside the PATH, name it in the setting 'rotom.path'.",
+    `'${program()}' is missing, or too old to serve an editor. Get rotom-build's .whl file for your system, ` +
+      "run 'pipx install FILE.whl' and 'pipx ensurepath', and start VS Code again. " +
+      "If the program is installed outside the PATH, name it in the setting 'rotom.path'.",
     "Open the Setting",
   );
   if (choice) {

@@ -182,7 +182,9 @@ pub(crate) fn undo(project: &Project) -> Proposal {
 /// What it takes for the tree to have this hook and no other.
 fn edits(project: &Project, system: System, hook: &Hook) -> Result<Vec<Change>, Diagnostic> {
     let known = [Scope::Enabled, Scope::Field, Scope::All].map(|scope| system.hook(project, scope));
-    let known: FxHashSet<&str> = known.iter().flat_map(Hook::lines).collect();
+    let lines = || known.iter().flat_map(Hook::lines);
+    let former = Vec::from_iter(lines().map(|line| line.replace(template::INSTALL, template::FORMER_INSTALL)));
+    let known: FxHashSet<&str> = lines().chain(former.iter().map(String::as_str)).collect();
     let (hosts, ours) = system.places(project);
     let mut changes = Vec::new();
     for path in ours {

@@ -3,7 +3,9 @@
 use crate::base::diagnostic::{Code, Diagnostic};
 
 /// For the teammate who lacks the program. It holds nothing that make or meson would read as syntax.
-pub(super) const INSTALL: &str = "Install it from its source folder with: cargo install --locked --path .";
+pub(super) const INSTALL: &str = "Get its .whl file for your system and install that with: pipx install FILE.whl";
+/// What hooks of an earlier release say there.
+pub(super) const FORMER_INSTALL: &str = "Install it from its source folder with: cargo install --locked --path .";
 
 /// Replaces each `{{key}}`. Line ends are `\n`, however the template was checked out.
 pub(super) fn fill(template: &str, values: &[(&str, &str)]) -> String {

@@ -40,6 +40,21 @@ fn undo_restores_files_however_they_were_saved() {
 }
 
 #[test]
+fn a_hook_of_an_earlier_release_is_not_taken_for_the_users_own_lines() {
+    for (name, file) in [("heartgold", "rotom.mk"), ("platinum", "res/field/scripts/meson.build")] {
+        let tree = Tree::fixture(name);
+        let stock = tree.contents();
+        tree.ok(&["init"]);
+        let (hint, former) = (
+            "Get its .whl file for your system and install that with: pipx install FILE.whl",
+            "Install it from its source folder with: cargo install --locked --path .",
+        );
+        tree.replace(file, hint, former).ok(&["init", "--undo"]);
+        assert!(tree.contents() == stock);
+    }
+}
+
+#[test]
 fn added_lines_take_the_line_ends_of_their_file() {
     let tree = Tree::fixture("heartgold");
     tree.write("filesystem.mk", tree.text("filesystem.mk").replace('\n', "\r\n")).ok(&["init"]);

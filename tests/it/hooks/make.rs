@@ -138,7 +138,7 @@ fn tool_a_teammate_without_the_program_keeps_the_stock_rules() {
     tree.write(&format!("{GOLD_SCRIPTS}/scr_seq_0009.rotom"), ROTOM_SCRIPT);
     make("all")
         .expect(2)
-        .says("scr_seq_0009.rotom needs rotom-build. Install it from its source folder with: cargo install");
+        .says("scr_seq_0009.rotom needs rotom-build. Get its .whl file for your system and install that with: pipx");
     make("clean").expect(0);
 }
 

@@ -148,7 +148,7 @@ fn tool_a_generated_bank_is_made_before_it_is_packed() {
 fn tool_a_teammate_without_the_program_keeps_the_stock_rules() {
     let build = Build { has_rotom: false, ..Build::hooked("tree", "tree/build") };
     let (tree, script) = (&build.tree, |name: &str| build.source(&format!("res/field/scripts/{name}")));
-    build.setup().expect(1).says("needs rotom-build. Install it from its source folder with: cargo install");
+    build.setup().expect(1).says("needs rotom-build. Get its .whl file for your system and install that with: pipx");
 
     tree.remove(&script("scripts_boathouse.rotom")).remove(&script("scripts_init_boathouse.json"));
     tree.write(&script("scripts_boathouse.s"), "not in the stock list").write(&script("scripts_init_boathouse.s"), "");
