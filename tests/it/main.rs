@@ -11,6 +11,7 @@ mod hg_engine;
 mod hooks;
 mod language;
 mod lsp;
+mod manual;
 mod osb;
 mod preview;
 mod query;
@@ -18,3 +19,5 @@ mod run;
 mod support;
 mod text;
 mod watch;
+#[cfg(windows)]
+mod windows;

@@ -7,6 +7,8 @@ mod fix;
 mod json;
 mod lints;
 mod reach;
+#[cfg(test)]
+mod reference;
 mod render;
 mod report;
 mod slips;

@@ -62,7 +62,7 @@ impl Kind {
     pub fn floor(self) -> (usize, usize) {
         match self {
             _ if self <= LengthenLine => (100, 95),
-            // These two lints are the weakest, and their floors only guard what `docs/findings.md` reports.
+            // These two lints are the weakest, and their floors only guard what `docs/evidence.md` reports.
             DropGiftFlag => (5, 40),
             DropReturnToField => (5, 75),
             _ => (5, 80),

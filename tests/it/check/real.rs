@@ -47,7 +47,7 @@ const CHECK: [&str; 3] = ["check", "--message-format", "json"];
 #[test]
 #[ignore = "needs ROTOM_DECOMPS"]
 fn the_manual_lists_every_finding_in_the_real_games() {
-    let manual = std::fs::read_to_string(repository().join("docs/findings.md")).unwrap();
+    let manual = std::fs::read_to_string(repository().join("docs/evidence.md")).unwrap();
     for game in GAMES {
         let found = findings(Run::of(Tree::empty().command(&CHECK).current_dir(decomp(game.tree))));
         let mut false_alarms = 0;

@@ -44,3 +44,13 @@ fn every_warning_is_listed() {
     }
     assert!(count > 10);
 }
+
+#[test]
+fn the_examples_for_newcomers_from_other_tools_compile_with_no_warning() {
+    let page = std::fs::read_to_string(repository().join("docs/coming-from.md")).unwrap().replace("\r\n", "\n");
+    let examples = Vec::from_iter(page.split("```").filter_map(|block| block.strip_prefix("rotom\n")));
+    assert_eq!(examples.len(), 2);
+    for example in examples {
+        Script::platinum().bytes(example);
+    }
+}
