@@ -86,6 +86,8 @@ pub(crate) enum Effect<O> {
     MayWrite(O),
     /// The handler uses this variable for itself, though no operand names it.
     Overwrite(VarId),
+    /// The game goes on reading or writing the result's variable after the command.
+    KeepResult,
     /// The script remembers the outcome until the next comparison or flag test.
     Compare {
         left: Value<O>,

@@ -59,7 +59,7 @@ pub(crate) struct Message {
     /// What says whether it is filler: the key of the text in JSON, the window context in GMM.
     pub(super) kind_span: Option<Span>,
     /// The entry holds more than the game needs, such as a translation or a remark.
-    pub(super) has_extras: bool,
+    pub has_extras: bool,
     /// The length of the filler, and its place, in an entry that has a text too.
     pub(super) rival_filler: Option<(usize, Span)>,
 }

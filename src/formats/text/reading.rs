@@ -6,6 +6,8 @@ use super::spell;
 
 /// The control code that holds the text still for some frames.
 const PAUSE: u16 = 0x0201;
+/// `STRVAR_1`, less its kind.
+const PLACEHOLDER: u16 = 0x0100;
 
 impl Text {
     /// The text buffer that each placeholder reads.
@@ -14,6 +16,19 @@ impl Text {
             Piece::Command { code, arguments: [buffer, ..] } => spell::variable(code, charmap).map(|_| *buffer),
             _ => None,
         })
+    }
+
+    /// With nothing left of each `STRVAR_1` but its place. The game reads only its buffer, and not its kind.
+    pub fn with_blank_placeholders(&self, charmap: &Charmap) -> Text {
+        let units = codes::pieces(&self.0).flat_map(|(range, piece)| match piece {
+            Piece::Command { code, arguments: [_, ..] }
+                if code & 0xFF00 == PLACEHOLDER && spell::variable(code, charmap).is_some() =>
+            {
+                &[codes::COMMAND, PLACEHOLDER, 1, 0][..]
+            }
+            _ => &self.0[range],
+        });
+        Text(units.copied().collect())
     }
 
     /// Whether it ends in words that no button or pause follows, so that the script has to wait.

@@ -135,6 +135,7 @@ impl Command {
             }
             Trait::ChecksRoom => Effect::CheckRoom { answer: of_kind(Kind::Boolean) },
             Trait::NeedsTask => Effect::NeedTask,
+            Trait::KeepsResult => Effect::KeepResult,
             Trait::Steady => Effect::Steady,
             Trait::Yields | Trait::Timed => return None,
         })

@@ -27,6 +27,8 @@ pub(super) enum Trait {
     NeedsTask,
     /// It gives the same result for as long as the player stays on the map.
     Steady,
+    /// The game goes on using its result's variable, as a window does that closes when the variable changes.
+    KeepsResult,
     /// Its message is meant to go by without a button.
     Timed,
 }
@@ -64,6 +66,7 @@ impl Trait {
             ("yields", "") => Trait::Yields,
             ("needs-task", "") => Trait::NeedsTask,
             ("steady", "") => Trait::Steady,
+            ("keeps-result", "") => Trait::KeepsResult,
             ("timed", "") => Trait::Timed,
             _ => return None,
         })

@@ -76,7 +76,11 @@ pub(super) fn menu_bank(disk: &Disk<'_>) -> Result<Symbol, Diagnostic> {
 
 fn bank_numbered(id: BankId, disk: &Disk<'_>) -> Result<Symbol, Diagnostic> {
     let name = disk.project.banks.list(disk).entries.get(usize::from(id.0)).map(|bank| bank.name);
-    name.ok_or_else(|| Diagnostic::new(Code::NoBank, format!("There is no bank {id}")))
+    name.ok_or_else(|| no_such_bank(id))
+}
+
+pub(super) fn no_such_bank(id: BankId) -> Diagnostic {
+    Diagnostic::new(Code::NoBank, format!("There is no bank {id}"))
 }
 
 fn first(mut problems: Vec<Diagnostic>) -> Diagnostic {
