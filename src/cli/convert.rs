@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Context, Stop};
 use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::source::FilePath;
-use crate::jobs::convert::{BadPath, Options, Target, convert};
+use crate::jobs::convert::{BadPath, Counts, Options, Style, Target, convert};
 use crate::jobs::decompile::replace_dspre_scripts;
 use crate::jobs::init::lacks_hook;
 use crate::workspace::build::{BACKUPS, Disk};
@@ -24,6 +24,9 @@ pub(super) struct Arguments {
     /// Leave compares and jumps as they are, with no if, while or match
     #[arg(long)]
     flat: bool,
+    /// Write each message as a string in place of its name, with the same bytes
+    #[arg(long)]
+    inline_text: bool,
     /// Leave the original beside the result; the .rotom is the one that is built
     #[arg(long)]
     keep: bool,
@@ -36,7 +39,12 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
-    let Arguments { dry_run, flat, keep, to, .. } = *arguments;
+    let Arguments { dry_run, flat, inline_text, keep, to, .. } = *arguments;
+    let style = Style { flat, inline_text };
+    if to == Target::Asm && inline_text {
+        let error = Diagnostic::new(Code::InvalidInput, "Assembly cannot hold strings");
+        return Err(context.usage(error.help("leave out '--inline-text' or '--to asm'")));
+    }
     let around = arguments.paths.first().map(|path| context.project_around(path, None)).transpose()?;
     let around = around.map(|(project, _)| project).filter(|project| !project.is_single_file);
     let (project, console) = (around.map_or_else(|| context.project(), Ok)?, &context.console);
@@ -47,7 +55,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     if arguments.non_interactive && is_whole && has_binaries && !from_binaries(arguments, &project, context) {
         return Ok(());
     }
-    let outcome = convert(&project, &Options { paths, to, dry_run, flat, keep });
+    let outcome = convert(&project, &Options { paths, to, dry_run, style, keep });
     let outcome = outcome.map_err(|BadPath(error)| context.usage(error))?;
     console.report(&project.root, &[project.warnings.as_slice(), &outcome.reports].concat());
 
@@ -66,8 +74,9 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         let verb = if dry_run { "would update" } else { "updated" };
         console.status(&format!("{verb} {file}"), &json!({"type": "updated", "file": file}));
     }
-    let jumps: usize = outcome.converted.iter().map(|script| script.jumps).sum();
-    let structured: usize = outcome.converted.iter().map(|script| script.structured).sum();
+    let total = |count: fn(Counts) -> usize| outcome.converted.iter().map(|script| count(script.counts)).sum::<usize>();
+    let (jumps, structured) = (total(|counts| counts.jumps), total(|counts| counts.structured));
+    let (strings, names) = (total(|counts| counts.strings), total(|counts| counts.names));
     let mut line = format!(
         "{} {} to {}{}",
         if dry_run { "Would convert" } else { "Converted" },
@@ -78,16 +87,22 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     if jumps > 0 {
         line += &format!("; {structured} of {} structured", counted(jumps, "conditional jump"));
     }
+    if strings + names > 0 {
+        line += &format!("; {strings} of {} inlined", counted(strings + names, "message"));
+    }
     if outcome.has_backups && !outcome.converted.is_empty() {
         line += &format!("; the originals are in {}", show(FilePath::new(BACKUPS)));
     }
-    let summary = json!({
+    let mut summary = json!({
         "type": "summary",
         "success": !console.has_errors(),
         "converted": outcome.converted.len(),
         "conditional_jumps": jumps,
         "structured_jumps": structured,
     });
+    if inline_text {
+        (summary["messages"], summary["inlined_messages"]) = (json!(strings + names), json!(strings));
+    }
     console.status(&line, &summary);
     Ok(())
 }

@@ -293,8 +293,13 @@ impl<'a> Server<'a> {
         if !Disk::new(project).text(path).is_ok_and(|saved| *saved == shown) {
             return Err(Failure::Refused("Save this file first, and then convert it.".into()));
         }
-        let options =
-            convert::Options { paths: vec![path], to: Target::Rotom, dry_run: false, flat: false, keep: false };
+        let options = convert::Options {
+            paths: vec![path],
+            to: Target::Rotom,
+            dry_run: false,
+            style: Default::default(),
+            keep: false,
+        };
         let outcome =
             convert::convert(project, &options).map_err(|BadPath(it)| Failure::Refused(it.message.clone()))?;
         let Some(converted) = outcome.converted.first() else {

@@ -16,6 +16,7 @@ mod steps;
 mod table;
 mod to_asm;
 mod to_rotom;
+mod translation;
 mod variants;
 
 use std::sync::Arc;
@@ -26,6 +27,7 @@ use crate::base::source::{FilePath, Files, Source, Span};
 use crate::languages::commands::Commands;
 use crate::languages::rotom::Compiled;
 use crate::workspace::build::{Disk, Lock, unwritable};
+use crate::workspace::model::Drafts;
 use crate::workspace::project::{CONFIG_NAME, Project, ScriptEntry, Want};
 use references::References;
 use saved::Saved;
@@ -43,17 +45,32 @@ pub(crate) struct Options {
     pub paths: Vec<FilePath>,
     pub to: Target,
     pub dry_run: bool,
-    pub flat: bool,
+    pub style: Style,
     pub keep: bool,
+}
+
+/// How the Rotom is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Style {
+    pub flat: bool,
+    pub inline_text: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Converted {
     pub from: FilePath,
     pub to: FilePath,
-    /// Its conditional jumps, and how many of them became part of a structure.
+    pub counts: Counts,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counts {
+    /// The conditional jumps, and how many of them became part of a structure.
     pub jumps: usize,
     pub structured: usize,
+    /// The messages that became strings, and those that are still named.
+    pub strings: usize,
+    pub names: usize,
 }
 
 #[derive(Default)]
@@ -76,7 +93,7 @@ struct Change {
 
 impl Change {
     fn new(from: FilePath, to: FilePath, steps: Steps) -> Change {
-        Change { script: Converted { from, to, jumps: 0, structured: 0 }, steps, reports: Vec::new() }
+        Change { script: Converted { from, to, counts: Counts::default() }, steps, reports: Vec::new() }
     }
 }
 
@@ -95,6 +112,7 @@ type Failure = Vec<Report>;
 struct Converter<'a> {
     disk: &'a Disk<'a>,
     commands: Arc<Commands>,
+    drafts: Drafts<'a>,
     options: &'a Options,
     names: Names,
     references: References<'a>,
@@ -120,7 +138,8 @@ pub(crate) fn convert(project: &Project, options: &Options) -> Result<Outcome, B
 impl<'a> Converter<'a> {
     fn new(disk: &'a Disk<'a>, commands: Arc<Commands>, options: &'a Options) -> Converter<'a> {
         let names = Names::new(&disk.project.field().environment.symbols([], disk), &commands, &Default::default());
-        Converter { disk, commands, options, names, references: References::find(disk), headers: Default::default() }
+        let (drafts, references) = (Drafts::new(disk, commands.clone()), References::find(disk));
+        Converter { disk, commands, drafts, options, names, references, headers: Default::default() }
     }
 
     /// Gives the errors that are not in `outcome`.

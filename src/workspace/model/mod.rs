@@ -5,6 +5,8 @@
 //! it read, and is computed again only when one of those files changes.
 
 mod compilation;
+mod drafts;
+mod inline_text;
 mod library;
 mod map_data;
 #[cfg(test)]
@@ -19,6 +21,8 @@ use crate::workspace::index::Scans;
 use crate::workspace::project::Project;
 
 pub(crate) use compilation::Compilation;
+pub(crate) use drafts::{Draft, Drafts};
+pub(crate) use inline_text::{Ids, Inlined, inline_text};
 pub(crate) use library::{Library, Loaded};
 pub(crate) use texts::Texts;
 use usage::UsageMemory;

@@ -74,7 +74,7 @@ impl<'a> Drafts<'a> {
 
     fn build(&self, script: &ScriptEntry, want: Want<'_>) -> Draft {
         let project = self.disk.project;
-        let Compiled { program, literals, diagnostics, unlinked } =
+        let Compiled { program, literals, diagnostics, unlinked, .. } =
             project.compile(project.field(), script, &want, self.disk);
         let mut draft = Draft { program, diagnostics, literals, banks: BTreeMap::new() };
         if draft.literals.is_empty() || has_errors(&draft.diagnostics) {
