@@ -66,6 +66,7 @@ impl Session<'_> {
             let changes = self.watcher.wait(project)?.into_iter();
             let edits = changes.filter(|input| matches!(input, Input::Content(_)) && !written.contains(input));
             saved.extend(edits.map(Input::path).filter(|path| !project.outputs().is_generated(*path)));
+            self.workspace.build_from(self.watcher.take_look());
         }
     }
 

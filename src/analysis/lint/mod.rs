@@ -53,8 +53,10 @@ pub(crate) fn lint(world: &World<'_>, focus: &Focus, files: &(dyn Files + Sync))
         run_on::check_empty_slots(world, file, &mut findings);
         comparisons::check(&decoded, file, &mut findings);
         menus::check(&decoded, file, &mut findings);
-        walk::follow_slots(&decoded, file, &triggers, &mut findings);
-        let wrong_kinds = kinds::check(&decoded, file, files).into_iter();
+        let ((), wrong_kinds) = rayon::join(
+            || walk::follow_slots(&decoded, file, &triggers, &mut findings),
+            || kinds::check(&decoded, file, files).into_iter(),
+        );
         (
             file,
             Vec::from_iter(findings.finish().chain(wrong_kinds.map(|diagnostic| Finding { diagnostic, line: None }))),

@@ -8,6 +8,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::{Callers, Stacks};
@@ -43,17 +44,31 @@ pub(super) fn follow_slots<'w>(
     findings: &mut Findings<'w>,
 ) {
     let Some(table) = &decoded.world.file(file).table else { return };
-    let (mut followed, mut budget) = (FxHashSet::default(), BUDGET);
-    for (slot, offset) in table.slots().filter(|(_, offset)| followed.insert(*offset)) {
+    let mut followed = FxHashSet::default();
+    let slots: Vec<_> = table.slots().filter(|(_, offset)| followed.insert(*offset)).collect();
+    let pooled = |start, budget| {
+        let mut found = Findings::new(decoded.world);
+        let left = Walk::run(decoded, start, Joins::Pooled, &mut found, budget);
+        (found, left)
+    };
+    // Slots are followed side by side on equal shares of the budget. One that needs more is followed again in its turn.
+    let share = BUDGET / slots.len().max(1);
+    let attempts = slots
+        .par_iter()
+        .map(|&(slot, offset)| pooled(Start { slot, entry: Site { file, offset }, trigger: None }, share));
+    let mut budget = BUDGET;
+    for (&(slot, offset), (found, left)) in slots.iter().zip(attempts.collect::<Vec<_>>()) {
         let entry = Site { file, offset };
+        let mut attempt = (left > 0 && share - left < budget).then(|| (found, budget - (share - left)));
         for trigger in [None].into_iter().chain(triggers.get(&entry).into_iter().flatten().map(Some)) {
-            let (start, mut pooled) = (Start { slot, entry, trigger }, Findings::new(decoded.world));
-            budget = Walk::run(decoded, start, Joins::Pooled, &mut pooled, budget);
-            if !findings.has_all_of(&pooled) {
+            let start = Start { slot, entry, trigger };
+            let (found, left) = attempt.take().unwrap_or_else(|| pooled(start, budget));
+            budget = left;
+            if !findings.has_all_of(&found) {
                 let left = Walk::run(decoded, start, Joins::Exact, findings, EXACT_BUDGET);
                 budget = budget.saturating_sub(EXACT_BUDGET - left);
                 if left == 0 {
-                    findings.merge(pooled);
+                    findings.merge(found);
                 }
             }
         }

@@ -115,6 +115,13 @@ pub(crate) struct ReadSet {
     pub adopted: Vec<Arc<ReadSet>>,
 }
 
+impl ReadSet {
+    /// Whether the work asked anything about `path`, by itself or through what it adopted.
+    pub fn has(&self, path: FilePath) -> bool {
+        self.inputs.iter().any(|(input, _)| input.path() == path) || self.adopted.iter().any(|shared| shared.has(path))
+    }
+}
+
 /// A value that many files need, computed by the first to ask and kept until a file that it was
 /// computed from changes. Whoever asks depends on those files too.
 pub(crate) struct Shared<T>(Mutex<Option<Computed<T>>>);

@@ -11,12 +11,14 @@ use std::time::{Duration, Instant};
 
 use crate::base::diagnostic::{Code, Diagnostic, Level};
 use crate::base::source::Input;
-use crate::workspace::build::Observed;
+use crate::workspace::build::{Look, Observed};
 use crate::workspace::project::Project;
 use events::Events;
 
-/// Long enough for the steps of one save to arrive together.
-const DEBOUNCE: Duration = Duration::from_millis(12);
+/// A save is over when no event comes for this long.
+const DEBOUNCE: Duration = Duration::from_millis(8);
+/// The events of most saves come within this time of each other, so looking any sooner would be wasted.
+const USUAL_GAP: Duration = Duration::from_millis(1);
 /// Events that go on for this long are more than one save.
 const LONGEST_SAVE: Duration = Duration::from_millis(100);
 /// One save changes a file, and perhaps its folder and a backup. More is a tool at work.
@@ -83,6 +85,11 @@ impl Watcher {
         self.renew_watches(project);
     }
 
+    /// What the disk said last.
+    pub fn take_look(&mut self) -> Option<Look> {
+        self.sources.look.take()
+    }
+
     pub fn take_fallback(&mut self) -> Option<Diagnostic> {
         self.fallback.take()
     }
@@ -97,11 +104,17 @@ impl Watcher {
     pub fn wait(&mut self, project: &Project) -> Result<Vec<Input>, Stopped> {
         let mut is_busy = false;
         self.renew_watches(project);
-        while !self.is_behind(project) {
+        self.look(project);
+        while self.changes.is_empty() {
             self.renew_watches(project);
             let interval = if self.events.is_some() { POLL_INTERVAL_WITH_EVENTS } else { POLL_INTERVAL };
-            is_busy = self.receive(interval)? && self.is_still_busy_after_a_save()?;
+            match self.receive(interval)? {
+                true => is_busy = self.look_after_a_save(project)?,
+                false => (is_busy, _) = (false, self.look(project)),
+            }
         }
+        self.changes.sort_unstable();
+        self.changes.dedup();
         let (started, lock) = (Instant::now(), git_lock(&project.root));
         let is_switching = || lock.as_deref().is_some_and(is_held);
         is_busy |= self.changes.len() > MOST_CHANGES_OF_A_SAVE || is_switching();
@@ -148,15 +161,20 @@ impl Watcher {
         }
     }
 
-    /// Gathers the events of one save, and tells whether more keep coming.
-    fn is_still_busy_after_a_save(&mut self) -> Result<bool, Stopped> {
+    /// Looks while it waits for the save to be over, and again if it was not. True if events keep coming.
+    fn look_after_a_save(&mut self, project: &Project) -> Result<bool, Stopped> {
         let started = Instant::now();
-        while self.receive(DEBOUNCE)? {
-            if started.elapsed() > LONGEST_SAVE {
-                return Ok(true);
+        while started.elapsed() <= LONGEST_SAVE {
+            let over = Instant::now() + DEBOUNCE;
+            if !self.receive(USUAL_GAP)? {
+                self.look(project);
+                if !self.receive(over.saturating_duration_since(Instant::now()))? {
+                    return Ok(false);
+                }
             }
         }
-        Ok(false)
+        self.look(project);
+        Ok(true)
     }
 
     /// Takes the events that are waiting, and those that come within `time`.

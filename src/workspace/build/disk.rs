@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cache::{Record, Records};
 use super::snapshot::{Kind, PerPath, Snapshot, Stamps, answer_of};
-use super::{Cancellation, Memory, Observed};
+use super::{Cancellation, Look, Memory, Observed};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::{Digest, FilePath, Files, Input, ReadError, ReadSet, Source};
 use crate::workspace::project::{Project, Underived};
@@ -42,6 +42,11 @@ pub(super) struct Derived {
 impl<'a> Disk<'a> {
     pub fn new(project: &'a Project) -> Disk<'a> {
         Disk::over(project, Snapshot::new(project), None, Cancellation::default())
+    }
+
+    /// As it was at a look that has just been taken.
+    pub(super) fn as_seen(project: &'a Project, look: &Look) -> Disk<'a> {
+        Disk::over(project, Snapshot::over(project, &look.0, None), None, Cancellation::default())
     }
 
     pub fn with_memory(project: &'a Project, memory: &'a Memory, cancellation: Cancellation) -> Disk<'a> {
@@ -81,14 +86,21 @@ impl<'a> Disk<'a> {
         own.map(|(input, _)| *input).or_else(|| reads.adopted.iter().find_map(|shared| self.change_in_shared(shared)))
     }
 
-    fn change_in_shared(&self, reads: &Arc<ReadSet>) -> Option<Input> {
+    /// As [`Disk::change_in`], for reads that are asked about more than once.
+    pub(super) fn change_in_shared(&self, reads: &Arc<ReadSet>) -> Option<Input> {
+        if self.memory.is_some_and(|memory| memory.confirmed.contains(reads)) {
+            return None;
+        }
         let checked = self.checked.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(checked) = checked.get(&Arc::as_ptr(reads).addr()) {
             return checked.change;
         }
         drop(checked);
         let change = self.change_in(reads);
-        self.note_checked(reads, change);
+        match self.memory.filter(|_| change.is_none()) {
+            Some(memory) => memory.confirmed.insert(reads),
+            None => self.note_checked(reads, change),
+        }
         change
     }
 

@@ -48,10 +48,7 @@ impl Job {
 
     /// Whether it read the file at `path`, or looked for it.
     pub fn has_read(&self, path: FilePath) -> bool {
-        fn has(reads: &ReadSet, path: FilePath) -> bool {
-            reads.inputs.iter().any(|(input, _)| input.path() == path) || reads.adopted.iter().any(|it| has(it, path))
-        }
-        has(&self.record.reads, path)
+        self.record.reads.has(path)
     }
 
     pub fn failed(&self) -> bool {

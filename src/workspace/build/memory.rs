@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::Disk;
+use super::confirmed::Confirmed;
 use super::disk::Derived;
 use super::job::Job;
 use super::members::Bank;
@@ -20,6 +21,8 @@ type CompiledScript = (Job, Option<Arc<Program>>);
 pub(crate) struct Memory {
     pub(super) buffers: Buffers,
     pub(super) disk: Retained,
+    /// As of `disk` and `buffers`.
+    pub(super) confirmed: Confirmed,
     pub(super) derived: Memo<FilePath, Arc<Derived>>,
     pub(super) scripts: Memo<(FilePath, Stage), CompiledScript>,
     pub(super) banks: Memo<(FilePath, Stage), Bank>,
@@ -47,7 +50,13 @@ impl Memory {
             None => self.buffers.remove(&path),
         };
         match was_open.is_some() && is_open {
-            true => self.disk.forget(path),
+            true => {
+                self.disk.forget(path);
+                // A derived file changes with its origin, and is never the origin of another.
+                let mut changed = self.derived.readers_of(path);
+                changed.push(path);
+                self.confirmed.forget_readers(&changed);
+            }
             // The file may come or go with its buffer, and with it folders and their entries.
             false => self.forget_disk(project),
         }
@@ -56,6 +65,7 @@ impl Memory {
     /// The disk is asked again from here on. Files are read again only when they are needed or their metadata differs.
     pub fn forget_disk(&mut self, project: &Project) {
         self.disk = Retained::knowing(Snapshot::over(project, &self.disk, Some(&self.buffers)).stamps(true));
+        self.confirmed = Confirmed::default();
     }
 
     /// With no results, and with `texts` over these buffers.
@@ -86,11 +96,16 @@ impl<Slot, T> Default for Memo<Slot, T> {
     }
 }
 
-impl<Slot: Eq + Hash, T: Clone> Memo<Slot, T> {
+impl<Slot: Copy + Eq + Hash, T: Clone> Memo<Slot, T> {
+    fn readers_of(&mut self, path: FilePath) -> Vec<Slot> {
+        let kept = self.0.get_mut().unwrap_or_else(PoisonError::into_inner).iter();
+        kept.filter(|(_, kept)| kept.reads.has(path)).map(|(slot, _)| *slot).collect()
+    }
+
     /// The result that was kept under one of `keys`, if it still holds.
     pub fn find(&self, slot: &Slot, keys: &[Digest], disk: &Disk<'_>) -> Option<T> {
         let kept = self.0.lock().unwrap_or_else(PoisonError::into_inner).get(slot)?.clone();
-        (keys.contains(&kept.key) && disk.change_in(&kept.reads).is_none()).then_some(kept.value)
+        (keys.contains(&kept.key) && disk.change_in_shared(&kept.reads).is_none()).then_some(kept.value)
     }
 
     pub fn keep(&self, slot: Slot, key: Digest, reads: Arc<ReadSet>, value: T) {

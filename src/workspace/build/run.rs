@@ -12,7 +12,9 @@ use super::job::{Job, Jobs};
 use super::outcome::{Clock, Outcome, Tally};
 use super::publish::{Changes, outputs_over_sources, remove_ours, write_back, write_members, write_together};
 use super::stamp::Stamp;
-use super::{Detail, Disk, Lock, Members, Observed, Packer, Part, Plan, Progress, Reason, foreign, idle, preludes};
+use super::{
+    Detail, Disk, Lock, Look, Members, Observed, Packer, Part, Plan, Progress, Reason, foreign, idle, preludes,
+};
 use crate::base::diagnostic::{Code, Diagnostic, Level, Report};
 use crate::base::source::{Digest, FilePath, Input, ReadSet};
 use crate::workspace::project::Project;
@@ -39,28 +41,40 @@ pub(crate) fn build(project: &Project, options: &Options, progress: &Progress) -
 
 /// Keeps the cache in memory from one build to the next, for as long as no other run replaces its file.
 #[derive(Default)]
-pub(crate) struct Builder(Mutex<Option<(Stamp, Cache)>>);
+pub(crate) struct Builder(Mutex<Kept>);
+
+#[derive(Default)]
+struct Kept {
+    cache: Option<(Stamp, Cache)>,
+    look: Option<Look>,
+}
 
 impl Builder {
+    /// The next build takes the disk to be as `look` found it.
+    pub fn start_from(&mut self, look: Option<Look>) {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).look = look;
+    }
+
     pub fn build(&self, project: &Project, options: &Options, progress: &Progress) -> Outcome {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         build_with(&mut kept, project, options, progress)
     }
 }
 
-fn build_with(kept: &mut Option<(Stamp, Cache)>, project: &Project, options: &Options, progress: &Progress) -> Outcome {
+fn build_with(kept: &mut Kept, project: &Project, options: &Options, progress: &Progress) -> Outcome {
     let mut clock = Clock::start();
     let lock = Lock::take(project);
+    let cache = kept.cache.take().filter(|(stamp, _)| Cache::stamp(project) == Some(*stamp)).map(|(_, cache)| cache);
+    // Another run may have written outputs between the look and the lock, and would have replaced the cache.
+    let look = kept.look.take().filter(|_| cache.is_some());
     let may_be_idle = lock.is_ok() && !options.force && !options.lists_inputs;
     if let Some(outcome) = may_be_idle.then(|| idle::replay(project, options)).flatten() {
         clock.lap("look for changes");
         return Outcome { timings: clock.laps, ..outcome };
     }
-    let mut disk = Disk::new(project);
-    let ((mut cache, distrust), (plan, plan_reads)) = rayon::join(
-        || load_cache(kept.take(), project, options.force),
-        || Plan::with_reads(project, options.only, &disk),
-    );
+    let mut disk = look.map_or_else(|| Disk::new(project), |look| Disk::as_seen(project, &look));
+    let ((mut cache, distrust), (plan, plan_reads)) =
+        rayon::join(|| load_cache(cache, project, options.force), || Plan::with_reads(project, options.only, &disk));
     disk.remember(take(&mut cache.stamps), take(&mut cache.derived));
     clock.lap("load the cache, find the sources");
 
@@ -95,15 +109,14 @@ fn build_with(kept: &mut Option<(Stamp, Cache)>, project: &Project, options: &Op
         std::mem::forget((members, plan, cache, disk));
     } else {
         (cache.stamps, cache.derived) = (disk.snapshot.stamps(true), disk.derived_records().0);
-        *kept = Cache::stamp(project).zip(Some(cache));
+        kept.cache = Cache::stamp(project).zip(Some(cache));
     }
     outcome
 }
 
 /// With the reason why none of its jobs counts, if that is so.
-fn load_cache(kept: Option<(Stamp, Cache)>, project: &Project, force: bool) -> (Cache, Option<Reason>) {
+fn load_cache(kept: Option<Cache>, project: &Project, force: bool) -> (Cache, Option<Reason>) {
     let empty = || Cache { settings: project.digest, ..Cache::default() };
-    let kept = kept.filter(|(stamp, _)| Cache::stamp(project) == Some(*stamp)).map(|(_, cache)| cache);
     match kept.or_else(|| Cache::load(project)).unwrap_or_else(empty) {
         cache if force => (Cache { written: cache.written, ..empty() }, Some(Reason::Forced)),
         cache if cache.settings != project.digest => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::View;
 use crate::analysis::lint::{MapData, MapEvents, SpecialIds};
 use crate::base::expr::Token;
 use crate::base::game::{MapId, ObjectId, SpriteId};
@@ -12,8 +13,7 @@ use crate::base::source::{FilePath, Files, Pattern, Span, Symbol};
 use crate::formats::matrix::Matrix;
 use crate::formats::narc;
 use crate::languages::asm::Symbols;
-use crate::workspace::build::Disk;
-use crate::workspace::project::{Map, settings};
+use crate::workspace::project::{Map, Project, settings};
 
 /// Ends a list of preloaded sprites.
 const NO_SPRITE: u16 = 0xFFFF;
@@ -38,14 +38,32 @@ impl Constants {
     }
 }
 
+/// What the settings' patterns stand for. Finding that means a search of every constant.
+pub(super) struct PatternValues {
+    engine_maps: Vec<MapId>,
+    special_ids: SpecialIds,
+}
+
+impl PatternValues {
+    fn find(project: &Project, files: &dyn Files) -> PatternValues {
+        let (settings, constants) = (&project.settings.maps, Constants(project.field().environment.symbols([], files)));
+        let special_ids = SpecialIds {
+            objects: constants.values(&settings.engine_objects).map(ObjectId).collect(),
+            untextured_sprites: constants.values(&settings.untextured_sprites).map(SpriteId).collect(),
+            changing_sprites: constants.values(&settings.changing_sprites).map(SpriteId).collect(),
+        };
+        PatternValues { engine_maps: constants.values(&settings.engine_maps).map(MapId).collect(), special_ids }
+    }
+}
+
 /// `events` has those of each of `maps`. A map whose id is not known has no data.
 pub(super) fn gather(
-    disk: &Disk<'_>,
+    View { project, disk, pattern_values, .. }: &View<'_>,
     maps: &[Map],
     events: impl Iterator<Item = Option<Arc<MapEvents>>>,
 ) -> (Vec<Option<MapData>>, SpecialIds) {
-    let settings = &disk.project.settings.maps;
-    let constants = Constants(disk.project.field().environment.symbols([], disk));
+    let settings = &project.settings.maps;
+    let constants = Constants(project.field().environment.symbols([], disk));
     let ids: FxHashMap<&str, MapId> =
         maps.iter().filter_map(|map| Some((map.name?.as_str(), MapId(constants.value(map.name?.as_str())?)))).collect();
 
@@ -56,7 +74,7 @@ pub(super) fn gather(
         *matrix = read_matrix(disk, settings, written.as_str(), &matrix_members, &ids).map(Arc::new);
     });
 
-    let engine_maps: Vec<_> = constants.values(&settings.engine_maps).map(MapId).collect();
+    let values = pattern_values.get(disk, |files| PatternValues::find(project, files));
     let sprite_archive = Archive::read(disk, settings.sprites_archive);
     let sprite_lists = sprite_archive.members();
     let data = maps.iter().zip(events).map(|(map, events)| {
@@ -68,19 +86,14 @@ pub(super) fn gather(
         let id = *ids.get(map.name?.as_str())?;
         Some(MapData {
             id,
-            is_arranged_by_engine: engine_maps.contains(&id),
+            is_arranged_by_engine: values.engine_maps.contains(&id),
             name: map.name?,
             events,
             matrix: map.matrix.and_then(|written| matrices[&written].clone()),
             preloaded_sprites: list.map(sprites),
         })
     });
-    let special_ids = SpecialIds {
-        objects: constants.values(&settings.engine_objects).map(ObjectId).collect(),
-        untextured_sprites: constants.values(&settings.untextured_sprites).map(SpriteId).collect(),
-        changing_sprites: constants.values(&settings.changing_sprites).map(SpriteId).collect(),
-    };
-    (data.collect(), special_ids)
+    (data.collect(), values.special_ids.clone())
 }
 
 /// One that the tree has already built. It has no members when it is missing or damaged.

@@ -15,8 +15,8 @@ mod texts;
 mod usage;
 mod world;
 
-use crate::base::source::FilePath;
-use crate::workspace::build::{Builder, Cancellation, Cancelled, Disk, Memory, Options, Outcome, Progress};
+use crate::base::source::{FilePath, Shared};
+use crate::workspace::build::{Builder, Cancellation, Cancelled, Disk, Look, Memory, Options, Outcome, Progress};
 use crate::workspace::index::Scans;
 use crate::workspace::project::Project;
 
@@ -34,6 +34,7 @@ pub(crate) struct Workspace {
     memory: Memory,
     scans: Scans,
     usage: UsageMemory,
+    pattern_values: Shared<map_data::PatternValues>,
     builder: Builder,
 }
 
@@ -42,12 +43,13 @@ pub(crate) struct View<'a> {
     pub disk: Disk<'a>,
     scans: &'a Scans,
     usage: &'a UsageMemory,
+    pattern_values: &'a Shared<map_data::PatternValues>,
 }
 
 impl Workspace {
     pub fn new(project: Project) -> Workspace {
-        let (memory, scans, usage, builder) = Default::default();
-        Workspace { project, memory, scans, usage, builder }
+        let (memory, scans, usage, pattern_values, builder) = Default::default();
+        Workspace { project, memory, scans, usage, pattern_values, builder }
     }
 
     pub fn project(&self) -> &Project {
@@ -80,7 +82,13 @@ impl Workspace {
             disk: Disk::with_memory(&self.project, &self.memory, cancellation),
             scans: &self.scans,
             usage: &self.usage,
+            pattern_values: &self.pattern_values,
         }
+    }
+
+    /// Spares the next build the questions that a watch has just put to the disk.
+    pub fn build_from(&mut self, look: Option<Look>) {
+        self.builder.start_from(look);
     }
 
     /// Writes the outputs of the files as they are saved. Buffers have no part in it.

@@ -66,6 +66,7 @@ pub(crate) struct Family {
     pub settings: settings::Family,
     pub environment: Environment,
     digits: order::Digits,
+    members: Shared<(Vec<ScriptEntry>, Vec<Diagnostic>)>,
     out_dir: FilePath,
 }
 
@@ -196,7 +197,7 @@ impl Family {
             unshared: settings.assembler.unshared,
         });
         let (digits, out_dir) = (settings.maps.digits, settings.out_dir());
-        Family { name: name.into(), settings: family, environment, digits, out_dir }
+        Family { name: name.into(), settings: family, environment, digits, members: Shared::default(), out_dir }
     }
 
     pub fn is_field(&self) -> bool {

@@ -22,6 +22,15 @@ pub(crate) struct ScriptEntry {
 impl Family {
     /// The members of the archive. A script may stand in it twice.
     pub fn scripts(&self, files: &dyn Files, problems: &mut Vec<Diagnostic>) -> Vec<ScriptEntry> {
+        let found = self.members.get(files, |files| {
+            let mut problems = Vec::new();
+            (self.find_members(files, &mut problems), problems)
+        });
+        problems.extend_from_slice(&found.1);
+        found.0.clone()
+    }
+
+    fn find_members(&self, files: &dyn Files, problems: &mut Vec<Diagnostic>) -> Vec<ScriptEntry> {
         if let Some(obstacle) = self.obstacle(files) {
             problems.push(obstacle);
             return Vec::new();

@@ -69,7 +69,7 @@ impl MapData {
 }
 
 /// The ids to which the engine gives a meaning of its own.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct SpecialIds {
     /// Objects that it makes itself, such as the player.
     pub objects: Vec<ObjectId>,

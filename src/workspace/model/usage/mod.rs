@@ -25,6 +25,7 @@ pub(crate) use vocabulary::Vocabulary;
 pub(super) struct UsageMemory {
     vocabulary: Shared<Vocabulary>,
     scanner: Shared<Scanner>,
+    code_files: Shared<Vec<FilePath>>,
     in_code: SharedByPath<Vec<Use>>,
     in_scripts: Mutex<FxHashMap<FilePath, InScript>>,
 }
@@ -106,8 +107,8 @@ impl<'a> Usage<'a> {
     pub fn in_code(&self) -> Vec<Use> {
         let (project, disk) = (self.compilation.view.project, &self.compilation.view.disk);
         let (memory, story) = (self.compilation.view.usage, &project.settings.story);
-        let paths = code_files(&story.code, disk).into_par_iter();
-        let scans = paths.filter(|path| !self.vocabulary.headers.contains(path)).map(|path| {
+        let paths = memory.code_files.get(disk, |files| code_files(&story.code, files));
+        let scans = paths.par_iter().copied().filter(|path| !self.vocabulary.headers.contains(path)).map(|path| {
             disk.cancellation.check();
             memory.in_code.get(path, disk, |files| {
                 let scanner =
