@@ -157,11 +157,11 @@ impl State {
         if let (Some(own), Some(other)) = (&mut self.menu, &other.menu) {
             changed |= !Rc::ptr_eq(own, other) && Rc::make_mut(own).results.join(&other.results);
         }
-        self.values.retain_mut(|(subject, own)| {
-            let theirs = other.get(*subject);
-            changed |= !Rc::ptr_eq(own, &theirs) && Rc::make_mut(own).join(&theirs);
-            true
-        });
+        let any = Values::any();
+        for (subject, own) in &mut self.values {
+            let theirs = other.find(*subject).map_or(&any, |at| &other.values[at].1);
+            changed |= !std::ptr::eq(&**own, theirs) && **own != *theirs && Rc::make_mut(own).join(theirs);
+        }
         // The other side's known values stay known, though here the subject can be anything.
         for (subject, theirs) in other.values.iter().filter(|(_, values)| !values.known().is_empty()) {
             if let Err(at) = self.find(*subject) {

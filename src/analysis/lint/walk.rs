@@ -7,6 +7,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -51,15 +52,18 @@ pub(super) fn follow_slots<'w>(
         let left = Walk::run(decoded, start, Joins::Pooled, &mut found, budget);
         (found, left)
     };
-    // Slots are followed side by side on equal shares of the budget. One that needs more is followed again in its turn.
-    let share = BUDGET / slots.len().max(1);
-    let attempts = slots
-        .par_iter()
-        .map(|&(slot, offset)| pooled(Start { slot, entry: Site { file, offset }, trigger: None }, share));
-    let mut budget = BUDGET;
-    for (&(slot, offset), (found, left)) in slots.iter().zip(attempts.collect::<Vec<_>>()) {
+    // Slots are first followed side by side. What fits into the budget then counts, as if they had taken turns.
+    let spent = AtomicUsize::new(0);
+    let attempt = |&(slot, offset): &(Slot, Offset)| {
+        let start = Start { slot, entry: Site { file, offset }, trigger: None };
+        let (found, left) = (spent.load(Ordering::Relaxed) < BUDGET).then(|| pooled(start, BUDGET))?;
+        spent.fetch_add(BUDGET - left, Ordering::Relaxed);
+        Some((found, BUDGET - left))
+    };
+    let (attempts, mut budget) = (slots.par_iter().with_max_len(1).map(attempt).collect::<Vec<_>>(), BUDGET);
+    for (&(slot, offset), attempt) in slots.iter().zip(attempts) {
         let entry = Site { file, offset };
-        let mut attempt = (left > 0 && share - left < budget).then(|| (found, budget - (share - left)));
+        let mut attempt = attempt.filter(|(_, cost)| *cost < budget).map(|(found, cost)| (found, budget - cost));
         for trigger in [None].into_iter().chain(triggers.get(&entry).into_iter().flatten().map(Some)) {
             let start = Start { slot, entry, trigger };
             let (found, left) = attempt.take().unwrap_or_else(|| pooled(start, budget));

@@ -102,7 +102,10 @@ fn equals_a_new_workspace(name: &str, seed: u64) {
 
     let mut good = 0;
     for step in 0..steps {
-        let path = *random.choice(&inputs).unwrap();
+        // An edit of a file that is open already takes a way of its own.
+        let open_files: Vec<_> = inputs.iter().copied().filter(|path| buffers.contains_key(path)).collect();
+        let choices = if open_files.is_empty() || random.bool() { &inputs } else { &open_files };
+        let path = *random.choice(choices).unwrap();
         let text = edited(str::from_utf8(buffers.get(&path).unwrap_or(&saved[&path])).unwrap(), &mut random);
         let (path, text) = match random.u8(..8) {
             // A script that has never been saved, and a header in a folder that does not exist.
