@@ -100,7 +100,7 @@ fn equals_a_new_workspace(name: &str, seed: u64) {
     inputs.extend(scripts.iter().filter(|path| path.extension() == "rotom").flat_map(|path| [*path; 8]));
     drop(compilation);
 
-    let mut good = 0;
+    let (mut good, original) = (0, saved.clone());
     for step in 0..steps {
         // An edit of a file that is open already takes a way of its own.
         let open_files: Vec<_> = inputs.iter().copied().filter(|path| buffers.contains_key(path)).collect();
@@ -144,6 +144,10 @@ fn equals_a_new_workspace(name: &str, seed: u64) {
         }
         if has_errors && random.u8(..4) > 0 {
             std::mem::take(&mut buffers).into_keys().for_each(|path| workspace.close(path));
+            // A buffer may have hidden an error that was saved under it.
+            saved.clone_from(&original);
+            saved.iter().for_each(|(path, bytes)| save(folder.path(), *path, bytes));
+            workspace.notice_disk_changes();
         }
     }
     assert!(good * 5 > steps, "only {good} of {steps} states had no error, which tests little");
