@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
+use super::bank::Bank;
 use super::charmap::Charmap;
 use super::codes::{self, Break, Piece, Text};
 use super::font::Font;
@@ -86,6 +87,22 @@ pub(crate) struct Line {
     pub(super) units: Range<usize>,
     /// The first unit that is not wholly inside the box's width.
     pub(super) first_lost: Option<usize>,
+}
+
+/// How many pixels the names in a bank take, such as those of the items.
+pub(crate) struct NameWidths {
+    pub widest: u32,
+    /// Empty where the names' numbers are not known.
+    pub by_number: Vec<u32>,
+}
+
+impl NameWidths {
+    /// None for a bank with no names.
+    pub fn of(bank: &Bank, text_box: &TextBox<'_>) -> Option<NameWidths> {
+        let width = |number| text_box.lines(&bank.text(number, text_box.charmap))[0].width;
+        let by_number: Vec<_> = (0..bank.messages.len()).map(width).collect();
+        Some(NameWidths { widest: *by_number.iter().max()?, by_number })
+    }
 }
 
 /// What a piece of a line does.

@@ -33,7 +33,7 @@ pub(crate) use codes::{Break, Text};
 pub(crate) use font::Font;
 pub(crate) use glyphs::Glyphs;
 pub(crate) use header::ambiguous_ids;
-pub(crate) use layout::{Line, Metrics, TextBox};
+pub(crate) use layout::{Line, Metrics, NameWidths, TextBox};
 pub(crate) use lines::key_of_path;
 pub(crate) use literal::{ControlCode, Literal};
 pub(crate) use menu::MenuLayout;

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 
 use crate::analysis::lint::{List, ListEntry, OwnBox, WidestName};
 use crate::base::diagnostic::{Code, Diagnostic, Level};
-use crate::base::source::{FilePath, Files, Span, Symbol};
+use crate::base::source::{FilePath, Span, Symbol};
 use crate::formats::text::{Bank, Font, TextBox};
 use crate::languages::asm::Assembler;
 use crate::workspace::model::Compilation;
-use crate::workspace::project::BankSource;
 use crate::workspace::project::settings::{BankBox, BankRows};
+use crate::workspace::project::{BankSource, Origin, read_field};
 
 /// A constant this far above the one before it is a marker, and no entry of the list.
 const WIDEST_GAP: usize = 256;
@@ -30,15 +30,13 @@ pub(super) fn check(compilation: &Compilation<'_>) -> Vec<Diagnostic> {
 /// The bank's messages where their author wrote them. What cannot be read is for a build to report.
 fn written(compilation: &Compilation<'_>, name: &str) -> Vec<Arc<Bank>> {
     let (project, disk) = (compilation.view.project, &compilation.view.disk);
-    let source = project.banks.source(name, disk);
-    let origin = project.settings.text.written_in.get(name).filter(|_| !matches!(source, Some(BankSource::Written(_))));
-    let in_fields = origin.map(|origin| {
-        let files = origin.files.candidates(disk).into_par_iter();
-        let files = files.filter(|path| origin.files.name_in(path.as_str()).is_some());
-        files.filter_map(|path| Bank::from_field(&disk.text(path).ok()?, &origin.field).map(Arc::new)).collect()
-    });
-    let in_bank = || Vec::from_iter(source.and_then(|source| project.banks.parse(source, disk).ok()));
-    in_fields.filter(|banks: &Vec<_>| !banks.is_empty()).unwrap_or_else(in_bank)
+    match Origin::of(name, &project.banks, disk) {
+        Some(Origin::Fields { paths, field }) => {
+            paths.par_iter().filter_map(|path| read_field(*path, &field, disk)).collect()
+        }
+        Some(Origin::Bank(source)) => Vec::from_iter(project.banks.parse(source, disk).ok()),
+        None => Vec::new(),
+    }
 }
 
 fn check_box(compilation: &Compilation<'_>, name: &str, settings: &BankBox) -> Vec<Diagnostic> {

@@ -1,9 +1,11 @@
 //! What a script needs to know about the project around it.
 
+use std::sync::Arc;
+
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{BankId, MessageId, ScriptId, Slot, VarId};
 use crate::base::source::{FilePath, Span, Symbol};
-use crate::formats::text::{Font, TextBox};
+use crate::formats::text::{Font, NameWidths, TextBox};
 
 /// What `Module::Label` stands for.
 pub(crate) struct ScriptTarget {
@@ -53,6 +55,11 @@ pub(crate) trait Host {
     /// The font of menus on the touch screen or the top one. None where it is the dialog box's.
     fn menu_font(&self, _is_touch: bool) -> Option<Font> {
         None
+    }
+
+    /// Of the names that a placeholder of this kind can show, if they are known.
+    fn name_widths(&self, _kind: u8) -> Arc<Option<NameWidths>> {
+        Arc::default()
     }
 
     /// The number given to the script's literal at this index. None until they have been numbered.

@@ -33,6 +33,9 @@ pub(super) struct Placeholder {
     /// The command that fills the buffer, and what that takes after the buffer's number.
     pub role: Role,
     pub value: Option<Constant>,
+    /// The kind of its `STRVAR_1`, and its value if that is known while compiling.
+    pub kind: u8,
+    pub known: Option<u16>,
 }
 
 pub(super) fn is_string(expr: &Expr) -> bool {
@@ -145,7 +148,12 @@ impl Messages<'_> {
         if instruction.command(self.commands).is_some_and(|command| command.draws_at_once(place)) {
             text_box = text_box.instant();
         }
-        let StringLiteral { mut literal, wraps, .. } = string;
+        let StringLiteral { mut literal, wraps, placeholders } = string;
+        let mut widths: Vec<_> =
+            placeholders.iter().filter_map(|it| Some((self.name_width(it, wraps)?, it.kind))).collect();
+        // Of several of one kind, the widest counts.
+        widths.sort_unstable();
+        widths.into_iter().for_each(|(width, kind)| text_box.metrics.set_placeholder_width(kind, width));
         if wraps {
             literal = literal.wrapped(&text_box).map_err(|errors| self.reporter.report_all(errors))?;
         }
@@ -160,6 +168,15 @@ impl Messages<'_> {
         }
         let message = format!("This text has {} characters, and a menu has room for {most}", literal.text.units());
         self.reporter.fail(Diagnostic::error(Code::MessageTooLong, message).help("shorten it"), span.into())
+    }
+
+    /// The most that a placeholder's name can take. None leaves it to the settings' estimate.
+    fn name_width(&self, placeholder: &Placeholder, wraps: bool) -> Option<u32> {
+        let widths = placeholder.value.map(|_| self.host.name_widths(placeholder.kind))?;
+        let widths = widths.as_ref().as_ref()?;
+        let exact = placeholder.known.and_then(|number| widths.by_number.get(usize::from(number)).copied());
+        // A constant's name is seldom the widest, so that is no ground for a warning.
+        exact.or((wraps || placeholder.known.is_none()).then_some(widths.widest))
     }
 
     /// Widens each command that cannot reach the message whose number is written, or reports that it has no wide form.

@@ -9,7 +9,7 @@ use crate::base::game::{BankId, MessageId, ScriptId, Slot};
 use crate::base::source::{FilePath, Files, Source, Symbol};
 use crate::formats::events::Events;
 use crate::formats::headers::tokens_of;
-use crate::formats::text::{Charmap, Font, TextBox};
+use crate::formats::text::{Charmap, Font, NameWidths, TextBox};
 use crate::languages::rotom::{Host, NoProject, ScriptTarget, VariableUse};
 
 type Glyphs = (Arc<Charmap>, Arc<Font>);
@@ -164,6 +164,10 @@ impl Host for ScriptHost<'_> {
         };
         let (charmap, font) = self.glyphs.get_or_init(load).as_ref().map_err(Clone::clone)?;
         Ok(TextBox { charmap, font, metrics: self.project.settings.text.metrics })
+    }
+
+    fn name_widths(&self, kind: u8) -> Arc<Option<NameWidths>> {
+        self.text_box().map(|dialog| self.project.banks.name_widths(kind, &dialog, self.files)).unwrap_or_default()
     }
 
     fn menu_font(&self, is_touch: bool) -> Option<Font> {

@@ -30,7 +30,7 @@ use crate::languages::asm::{self, Environment};
 use crate::languages::commands::Commands;
 
 pub(crate) use crate::base::source::Pattern;
-pub(crate) use banks::{BankEntry, BankSource, Banks, encode_bank};
+pub(crate) use banks::{BankEntry, BankSource, Banks, Origin, encode_bank, read_field};
 pub(crate) use base_archive::BaseArchive;
 pub(crate) use compile::{Language, Want, fingerprint};
 pub(crate) use config::{CONFIG_NAME, Overrides};

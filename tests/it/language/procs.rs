@@ -264,3 +264,21 @@ fn real_diamond_compiles_the_standard_library() {
         "CMD_229 5, 0; CMD_236 0x800C; if 0x800C == 0 then; CMD_235; CMD_97; End; endif; End",
     );
 }
+
+#[test]
+fn a_placeholder_is_measured_at_the_widest_name_that_it_can_show() {
+    let script = Script::platinum();
+    let (tree, path) = (&script.tree, script.path());
+    let warnings = |name: &str, line: &str| {
+        tree.write("res/items/data/potion.json", r#"{"name": "Potion"}"#);
+        tree.write("res/items/data/other.json", format!(r#"{{"name": "{name}"}}"#));
+        tree.write(&path, format!("script Main #[1-9]:\n    Message {line}\n    End\n"));
+        tree.ok(&["compile", &path, "-o", "out.bin"]).stderr.matches("warning[line-too-long]").count()
+    };
+    let long = "W".repeat(24);
+    assert_eq!(warnings("Tea", r#""Here, do take this {ITEM VAR_RESULT}.""#), 0);
+    assert_eq!(warnings(&long, r#""Here, do take this {ITEM VAR_RESULT}.""#), 1);
+    assert_eq!(warnings(&long, r#""Here, do take this {ITEM ITEM_POTION}.""#), 0);
+    assert_eq!(warnings(&long, r#"format("Here, do take this {ITEM VAR_RESULT}.")"#), 0);
+    assert!(tree.ok(&["preview", &path]).stdout.lines().any(|line| line.contains("this") && !line.contains("STRVAR")));
+}

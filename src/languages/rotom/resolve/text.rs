@@ -95,7 +95,7 @@ fn literal(resolver: &mut Resolver, text: &str, span: Span, wraps: bool) -> Chec
             let form = example.map_or(format!("{{{word}}}"), |value| format!("{{{word} {value}}}"));
             return resolver.scope.reporter.fail(error.help(format!("write it as in '{form}'")), place.into());
         }
-        let mut value = None;
+        let (mut value, mut known) = (None, None);
         if let Some(written) = written {
             if arithmetic::calls(resolver, &written, |_| true) {
                 keep_values(resolver, &mut placeholders)?;
@@ -109,15 +109,15 @@ fn literal(resolver: &mut Resolver, text: &str, span: Span, wraps: bool) -> Chec
                     resolver.scope.note_use_of_any_kind(Name { symbol: Symbol::new(name), at });
                 }
             }
+            known = if let Computed::Known(number) = computed? { Some(number) } else { None };
             // The kinds from 50 up are numbers of one digit, of two, and so on.
             if role == Role::BufferNumber {
-                let widest = if let Computed::Known(number) = computed? { number } else { u16::MAX };
-                kind += widest.checked_ilog10().unwrap_or(0) as u8;
+                kind += known.unwrap_or(u16::MAX).checked_ilog10().unwrap_or(0) as u8;
             }
             value = Some(arithmetic::flexible_operand(resolver, computed?)?);
         }
         codes.push((offset, ControlCode::Buffer { kind, buffer: 0 }));
-        placeholders.push(Placeholder { offset, role, value });
+        placeholders.push(Placeholder { offset, role, value, kind, known });
     }
     let literal = Literal::read_replacing(text, part(0, text.len()), charmap, &codes);
     Ok(StringLiteral::new(literal.map_err(|errors| resolver.scope.reporter.report_all(errors))?, wraps, placeholders))

@@ -3,6 +3,7 @@
 mod encode;
 mod keys;
 mod list;
+mod names;
 mod repeated_ids;
 
 use std::sync::Arc;
@@ -15,12 +16,13 @@ use super::settings::Settings;
 use crate::base::diagnostic::{Code, Diagnostic, parse_json};
 use crate::base::game::BankId;
 use crate::base::source::{FilePath, Files, Pattern, Shared, SharedByPath, Source, Symbol};
-use crate::formats::text::{Bank, BankFormat, Charmap, EncodedBank, Font, key_of_path};
+use crate::formats::text::{Bank, BankFormat, Charmap, EncodedBank, Font, NameWidths, TextBox, key_of_path};
 use keys::{Key, Keys};
 use list::{BankList, Finder};
 
 pub(crate) use encode::encode_bank;
 pub(crate) use list::{BankEntry, BankSource};
+pub(crate) use names::{Origin, read_field};
 pub(super) use repeated_ids::uses_of_repeated_ids;
 
 type Parsed = Result<Arc<Bank>, Diagnostic>;
@@ -33,12 +35,13 @@ pub(crate) struct Banks {
     charmap: Shared<Result<Arc<Charmap>, Vec<Diagnostic>>>,
     font: Shared<Result<Arc<Font>, Diagnostic>>,
     keys: Shared<Result<Keys, Diagnostic>>,
+    name_widths: names::Measured,
 }
 
 impl Banks {
     pub(super) fn new(settings: Arc<Settings>) -> Banks {
-        let (list, parsed, charmap, font, keys) = Default::default();
-        Banks { settings, list, parsed, charmap, font, keys }
+        let (list, parsed, charmap, font, keys, name_widths) = Default::default();
+        Banks { settings, list, parsed, charmap, font, keys, name_widths }
     }
 
     pub fn list(&self, files: &dyn Files) -> Arc<BankList> {
@@ -51,6 +54,12 @@ impl Banks {
             return self.list(files).entries.iter().find(|bank| bank.name == name)?.source;
         }
         self.finder().source(name, files)
+    }
+
+    /// Of the names that a placeholder of this kind can show. None where the project does not have them.
+    pub fn name_widths(&self, kind: u8, dialog: &TextBox<'_>, files: &dyn Files) -> Arc<Option<NameWidths>> {
+        let bank = self.settings.text.placeholders.iter().find(|(known, _)| known.0 == kind);
+        bank.map(|(_, name)| self.name_widths.get(name, self, dialog, files)).unwrap_or_default()
     }
 
     /// What the file at `path` would be as a bank, going by its place alone.
