@@ -27,6 +27,9 @@ pub(super) struct Arguments {
     /// Write each message as a string in place of its name, with the same bytes
     #[arg(long)]
     inline_text: bool,
+    /// Also move code into if, match and while; the behaviour is proved to stay, and the bytes do not
+    #[arg(long, conflicts_with = "flat")]
+    readable: bool,
     /// Leave the original beside the result; the .rotom is the one that is built
     #[arg(long)]
     keep: bool,
@@ -39,11 +42,13 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
-    let Arguments { dry_run, flat, inline_text, keep, to, .. } = *arguments;
-    let style = Style { flat, inline_text };
+    let Arguments { dry_run, flat, readable, keep, to, .. } = *arguments;
+    let inline_text = arguments.inline_text || readable;
+    let style = Style { flat, inline_text, readable };
     if to == Target::Asm && inline_text {
+        let option = if readable { "--readable" } else { "--inline-text" };
         let error = Diagnostic::new(Code::InvalidInput, "Assembly cannot hold strings");
-        return Err(context.usage(error.help("leave out '--inline-text' or '--to asm'")));
+        return Err(context.usage(error.help(format!("leave out '{option}' or '--to asm'"))));
     }
     let around = arguments.paths.first().map(|path| context.project_around(path, None)).transpose()?;
     let around = around.map(|(project, _)| project).filter(|project| !project.is_single_file);
@@ -84,7 +89,10 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         if to == Target::Asm { "assembly" } else { "Rotom" },
         console.tally(),
     );
-    if jumps > 0 {
+    let proved = total(|counts| counts.is_proved.into());
+    if readable {
+        line += &format!("; {proved} proved to behave as before");
+    } else if jumps > 0 {
         line += &format!("; {structured} of {} structured", counted(jumps, "conditional jump"));
     }
     if strings + names > 0 {
@@ -102,6 +110,9 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     });
     if inline_text {
         (summary["messages"], summary["inlined_messages"]) = (json!(strings + names), json!(strings));
+    }
+    if readable {
+        summary["proved"] = json!(proved);
     }
     console.status(&line, &summary);
     Ok(())

@@ -10,7 +10,7 @@ use super::{Context, Stop};
 use crate::analysis::decompile::{Decompiled, Form};
 use crate::base::diagnostic::{Code, Diagnostic, Level, Report, counted};
 use crate::base::source::FilePath;
-use crate::jobs::decompile::{Choice, Decompiler, Input, inputs, without_source};
+use crate::jobs::decompile::{Choice, Decompiler, Input, Style, inputs, without_source};
 use crate::languages::osb;
 use crate::workspace::build::Disk;
 use crate::workspace::model::{View, Workspace};
@@ -40,6 +40,9 @@ pub(super) struct Arguments {
     /// Keep compares and jumps as they are, with no if, while or match
     #[arg(long)]
     flat: bool,
+    /// Move code into if, match and while, and write messages as strings; the behaviour stays and the bytes do not
+    #[arg(long, conflicts_with = "flat")]
+    readable: bool,
     /// Replace sources that exist and differ
     #[arg(long)]
     force: bool,
@@ -72,7 +75,8 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         outputs.named(output, context)?;
     }
 
-    let decompiler = Decompiler::new(&inputs, disk, wanted != Some(Language::Rotom), arguments.flat);
+    let style = if arguments.readable { Style::Readable } else { Style::exact(arguments.flat) };
+    let decompiler = Decompiler::new(&inputs, disk, wanted != Some(Language::Rotom), style);
     let decompiler = decompiler.map_err(|problems| report(&problems)).map_err(|()| Stop::Input)?;
     let write = |input: &Input| {
         let Decompiled { text, form, warnings } = decompiler.source_of(input)?;

@@ -1,7 +1,10 @@
 //! From a compiled script back to a source that compiles to the same bytes.
 
 mod layout;
+mod line;
 mod names;
+mod question;
+pub(crate) mod readable;
 mod statements;
 pub(crate) mod structure;
 

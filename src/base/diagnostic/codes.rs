@@ -546,6 +546,9 @@ codes! {
         "The tree's own build cannot compile Rotom yet. Run 'rotom-build init'.";
     OriginalChanged = "original-changed", Warning,
         "The .s file has changed since it was converted, and only the .rotom file is built. Carry the change over.";
+    NotProved = "not-proved", Note,
+        "With --readable, each result is proved to behave as its original. This one was not, so the script was \
+         converted exactly, with its jumps. It builds as before.";
     Unconvertible = "unconvertible", Error,
         "The script uses something that the other language cannot say. It still builds as it is.";
     UndecodedBytes = "undecoded-bytes", Warning,

@@ -54,6 +54,8 @@ pub(crate) struct Options {
 pub(crate) struct Style {
     pub flat: bool,
     pub inline_text: bool,
+    /// Code may move. It implies `inline_text`.
+    pub readable: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +73,8 @@ pub(crate) struct Counts {
     /// The messages that became strings, and those that are still named.
     pub strings: usize,
     pub names: usize,
+    /// It was made readable, and proved to behave as before.
+    pub is_proved: bool,
 }
 
 #[derive(Default)]

@@ -15,7 +15,7 @@ use crate::formats::bytecode::InitScript;
 use crate::languages::asm::Assembler;
 use crate::languages::dspre;
 use crate::languages::rotom::syntax::{Statement, StatementKind, break_long_strings, format, print};
-use crate::workspace::model::{Draft, Ids, Inlined, inline_text};
+use crate::workspace::model::{Draft, Ids, Inlined, Original, Readable, inline_text, with_defined};
 use crate::workspace::project::{Language, ScriptEntry};
 
 pub(super) struct Translation {
@@ -38,6 +38,11 @@ fn switches(file: &[Statement]) -> BTreeSet<String> {
         });
     }
     names
+}
+
+fn warnings_in(result: &Source, diagnostics: &[Diagnostic]) -> Vec<Report> {
+    let warnings = diagnostics.iter().filter(|problem| problem.level == Level::Warning);
+    warnings.map(|warning| Report::in_source(warning, result)).collect()
 }
 
 impl Translation {
@@ -63,9 +68,26 @@ impl Translation {
             assembler.assemble(source.clone());
             lift(verbatim, &original.program, assembler, commands).map_err(|error| converter.failure(error))?
         };
+        let variant = |name: String| {
+            let other = drafts.compile(script, saved.as_read(script.source, &with_defined(&name, &source.text)));
+            (!has_errors(&other.diagnostics)).then_some((name, other))
+        };
+        let variants: Vec<_> = switches(&tree).into_iter().filter_map(variant).collect();
+        let mut reports = Vec::new();
+        if style.readable {
+            let as_read = |text: &str| saved.as_read(rotom.source, text);
+            let original =
+                Original { drafts, names, script: &rotom, as_read: &as_read, draft: &original, variants: &variants };
+            match original.readable(&print(&tree)) {
+                Ok(Readable { text, warnings, strings, names }) => {
+                    let counts = Counts { strings, names, is_proved: true, ..Counts::default() };
+                    return Ok(Some(Translation { reports: warnings_in(&as_read(&text), &warnings), text, counts }));
+                }
+                Err(note) => reports.push(Report::new(&note.in_file(script.source), *disk)),
+            }
+        }
         let variable_name = |id: VarId| names.get(Class::Variable, id.0);
         // A jump that an `#if` leaves out today may lead anywhere, so no label can give way to a structure.
-        let switches = switches(&tree);
         let has_conditional = tree.iter().any(|statement| matches!(statement.kind, StatementKind::Conditional(_)));
         let Recovered { tree, jumps, structured } = match style.flat || has_conditional {
             true => Recovered { tree, jumps: 0, structured: 0 },
@@ -101,21 +123,16 @@ impl Translation {
         same_bytes(script.source, &original.program, &result, &program, &diagnostics)
             .map_err(|error| converter.failure(error))?;
 
-        for name in switches {
-            let defined = |text: &str| format!("#define {name} 1\n{text}");
-            let other = drafts.compile(script, saved.as_read(script.source, &defined(&source.text)));
-            let ours = compile(&defined(&text));
-            if !has_errors(&other.diagnostics)
-                && (has_errors(&ours.diagnostics) || ours.program.bytes != other.program.bytes)
-            {
+        for (name, other) in variants {
+            let ours = compile(&with_defined(&name, &text));
+            if has_errors(&ours.diagnostics) || ours.program.bytes != other.program.bytes {
                 let error =
                     Diagnostic::new(Code::Unconvertible, format!("With {name} defined, Rotom would give other bytes"));
                 let error = error.in_file(script.source).help("convert the lines in its '#if' by hand");
                 return Err(converter.failure(error));
             }
         }
-        let warnings = diagnostics.iter().filter(|problem| problem.level == Level::Warning);
-        let reports = warnings.map(|warning| Report::in_source(warning, &result)).collect();
+        reports.extend(warnings_in(&result, &diagnostics));
         Ok(Some(Translation { text, counts, reports }))
     }
 }

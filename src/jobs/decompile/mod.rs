@@ -10,13 +10,14 @@ use crate::analysis::decompile::{Decompiled, Form, Job, Names, with_blank_lines}
 use crate::analysis::simulate::Message;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{FilePath, Files, Source};
+use crate::formats::bytecode::{InitScript, Program};
 use crate::formats::narc;
 use crate::languages::asm::Assembler;
 use crate::languages::commands::Commands;
 use crate::languages::osb;
 use crate::languages::rotom::syntax::{parse, print};
 use crate::workspace::build::Disk;
-use crate::workspace::model::Texts;
+use crate::workspace::model::{Draft, Drafts, Original, Texts};
 use crate::workspace::project::{Language, ScriptEntry, Want};
 
 pub(crate) use project::{Choice, replace_dspre_scripts, without_source};
@@ -81,13 +82,30 @@ pub(crate) fn inputs(path: FilePath, disk: &Disk) -> Result<(Vec<Input>, bool), 
     Ok((members.into_iter().enumerate().map(member).collect(), true))
 }
 
+/// How the code is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// With compares and jumps as they are.
+    Flat,
+    /// With the structures that give the same bytes.
+    Exact,
+    /// With the same behaviour, and other bytes.
+    Readable,
+}
+
+impl Style {
+    pub fn exact(is_flat: bool) -> Style {
+        if is_flat { Style::Flat } else { Style::Exact }
+    }
+}
+
 pub(crate) struct Decompiler<'a> {
     /// None when every input is an `.osb` file, which needs neither.
-    commands: Option<(Arc<Commands>, Names)>,
+    commands: Option<(Drafts<'a>, Names)>,
     disk: &'a Disk<'a>,
     texts: Texts<'a>,
     allows_json: bool,
-    is_flat: bool,
+    style: Style,
 }
 
 fn assembler<'a>(disk: &'a Disk<'a>) -> Assembler<'a> {
@@ -101,39 +119,81 @@ impl<'a> Decompiler<'a> {
         inputs: &[Input],
         disk: &'a Disk<'a>,
         allows_json: bool,
-        is_flat: bool,
+        style: Style,
     ) -> Result<Decompiler<'a>, Vec<Diagnostic>> {
         let commands = inputs.iter().any(|input| !input.is_osb()).then(|| disk.project.commands(disk)).transpose()?;
         let headers = &disk.project.settings.assembler.decompile_headers;
         let symbols = || disk.project.field().environment.symbols(headers.iter().copied(), disk);
-        let commands =
-            commands.map(|commands| (commands.clone(), Names::new(&symbols(), &commands, &FxHashSet::default())));
+        let commands = commands.map(|commands| {
+            let names = Names::new(&symbols(), &commands, &FxHashSet::default());
+            (Drafts::new(disk, commands), names)
+        });
         let unusable = disk.unusable();
         if !unusable.is_empty() {
             return Err(unusable);
         }
-        Ok(Decompiler { commands, disk, texts: Texts::new(disk), allows_json, is_flat })
+        Ok(Decompiler { commands, disk, texts: Texts::new(disk), allows_json, style })
     }
 
     pub fn source_of(&self, input: &Input) -> Result<Decompiled, Vec<Diagnostic>> {
         match &self.commands {
-            Some((commands, names)) if !input.is_osb() => Ok(self.binary(input, commands, names)?),
+            Some((drafts, names)) if !input.is_osb() => Ok(match self.style {
+                Style::Readable => self.readable(input, drafts, names)?,
+                style => self.binary(input, &drafts.commands, names, style)?,
+            }),
             _ => from_osb(input),
         }
     }
 
-    fn binary(&self, input: &Input, commands: &Commands, names: &Names) -> Result<Decompiled, Diagnostic> {
-        let Decompiler { disk, ref texts, allows_json, is_flat, .. } = *self;
+    fn entry(&self, input: &Input, language: Language) -> ScriptEntry {
+        let name = self.disk.project.field().name_for(input.name);
+        ScriptEntry { name, source: input.path, language, output: input.path, kept: None }
+    }
+
+    fn readable(&self, input: &Input, drafts: &Drafts<'_>, names: &Names) -> Result<Decompiled, Diagnostic> {
+        let flat = self.binary(input, &drafts.commands, names, Style::Readable)?;
+        if InitScript::read(&input.bytes).is_some() {
+            return Ok(flat);
+        }
+        let original = Original {
+            drafts,
+            names,
+            script: &self.entry(input, Language::Rotom),
+            as_read: &|text| Arc::new(Source { path: input.path, text: text.into() }),
+            draft: &Draft::of(Program { bytes: input.bytes.to_vec(), ..Program::default() }),
+            variants: &[],
+        };
+        match original.readable(&flat.text) {
+            Ok(readable) => Ok(Decompiled { text: readable.text, ..flat }),
+            Err(note) => {
+                let mut exact = self.binary(input, &drafts.commands, names, Style::Exact)?;
+                exact.warnings.push(note.in_file(input.path));
+                Ok(exact)
+            }
+        }
+    }
+
+    /// For [`Style::Readable`], this is the flat source to start from. It quotes no message, since they become strings.
+    fn binary(
+        &self,
+        input: &Input,
+        commands: &Commands,
+        names: &Names,
+        style: Style,
+    ) -> Result<Decompiled, Diagnostic> {
+        let Decompiler { disk, ref texts, allows_json, .. } = *self;
+        let is_flat = style != Style::Exact;
         let (project, path, name) = (disk.project, input.path, disk.project.field().name_for(input.name));
         let own_bank = project.maps.bank_of(name, disk);
-        let text_of =
-            |message: Message| texts.spelled(texts.name(message.bank, |_| own_bank.clone()).ok()?, message.id).ok();
+        let text_of = |message: Message| {
+            let bank = texts.name(message.bank, |_| own_bank.clone()).ok().filter(|_| style != Style::Readable)?;
+            texts.spelled(bank, message.id).ok()
+        };
         let compile = |source: Source, form| {
             let language = if form == Form::Json { Language::Json } else { Language::Rotom };
-            let entry = ScriptEntry { name, source: path, language, output: path, kept: None };
             project.compile(
                 project.field(),
-                &entry,
+                &self.entry(input, language),
                 &Want { text: Some(Arc::new(source)), maps_source: !is_flat, ..Want::default() },
                 disk,
             )

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Decompiler, Input};
+use super::{Decompiler, Input, Style};
 use crate::analysis::decompile::{Decompiled, Form};
 use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::source::{FilePath, Files, Symbol};
@@ -102,7 +102,9 @@ pub(crate) fn replace_dspre_scripts(
     let scripts = paths.filter_map(|path| field.script_at(path)).filter(|script| script.language == Language::Dspre);
     let (texts, inputs): (Vec<_>, Vec<_>) =
         scripts.filter_map(|script| Some((script.source, read(&script, script.output, disk).ok()?))).unzip();
-    let Ok(decompiler) = Decompiler::new(&inputs, disk, true, is_flat).map_err(|errors| problems.extend(errors)) else {
+    let Ok(decompiler) =
+        Decompiler::new(&inputs, disk, true, Style::exact(is_flat)).map_err(|errors| problems.extend(errors))
+    else {
         return Vec::new();
     };
     let rewrite = |path: FilePath, new: Option<&[u8]>| {

@@ -9,6 +9,7 @@ mod drafts;
 mod inline_text;
 mod library;
 mod map_data;
+mod readable;
 #[cfg(test)]
 mod tests;
 mod texts;
@@ -24,6 +25,7 @@ pub(crate) use compilation::Compilation;
 pub(crate) use drafts::{Draft, Drafts};
 pub(crate) use inline_text::{Ids, Inlined, inline_text};
 pub(crate) use library::{Library, Loaded};
+pub(crate) use readable::{Original, Readable, with_defined};
 pub(crate) use texts::Texts;
 use usage::UsageMemory;
 pub(crate) use usage::{Gap, Usage, code_files, words_with};

@@ -5,12 +5,13 @@ mod shapes;
 mod tidy;
 mod units;
 
+use super::line::placed;
 use crate::base::diagnostic::has_errors;
 use crate::base::game::VarId;
-use crate::base::source::{FilePath, Source, Symbol};
+use crate::base::source::Symbol;
 use crate::languages::commands::Commands;
 use crate::languages::rotom::Compiled;
-use crate::languages::rotom::syntax::{Block, ExprKind, StatementKind, parse, print};
+use crate::languages::rotom::syntax::{Block, print};
 
 use shapes::Shapes;
 use units::Units;
@@ -58,23 +59,8 @@ pub(crate) fn recover(flat: Block, context: &Context<'_>) -> Recovered {
     Recovered { tree: flat, jumps: units.jumps, structured: 0 }
 }
 
-/// The tree again, now with positions. The decomps' `TRUE` would come back as the keyword.
-fn placed(text: &str) -> Block {
-    let source = Source::new(FilePath::root(), text.as_bytes());
-    let (mut file, _) = parse(&source);
-    for statement in &mut file {
-        let StatementKind::Command(call) = &mut statement.kind else { continue };
-        for argument in &mut call.arguments {
-            if let (ExprKind::Bool(_), Some(span)) = (&argument.kind, argument.at.0) {
-                argument.kind = ExprKind::Name(Symbol::new(source.slice(span)));
-            }
-        }
-    }
-    file
-}
-
 /// Whether a label's name tells more than its place: `_00B8` and `label_3` do not.
-fn is_meaningful(label: Symbol) -> bool {
+pub(super) fn is_meaningful(label: Symbol) -> bool {
     const PREFIXES: [&str; 6] = ["", "l", "label", "func", "function", "sub"];
     !label.as_str().rsplit_once('_').is_some_and(|(prefix, number)| {
         PREFIXES.iter().any(|known| known.eq_ignore_ascii_case(prefix))

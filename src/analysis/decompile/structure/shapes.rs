@@ -102,7 +102,7 @@ impl<'a> Shapes<'a> {
                 let uses = head.tests.iter().filter(|test| test.mentions(VarId::RESULT)).count();
                 let is_only_use =
                     tests[0].0 == first && head.tests[0].mentions(VarId::RESULT) && (is_match || uses == 1);
-                head.tests[0].subject =
+                head.tests[0].question.subject =
                     Some(term.clone()).filter(|_| is_only_use && !self.reads_result(head.units.end))?;
             }
             Some(head)
@@ -135,7 +135,7 @@ impl<'a> Shapes<'a> {
         let (mut subject, mut values) = (None, rustc_hash::FxHashSet::default());
         let case = |index| {
             let UnitKind::Test(test) = &self.unit(index).kind else { return None };
-            let (variable, value, _) = test.equality(true)?;
+            let (variable, value, _) = test.question.equality(true)?;
             (*subject.get_or_insert(variable) == variable && values.insert(value)).then_some((index, test))
         };
         range.map_while(case).collect()
@@ -155,14 +155,14 @@ impl<'a> Shapes<'a> {
             let above = self.unit(index).above.iter().filter(|_| index > head.units.start).cloned();
             cases.last_mut().map_or(&mut preface, |case| &mut case.body).extend(above);
             let jump = StatementKind::command(self.jump, vec![test.label.clone()]).into();
-            let values = test.equality(true).map(|(.., value)| value.clone()).into_iter().collect();
+            let values = test.question.equality(true).map(|(.., value)| value.clone()).into_iter().collect();
             cases.push(Case { values, body: [jump].into_iter().chain(self.unit(index).comments()).collect() });
         }
         let after = region.units.contains(&head.units.end).then(|| self.unit(head.units.end));
         let otherwise = after.filter(|unit| matches!(unit.kind, UnitKind::Jump(_)) && unit.above.is_empty());
         let next = head.units.end + usize::from(otherwise.is_some());
         self.structured += cases.len();
-        let (subject, otherwise) = (head.tests[0].subject.clone(), otherwise.map(|unit| unit.lines.clone()));
+        let (subject, otherwise) = (head.tests[0].question.subject.clone(), otherwise.map(|unit| unit.lines.clone()));
         (vec![StatementKind::Match(Box::new(Match { subject, preface, cases, otherwise })).into()], next)
     }
 

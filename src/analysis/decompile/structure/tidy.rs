@@ -31,19 +31,6 @@ fn collect_names(block: &Block, names: &mut FxHashSet<Symbol>) {
     }
 }
 
-fn blocks_of(statement: &mut Statement) -> Vec<&mut Block> {
-    match &mut statement.kind {
-        StatementKind::While(branch) => vec![&mut branch.body],
-        StatementKind::If { branches, otherwise } => {
-            branches.iter_mut().map(|branch| &mut branch.body).chain(otherwise).collect()
-        }
-        StatementKind::Match(choice) => {
-            choice.cases.iter_mut().map(|case| &mut case.body).chain(&mut choice.otherwise).collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
 fn tidy_block(block: &mut Block, spent: &FxHashSet<Symbol>) {
     let mut follows_spent = false;
     for mut statement in std::mem::take(block) {
@@ -53,7 +40,9 @@ fn tidy_block(block: &mut Block, spent: &FxHashSet<Symbol>) {
             follows_spent = true;
             continue;
         }
-        for inner in blocks_of(&mut statement) {
+        // An action keeps its blank lines.
+        let is_action = matches!(statement.kind, StatementKind::Action { .. });
+        for inner in statement.blocks_mut().into_iter().filter(|_| !is_action) {
             tidy_block(inner, spent);
             inner.drain(..inner.iter().take_while(|line| line.kind == StatementKind::Blank).count());
             while inner.pop_if(|last| last.kind == StatementKind::Blank).is_some() {}
@@ -71,7 +60,7 @@ fn tidy_block(block: &mut Block, spent: &FxHashSet<Symbol>) {
 
 fn chains_to_matches(block: &mut Block, units: &Units) {
     for statement in block {
-        blocks_of(statement).into_iter().for_each(|inner| chains_to_matches(inner, units));
+        statement.blocks_mut().into_iter().for_each(|inner| chains_to_matches(inner, units));
         if let StatementKind::If { branches, otherwise } = &mut statement.kind
             && let Some((subject, values)) = as_cases(branches, units)
         {

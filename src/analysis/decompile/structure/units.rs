@@ -7,11 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Context;
 use super::condition::Test;
 use crate::analysis::decode::{Flow, Instruction, Table};
+use crate::analysis::decompile::line::{Line, LineReader};
 use crate::base::game::VarId;
-use crate::base::source::{Span, Symbol};
-use crate::formats::bytecode::{Field, Offset, Program};
+use crate::base::source::Symbol;
+use crate::formats::bytecode::{Offset, Program};
 use crate::languages::commands::Role;
-use crate::languages::rotom::syntax::{Block, Call, Expr, ExprKind, Pragma, Statement, StatementKind};
+use crate::languages::rotom::syntax::{Block, Call, Expr, Pragma, Statement, StatementKind};
 
 pub(super) struct Units {
     /// In order of offset.
@@ -56,36 +57,11 @@ impl Unit {
     }
 }
 
-/// A command of the source, with the instructions that it became.
-pub(super) struct Line<'a> {
-    pub call: &'a Call,
-    pub instructions: Vec<Instruction<'a>>,
-}
-
-impl Line<'_> {
-    /// The position of the argument that became this field.
-    pub fn argument_of(&self, field: &Field) -> Option<usize> {
-        let is_here = |span: Span| span.range() == field.span.range();
-        self.call.arguments.iter().position(|argument| argument.at.0.is_some_and(is_here))
-    }
-}
-
-struct Reader<'a> {
-    program: &'a Program,
-    context: &'a Context<'a>,
-    /// The bytes of each statement, by where in the text it starts.
-    extents: FxHashMap<u32, Range<Offset>>,
-}
-
 impl Units {
     /// `file` was parsed from the text that `program` was compiled from.
     pub fn read(file: Block, program: &Program, context: &Context<'_>) -> Units {
         let table = Table::read(&program.bytes).unwrap_or_default();
-        let mut reader = Reader { program, context, extents: FxHashMap::default() };
-        for field in program.fields.iter().filter(|field| field.offset >= table.end) {
-            let end = Offset::new(field.offset.index() + field.width.bytes());
-            reader.extents.entry(field.statement.start).or_insert(field.offset..end).end = end;
-        }
+        let reader = LineReader::new(program, table.end, context.commands);
         let labels: FxHashMap<_, _> = program.labels.iter().map(|label| (label.name, label.offset)).collect();
         // A table from another file names plain labels, which have to stay.
         let has_headers = file.iter().any(|statement| matches!(statement.kind, StatementKind::Script { .. }));
@@ -116,10 +92,9 @@ impl Units {
                     if entries.contains(&offset) { UnitKind::Barrier } else { UnitKind::Label(name.symbol) }
                 }
                 StatementKind::Command(call) => {
-                    let extent = statement.at.0.and_then(|span| reader.extents.get(&span.start)).cloned();
-                    let extent = extent.unwrap_or(offset..offset);
+                    let extent = reader.extent(statement).unwrap_or(offset..offset);
                     (offset, units.end) = (extent.start, extent.end);
-                    reader.kind(line.insert(reader.line(call, extent)))
+                    kind_of(line.insert(reader.line(call, extent)), program, context)
                 }
                 _ => UnitKind::Barrier,
             };
@@ -131,7 +106,10 @@ impl Units {
                 *value == u32::from(VarId::RESULT.0) && (operand.kind.needs_variable() || operand.kind.is_flexible())
             });
             let reads_result = result.map(|(operand, _)| !operand.kind.is_result());
-            let pair = previous.as_ref().zip(line.as_ref()).and_then(|(first, second)| reader.test(&[first, second]));
+            let pair = previous
+                .as_ref()
+                .zip(line.as_ref())
+                .and_then(|(first, second)| Test::read(&[first, second], program, context));
             match (pair, units.all.last_mut()) {
                 (Some(test), Some(last)) => {
                     last.kind = UnitKind::Test(test);
@@ -172,47 +150,14 @@ pub(super) fn names_in(statement: &Statement) -> impl Iterator<Item = Symbol> {
     values.iter().filter_map(Expr::as_name).map(|name| name.symbol)
 }
 
-impl<'a> Reader<'a> {
-    /// With no instructions unless the bytes are whole ones.
-    fn line(&self, call: &'a Call, extent: Range<Offset>) -> Line<'a> {
-        let (bytes, mut instructions, mut at) = (&self.program.bytes[..extent.end.index()], Vec::new(), extent.start);
-        while at < extent.end {
-            let Ok(instruction) = Instruction::read(self.context.commands, bytes, at) else {
-                return Line { call, instructions: Vec::new() };
-            };
-            at = instruction.end;
-            instructions.push(instruction);
+fn kind_of(line: &Line<'_>, program: &Program, context: &Context<'_>) -> UnitKind {
+    match (&line.instructions[..], Test::read(&[line], program, context)) {
+        (_, Some(test)) => UnitKind::Test(test),
+        ([only], _) if let (Some(Role::Jump), Flow::Jump(target)) = (only.role(), only.flow()) => {
+            UnitKind::Jump(target)
         }
-        Line { call, instructions }
-    }
-
-    fn test(&self, lines: &[&Line<'_>]) -> Option<Test> {
-        Test::read(lines, self.program, self.context)
-    }
-
-    fn kind(&self, line: &Line<'_>) -> UnitKind {
-        match (&line.instructions[..], self.test(&[line])) {
-            (_, Some(test)) => UnitKind::Test(test),
-            ([only], _) if let (Some(Role::Jump), Flow::Jump(target)) = (only.role(), only.flow()) => {
-                UnitKind::Jump(target)
-            }
-            (all, _) => UnitKind::Command {
-                ends: all.last().is_some_and(|last| !last.flow().continues()),
-                as_term: self.as_term(line),
-            },
+        (all, _) => {
+            UnitKind::Command { ends: all.last().is_some_and(|last| !last.flow().continues()), as_term: line.as_term() }
         }
-    }
-
-    fn as_term(&self, line: &Line<'_>) -> Option<Expr> {
-        let [only] = &line.instructions[..] else { return None };
-        let mut results = only.operands().enumerate().filter(|(_, (operand, _))| operand.kind.is_written());
-        let ((index, (operand, value)), None) = (results.next()?, results.next()) else { return None };
-        let is_plain = only.command.name.folded() == line.call.name.symbol.folded()
-            && operand.kind.is_result()
-            && !only.role().is_some_and(Role::assigns);
-        let position = line.argument_of(self.program.field_at(only.offset_of(index))?)?;
-        let mut call = line.call.clone();
-        call.arguments.remove(position);
-        (is_plain && value == u32::from(VarId::RESULT.0)).then(|| ExprKind::Call(Box::new(call)).into())
     }
 }

@@ -8,6 +8,8 @@ use super::{
 };
 
 const INDENT: &str = "    ";
+/// An inline action whose movements take more characters has a line for each.
+const WIDEST_ACTION: usize = 72;
 
 pub(crate) fn print(file: &[Statement]) -> String {
     let mut printer = Printer::default();
@@ -48,6 +50,17 @@ fn top_level_depths(file: &[Statement]) -> Vec<usize> {
         *depth = following;
     }
     depths
+}
+
+/// The movements of an inline action, if they are short and commas can stand between them.
+fn on_one_line(body: &[Statement]) -> Option<String> {
+    let movements = body.iter().map(|statement| match &statement.kind {
+        StatementKind::Command(call) if call.arguments.len() <= 1 || body.len() == 1 => Some(call),
+        _ => None,
+    });
+    let mut printer = Printer { started: true, ..Printer::default() };
+    printer.separated(&movements.collect::<Option<Vec<_>>>()?, |printer, movement| printer.command(movement));
+    Some(printer.out).filter(|line| body.len() == 1 || (1..=WIDEST_ACTION).contains(&line.len()))
 }
 
 #[derive(Default)]
@@ -335,8 +348,8 @@ impl Printer {
             ExprKind::Call(call) => self.call(call),
             ExprKind::Action(body) => {
                 self.put("action(");
-                if let [Statement { kind: StatementKind::Command(only), .. }] = &body[..] {
-                    self.command(only);
+                if let Some(movements) = on_one_line(body) {
+                    self.put(movements);
                     self.put(')');
                 } else {
                     self.block(body);
