@@ -34,6 +34,11 @@ jobs:
           printf '### Scripts and text\n\n' >> "$GITHUB_STEP_SUMMARY"
           { rotom-build check --message-format short 2>&1 || true; } | sed 's/^/    /' >> "$GITHUB_STEP_SUMMARY"
 
+      # The tests in rotom-tests/. With none there, this passes.
+      - name: Play the quests
+        if: ${{ !cancelled() }}
+        run: rotom-build test --message-format github
+
       - name: Build
         run: rotom-build --message-format short
 

@@ -3,6 +3,7 @@
 pub(crate) mod decode;
 pub(crate) mod decompile;
 pub(crate) mod equivalence;
+pub(crate) mod explore;
 pub(crate) mod lint;
 pub(crate) mod simulate;
 pub(crate) mod usage;

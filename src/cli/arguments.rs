@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
 use super::console::Format;
-use super::{build, check, compile, convert, decompile, fmt, init, osb, preview, query, run};
+use super::{build, check, compile, convert, decompile, fmt, init, osb, preview, query, run, test};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,6 +68,9 @@ pub(super) enum Command {
     Convert(convert::Arguments),
     /// Play a script in the terminal
     Run(run::Arguments),
+    /// Play the tests in rotom-tests/, and search quests for dead ends
+    #[command(after_help = test::EXAMPLES)]
+    Test(test::Arguments),
     /// Show the messages of a script or a bank as the game's pages
     Preview(preview::Arguments),
     /// Write or read Open Spiral Bitcode

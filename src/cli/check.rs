@@ -58,7 +58,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     Ok(())
 }
 
-fn path_in(project: &Project, path: &Path, context: &Context) -> Result<FilePath, Stop> {
+pub(super) fn path_in(project: &Project, path: &Path, context: &Context) -> Result<FilePath, Stop> {
     let whole = context.path(path);
     let Ok(resolved) = dunce::canonicalize(&whole) else {
         return Err(context.usage(Diagnostic::unreadable(FilePath::new(&path.to_string_lossy()), &ReadError::Missing)));

@@ -22,6 +22,7 @@ mod query;
 mod reference_json;
 mod run;
 mod slots;
+mod test;
 mod verify;
 mod watch;
 
@@ -78,6 +79,7 @@ fn dispatch(command: Command, context: &Context) -> Result<(), Stop> {
         Command::Decompile(arguments) => decompile::run(&arguments, context),
         Command::Convert(arguments) => convert::run(&arguments, context),
         Command::Run(arguments) => run::run(&arguments, context),
+        Command::Test(arguments) => test::run(&arguments, context),
         Command::Osb(command) => osb::run(&command, context),
         Command::Preview(arguments) => preview::run(&arguments, context),
         Command::Fmt(arguments) => fmt::run(&arguments, context),

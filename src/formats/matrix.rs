@@ -12,7 +12,7 @@ use crate::base::game::MapId;
 const CELL_TILES: usize = 32;
 
 /// A position in a matrix, counted from its north-west corner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Tile {
     pub x: u16,
     pub z: u16,

@@ -9,5 +9,6 @@ pub(crate) mod fmt;
 pub(crate) mod init;
 pub(crate) mod preview;
 pub(crate) mod query;
+pub(crate) mod test;
 pub(crate) mod verify;
 pub(crate) mod watch;

@@ -15,6 +15,7 @@ mod manual;
 mod osb;
 mod preview;
 mod query;
+mod quests;
 mod run;
 mod support;
 mod text;

@@ -32,7 +32,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-pub(crate) use events::{MapData, MapEvents, ObjectEvent, Placed, SpecialIds, TriggerEvent, WarpEvent};
+pub(crate) use events::{MapData, MapEvents, ObjectEvent, Placed, SignEvent, SpecialIds, TriggerEvent, WarpEvent};
 pub(crate) use findings::Finding;
 pub(crate) use focus::Focus;
 pub(crate) use input::{Event, FileId, MapLinks, ScriptFile, SharedScripts, TextBank, World};

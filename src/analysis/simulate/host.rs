@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::analysis::decode::Instruction;
-use crate::base::game::{BankId, FlagId, MessageId, ScriptId, Slot, TrainerId, VarId};
+use crate::base::game::{BankId, FlagId, MessageId, ObjectId, ScriptId, Slot, TrainerId, VarId};
 use crate::base::source::Symbol;
 use crate::formats::bytecode::Offset;
 
@@ -14,7 +14,7 @@ pub(crate) struct ScriptFile {
     pub bytes: Arc<[u8]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
     /// A [`ScriptFile::number`].
     pub file: usize,
@@ -22,7 +22,7 @@ pub(crate) struct Place {
 }
 
 /// The bank that a message is in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum BankRef {
     /// The one that the game loads with this file.
     Local(usize),
@@ -30,7 +30,7 @@ pub(crate) enum BankRef {
     Bank(BankId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Message {
     pub bank: BankRef,
     pub id: MessageId,
@@ -47,14 +47,14 @@ pub(crate) enum Event<'a> {
     },
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct Menu {
     /// Empty for yes and no.
     pub entries: Vec<Entry>,
     pub cancellable: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub(crate) struct Entry {
     pub label: Message,
     pub hover: Option<Message>,
@@ -62,7 +62,7 @@ pub(crate) struct Entry {
     pub value: Option<u16>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Choice {
     /// Counted from 0, headings included. Yes is 0 and no is 1.
     Entry(usize),
@@ -71,7 +71,7 @@ pub(crate) enum Choice {
 }
 
 /// An outcome that the script now depends on, and that only the game could compute.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Question {
     pub command: Symbol,
     pub place: Place,
@@ -79,6 +79,48 @@ pub(crate) struct Question {
     /// of two messages to show.
     pub variable: Option<VarId>,
     pub is_boolean: bool,
+    /// Which of the command's results it is, counted from 0, and how many the command has.
+    pub position: u8,
+    pub results: u8,
+}
+
+impl Question {
+    pub(super) fn new(instruction: &Instruction, place: Place, variable: Option<VarId>, is_boolean: bool) -> Question {
+        let results = || instruction.operands().filter(|(operand, _)| operand.kind.is_written());
+        let position = results().position(|(_, value)| variable.is_some_and(|id| value == u32::from(id.0)));
+        let (position, results) = position.map_or((0, 1), |position| (position as u8, results().count() as u8));
+        Question { command: instruction.command.name, place, variable, is_boolean, position, results }
+    }
+}
+
+/// A part of the game's state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Subject {
+    Flag(FlagId),
+    Variable(VarId),
+    Item(u16),
+    Money,
+    Badges,
+    Party,
+    /// Something that is on or off and has no flag, such as having the Pokédex.
+    Switch(Symbol),
+    /// Whether an object is on the map. One that has a hide flag counts as that flag.
+    Object(ObjectId),
+    /// Which map the player is on, where a script decides it.
+    Warp,
+    /// The same, where a lost battle does.
+    BlackOut,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    /// Of an amount: what follows is the same for every amount from this one up.
+    ReadUpTo(u32),
+    /// The old value is lost.
+    Write,
+    /// The new value depends on the old one, and nothing else does.
+    Adjust,
 }
 
 /// A method that returns None has no answer, and stops the run.
@@ -97,6 +139,8 @@ pub(crate) trait Host {
 
     /// An instruction has written a variable. None is a result that nobody has needed yet.
     fn wrote(&mut self, _: Place, _: VarId, _value: Option<u16>) {}
+
+    fn touch(&mut self, _: Access, _: Subject) {}
 
     fn choose(&mut self, _: Place, _: &Menu) -> Option<Choice> {
         None

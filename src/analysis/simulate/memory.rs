@@ -5,17 +5,16 @@ use std::collections::BTreeMap;
 use super::{Host, Question, Stop};
 use crate::base::game::{FlagId, TrainerId, VarId, Variables};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Cell {
     Known(u16),
-    /// The result with this number, which nobody has needed yet. Copies share the number.
-    Open(usize),
+    /// A result that nobody has needed yet. The number tells apart those of one instruction, and copies share it.
+    Open(Question, u16),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Memory {
-    variables: BTreeMap<VarId, Cell>,
-    results: Vec<(Question, Option<u16>)>,
+    pub variables: BTreeMap<VarId, Cell>,
     /// Each with the trainer by whom the script named it, if it did.
     pub flags: BTreeMap<FlagId, (bool, Option<TrainerId>)>,
 }
@@ -33,49 +32,47 @@ pub(super) fn variable(ranges: &Variables, number: u32) -> Result<VarId, Stop> {
     ranges.get(number.into()).ok_or(Stop::NotAVariable(number))
 }
 
+impl Cell {
+    pub fn known(self) -> Option<u16> {
+        if let Cell::Known(value) = self { Some(value) } else { None }
+    }
+}
+
 impl Memory {
     pub fn cell(&self, id: VarId, host: &mut dyn Host) -> Cell {
-        match self.variables.get(&id) {
-            Some(&Cell::Open(result)) => self.results[result].1.map_or(Cell::Open(result), Cell::Known),
-            Some(&known) => known,
-            None => Cell::Known(host.variable(id)),
-        }
+        self.variables.get(&id).copied().unwrap_or_else(|| Cell::Known(host.variable(id)))
     }
 
     pub fn read(&mut self, id: VarId, host: &mut dyn Host) -> Result<u16, Stop> {
         match self.cell(id, host) {
             Cell::Known(value) => Ok(value),
-            Cell::Open(result) => {
-                let (question, answer) = &mut self.results[result];
-                Ok(*answer.insert(host.answer(*question).ok_or(Stop::Unanswered(*question))?))
+            open @ Cell::Open(question, _) => {
+                let value = host.answer(question).ok_or(Stop::Unanswered(question))?;
+                self.variables.values_mut().filter(|cell| **cell == open).for_each(|cell| *cell = Cell::Known(value));
+                Ok(value)
             }
         }
     }
 
     /// None for a variable that has not been written, or whose result is still open.
     pub fn written(&self, id: VarId) -> Option<u16> {
-        match *self.variables.get(&id)? {
-            Cell::Known(value) => Some(value),
-            Cell::Open(result) => self.results[result].1,
-        }
+        self.variables.get(&id)?.known()
     }
 
     pub fn write(&mut self, id: VarId, cell: Cell) {
         self.variables.insert(id, cell);
     }
 
-    pub fn leave_open(&mut self, id: VarId, question: Question) {
-        self.write(id, Cell::Open(self.results.len()));
-        self.results.push((question, None));
+    /// For a new result. It gets the lowest free number, so that equal plays leave equal memories.
+    pub fn open_cell(&self, question: Question) -> Cell {
+        let is_free =
+            |cell: &Cell| !self.variables.iter().any(|(id, old)| old == cell && Some(*id) != question.variable);
+        (0..=u16::MAX).map(|number| Cell::Open(question, number)).find(is_free).expect("there are fewer variables")
     }
 
     pub fn changes(&self) -> Changes {
-        let value = |cell: &Cell| match *cell {
-            Cell::Known(value) => Some(value),
-            Cell::Open(result) => self.results[result].1,
-        };
         Changes {
-            variables: self.variables.iter().map(|(id, cell)| (*id, value(cell))).collect(),
+            variables: self.variables.iter().map(|(id, cell)| (*id, cell.known())).collect(),
             flags: (self.flags.iter())
                 .filter_map(|(flag, (is_set, trainer))| trainer.is_none().then_some((*flag, *is_set)))
                 .collect(),

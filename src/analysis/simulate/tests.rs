@@ -52,7 +52,7 @@ fn plays_every_real_script() {
                     match Machine::new(&commands, &mut monkey, 10_000).run(&file, slot) {
                         Ok(_) => ended += 1,
                         // Some loops wait for an answer that the monkey did not give.
-                        Err(Halt { stop: Stop::StepLimit, .. }) => looped += 1,
+                        Err(Halt { stop: Stop::StepLimit(_), .. }) => looped += 1,
                         Err(halt) => panic!("{script}, slot {slot}: {halt:?}"),
                     }
                 }

@@ -526,6 +526,18 @@ codes! {
         "The script needs a result that only the game knows. Give it with --set.";
     UnusedChoice = "unused-choice", Warning,
         "The script ended before this answer was needed. Remove it, or check the path that was taken.";
+    DeadEnd = "dead-end", Error,
+        "A search found that its goal cannot be reached, or a play after which it no longer can. Mend the script, or add a 'wall' if no player can take those steps.";
+    EndlessGift = "endless-gift", Warning,
+        "A search found a gift that the player can take again and again. Set a saved flag when it is given, and test that flag first.";
+    FailedExpectation = "failed-expectation", Error,
+        "The condition of a test's 'expect' does not hold. The notes give the values, and the last of the play.";
+    ImpossibleStep = "impossible-step", Error,
+        "A test takes a step that the player cannot take at that moment, such as talking to someone who is not there.";
+    InvalidTest = "invalid-test", Error,
+        "A test or one of its steps is not written as it has to be, or stands in the wrong file.";
+    UnfinishedSearch = "unfinished-search", Error,
+        "A search met more states than its limit, so it proves nothing. List fewer maps, add walls, or raise --states.";
 
     // Converting and decompiling.
     CannotDecompile = "cannot-decompile", Error,

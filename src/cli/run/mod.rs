@@ -5,16 +5,18 @@ mod halt;
 mod names;
 mod player;
 mod transcript;
+mod world;
 
 use std::path::PathBuf;
 
 use super::{Context, Stop};
 use crate::analysis::decode::Table;
 use crate::analysis::simulate::Machine;
+use crate::analysis::simulate::world::Scenery;
 use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::game::Slot;
 use crate::formats::bytecode::InitScript;
-use crate::workspace::model::{Library, Loaded, View, Workspace};
+use crate::workspace::model::{Library, Loaded, Stage, View, Workspace};
 use given::Given;
 use names::Names;
 use player::Player;
@@ -32,6 +34,12 @@ pub(super) struct Arguments {
     /// The answer to the next menu: an entry's number from 0 or its text, yes, no, or b to cancel
     #[arg(long = "choose", value_name = "N")]
     choices: Vec<String>,
+    /// Play with a new game's Bag, money, badges and party, as a test does, in place of asking about them
+    #[arg(long)]
+    world: bool,
+    /// As --world, with this item in the Bag or this species in the party
+    #[arg(long = "give", value_name = "NAME[=COUNT]")]
+    gifts: Vec<String>,
     /// Stop after this many commands
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u64).range(1..=10_000_000))]
     steps: u64,
@@ -60,12 +68,21 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let names = Names::of(library.main(), commands, &*host, disk);
     let given = Given::parse(&arguments.settings, &arguments.choices, &names).map_err(|error| context.usage(error))?;
 
+    let stage = (arguments.world || !arguments.gifts.is_empty()).then(|| Stage::new(&view, commands));
+    let stage = stage.transpose().map_err(|error| fail(&[error]))?;
+    let before = stage.as_ref().map(|stage| world::belongings(&arguments.gifts, stage, &names));
+    let before = before.transpose().map_err(|error| context.usage(error))?;
+    let mut belongings = before.clone().unwrap_or_default();
+
     let file = library.main().file.clone();
     let mut player = Player::new(library, &names, given, console);
     let mut machine = Machine::new(commands, &mut player, arguments.steps);
+    if let Some(stage) = &stage {
+        machine.model(stage.rules(), stage, &mut belongings);
+    }
     let outcome = machine.run(&file, slot);
     let changes = machine.changes();
-    player.finish(outcome, &changes, arguments.steps);
+    player.finish(outcome, &changes, before.map(|before| world::Summary::new(&before, &belongings, &names)));
     Ok(())
 }
 

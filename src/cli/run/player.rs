@@ -6,11 +6,13 @@ use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
 use super::given::{self, Given};
-use super::halt;
 use super::names::Names;
-use super::transcript::{self, Buffers, Locals, Summary};
+use super::transcript::{self, Locals, Summary};
+use super::{halt, world};
 use crate::analysis::decompile::Class;
-use crate::analysis::simulate::{Changes, Choice, Event, Halt, Host, Menu, Message, Place, Question, ScriptFile};
+use crate::analysis::simulate::{
+    Buffers, Changes, Choice, Event, Halt, Host, Menu, Message, Place, Question, ScriptFile,
+};
 use crate::base::diagnostic::{Code, Diagnostic, Level, counted};
 use crate::base::game::{FlagId, ScriptId, Slot, TrainerId, VarId};
 use crate::cli::console::{Console, Format};
@@ -35,10 +37,10 @@ impl<'a> Player<'a> {
         Player { library, names, given, console, buffers, locals, complaints, bad_choice: None }
     }
 
-    pub fn finish(mut self, outcome: Result<Place, Halt>, changes: &Changes, steps: u64) {
+    pub fn finish(mut self, outcome: Result<Place, Halt>, changes: &Changes, world: Option<world::Summary>) {
         let place = outcome.unwrap_or_else(|halt| halt.place);
         if let Err(Halt { stop, .. }) = outcome {
-            let error = self.bad_choice.take().unwrap_or_else(|| halt::explain(stop, steps, &self.library, self.names));
+            let error = self.bad_choice.take().unwrap_or_else(|| halt::explain(stop, &self.library, self.names));
             self.library.report(error, place);
         } else if let Some(first) = self.given.choices.front() {
             let message = format!("The script ended with {} unused", counted(self.given.choices.len(), "choice"));
@@ -49,7 +51,12 @@ impl<'a> Player<'a> {
         let mut summary = Summary::new(changes, &self.locals, &self.given, self.names, self.console.is_verbose);
         let (file, line) = self.position(place);
         let position = line.map_or_else(|| format!("{file}, offset {}", place.offset), |line| format!("{file}:{line}"));
-        let text = format!("\n{} at {position}\n{}", if outcome.is_ok() { "Ended" } else { "Stopped" }, summary.text());
+        let mut text =
+            format!("\n{} at {position}\n{}", if outcome.is_ok() { "Ended" } else { "Stopped" }, summary.text());
+        if let Some(world) = world {
+            text += &world.text;
+            summary.json.insert("world".into(), world.json);
+        }
         summary.json.insert("success".into(), (!self.console.has_errors()).into());
         self.tell("summary", place, &text, summary.json.into());
     }
@@ -140,7 +147,7 @@ impl Host for Player<'_> {
                 self.tell("message", place, &lines, json!({"bank": bank, "id": message.id, "text": text}));
             }
             Event::Command { instruction, values } => {
-                self.buffers.note(instruction, values, self.names);
+                self.buffers.note(instruction, values, |item| self.names.spell(Class::Item, item));
                 if !self.console.is_quiet {
                     let (name, arguments) =
                         transcript::command(instruction, values, self.library.script(place), self.names);

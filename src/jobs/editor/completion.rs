@@ -7,10 +7,13 @@ use super::document::FileKind;
 use super::libraries::{items_of, with_imports};
 use super::outline::{ItemKind, items};
 use super::scope::Scope;
+use super::steps::{self, Wanted};
 use super::tokens::Token;
 use super::{Document, snippets};
 use crate::base::source::{Span, Symbol};
 use crate::languages::commands::{Context, Kind, Operand, ValueKind};
+use crate::languages::rotom::STEPS;
+use crate::languages::rotom::syntax::OBSERVATIONS;
 
 /// A longer list is cut, and the editor asks again as the word grows.
 const MOST_COMPLETIONS: usize = 600;
@@ -91,7 +94,9 @@ pub(crate) fn complete(document: &Document<'_>, offset: usize) -> Completions {
             })
         }
         (_, Place::Nothing | Place::Text) => Vec::new(),
-        (_, place) => Search::new(document, &tokens, typed).map(|search| search.in_code(place)).unwrap_or_default(),
+        (_, place) => Search::new(document, &tokens, typed)
+            .map(|search| search.in_code(place, cursor.word.start))
+            .unwrap_or_default(),
     };
     let is_expected = match cursor.place {
         Place::Argument(call) if document.is_code() && typed.is_empty() => {
@@ -134,9 +139,15 @@ impl<'a> Search<'a> {
         Some(Search { document, tokens, scope: Scope::of(document, tokens)?, typed, found: Vec::new() })
     }
 
-    fn in_code(mut self, place: Place<'_>) -> Vec<Completion> {
+    fn in_code(mut self, place: Place<'_>, offset: usize) -> Vec<Completion> {
         let (is_rotom, mut snippets) = (self.document.is_rotom(), Vec::new());
+        let is_test = self.document.project().is_test_file(self.document.source.path);
+        let before = &self.tokens[..self.tokens.partition_point(|token| token.start < offset)];
         match place {
+            Place::Argument(call) if let Some((words, wanted)) = steps::argument(call, before).filter(|_| is_test) => {
+                self.add(words.split_whitespace().map(Symbol::new), CompletionKind::Keyword, Rank::Own);
+                self.step_argument(wanted, before);
+            }
             Place::Statement { is_movement, previous } => {
                 let movements: FxHashSet<_> = self.scope.commands.names(Context::Action).map(Symbol::folded).collect();
                 let goes_on_moving = |name: &str| {
@@ -145,7 +156,10 @@ impl<'a> Search<'a> {
                 // Nothing tells a label of code from one of movements in assembly, until its first line.
                 let moves = if is_rotom { Some(is_movement) } else { previous.map(goes_on_moving) };
                 self.commands(moves, &movements);
-                if moves != Some(true) && self.document.family().is_field() {
+                if is_test {
+                    let words = STEPS.iter().map(|(word, _)| *word).chain(["test", "endtest", "until", "unless"]);
+                    self.add(words.map(Symbol::new), CompletionKind::Keyword, Rank::Own);
+                } else if moves != Some(true) && self.document.family().is_field() {
                     snippets = snippets::all(self.document, &self.scope);
                 }
                 if is_rotom && !is_movement {
@@ -168,6 +182,34 @@ impl<'a> Search<'a> {
             }
         }
         self.finish(snippets)
+    }
+
+    fn step_argument(&mut self, wanted: Wanted, before: &[Token<'_>]) {
+        let commands = self.scope.commands.clone();
+        match wanted {
+            Wanted::Constants(kinds) => {
+                kinds.iter().for_each(|kind| self.constants(Some(*kind), false));
+                self.items(&[ItemKind::Constant, ItemKind::Variable], Rank::Possible);
+            }
+            // A script may have taken the player back to a map that was named earlier.
+            Wanted::Objects => {
+                for (age, names) in steps::objects(self.document, before).into_iter().enumerate() {
+                    self.add(
+                        names.into_iter(),
+                        CompletionKind::Constant,
+                        if age == 0 { Rank::Own } else { Rank::Possible },
+                    );
+                }
+            }
+            Wanted::Commands => self.add(commands.names(Context::Code), CompletionKind::Command, Rank::Fitting),
+            Wanted::Condition => {
+                self.add(OBSERVATIONS.into_iter().map(Symbol::new), CompletionKind::Keyword, Rank::Own);
+                self.keywords("and or not true false");
+                self.operand(None);
+                self.add(commands.names(Context::Code), CompletionKind::Command, Rank::Possible);
+            }
+            Wanted::Nothing => {}
+        }
     }
 
     fn operand(&mut self, operand: Option<Operand>) {

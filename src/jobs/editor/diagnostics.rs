@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::base::diagnostic::Report;
 use crate::base::source::{FilePath, Files};
 use crate::jobs::check::{Request, Scope, check};
+use crate::jobs::test;
 use crate::languages::rotom::syntax::parse_lossless;
 use crate::workspace::build::{Detail, compile_files};
 use crate::workspace::model::{Compilation, View};
@@ -23,6 +24,7 @@ pub(crate) fn diagnostics(compilation: &Compilation<'_>, open: &[FilePath]) -> V
                 reports
                     .extend(compile_files(disk, &[path], Detail::Bytes).reports.into_iter().filter(Report::is_error));
             }
+            None if project.is_test_file(path) => reports.extend(test::check_file(compilation.view, path)),
             None if Language::of(path) == Some(Language::Rotom) => {
                 let errors = disk.text(path).map(|source| parse_lossless(&source).errors).unwrap_or_default();
                 reports.extend(Report::all(&errors, disk));

@@ -29,7 +29,9 @@ pub(super) fn with_imports(source: Arc<Source>, document: &Document<'_>) -> Vec<
                 STANDARD_LIBRARY => project.commands(disk).ok().map(|commands| {
                     Arc::new(Source { path: STANDARD_LIBRARY.into(), text: standard_library(commands.game()).into() })
                 }),
-                name => assembler.find_text(name, importer.path).ok(),
+                name => assembler.find_text(name, importer.path).ok().or_else(|| {
+                    assembler.find_text(name, project.tested_folder(document.source.path)?.join("script")).ok()
+                }),
             };
             sources.extend(library.filter(|new| sources.iter().all(|known| known.path != new.path)));
         }

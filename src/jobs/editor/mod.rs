@@ -15,6 +15,7 @@ mod rename;
 mod scope;
 mod signature;
 mod snippets;
+mod steps;
 mod tokens;
 
 pub(crate) use actions::{can_convert, fixes};

@@ -54,7 +54,7 @@ pub(crate) fn find(words: &str, compilation: &Compilation<'_>) -> Result<Vec<Fou
 }
 
 /// The text in lower case, with no accents, plain quotes, and one space for each run of spaces and breaks.
-fn as_read(text: &str, keeps_codes: bool) -> String {
+pub(crate) fn as_read(text: &str, keeps_codes: bool) -> String {
     let (mut read, mut letters) = (String::with_capacity(text.len()), text.chars());
     let mut push = |letter: char| match letter {
         _ if letter.is_whitespace() => read.extend((!read.is_empty() && !read.ends_with(' ')).then_some(' ')),

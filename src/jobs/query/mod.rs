@@ -9,7 +9,7 @@ mod refs;
 mod shown;
 
 pub(crate) use describe::{Description, describe, describe_code};
-pub(crate) use find::find;
+pub(crate) use find::{as_read, find};
 pub(crate) use free::{Free, free};
 pub(crate) use location::Location;
 pub(crate) use refs::{References, Verb, refs};

@@ -68,6 +68,7 @@ pub(crate) struct Commands {
     table: Table,
     movements: BTreeMap<MovementId, Symbol>,
     roles: BTreeMap<Role, Opcode>,
+    renumbering: retail::Renumbering,
     /// For a role that is unbound because its macro has a mistake: that mistake.
     broken_roles: BTreeMap<Role, Diagnostic>,
     /// By name in lower case.
@@ -118,6 +119,7 @@ impl Commands {
             table,
             movements,
             roles: BTreeMap::new(),
+            renumbering: BTreeMap::new(),
             broken_roles: BTreeMap::new(),
             macros: Names::default(),
             database: Database::default(),
@@ -134,6 +136,7 @@ impl Commands {
         if let Some(file) = file {
             commands.database = file.resolve(&commands, &renumbering);
         }
+        commands.renumbering = renumbering;
         commands.built_in = built_in::names(&commands);
         Ok(commands)
     }
@@ -157,6 +160,11 @@ impl Commands {
 
     pub fn command(&self, opcode: Opcode) -> Option<&Command> {
         self.table.get(&opcode)
+    }
+
+    /// The command that has this opcode in the retail game, unless its operands have changed.
+    pub fn retail(&self, opcode: Opcode) -> Option<&Command> {
+        self.command(*self.renumbering.get(&opcode)?).filter(|command| command.is_known)
     }
 
     /// By the name that [`Command::name`] gives, or a built-in one, in any case.

@@ -141,6 +141,7 @@ fn flat_statement(kind: &StatementKind) -> Encoded<Vec<Record>> {
         | StatementKind::Assign { .. }
         | StatementKind::For(_)
         | StatementKind::Proc(_)
+        | StatementKind::Test { .. }
         | StatementKind::MenuBlock(_)
         | StatementKind::Conditional(_) => as_source(kind),
         StatementKind::Blank

@@ -76,6 +76,11 @@ pub(crate) trait Host {
 
     /// The variables that the init scripts and events of the script's maps test, each as a name or a number.
     fn variables_of_maps(&self) -> Vec<String>;
+
+    /// For a file of tests: the folder of the scripts, whose libraries it can import as they do.
+    fn tested_folder(&self) -> Option<FilePath> {
+        None
+    }
 }
 
 /// A single file, compiled with nothing but a command database.

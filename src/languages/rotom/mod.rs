@@ -16,6 +16,7 @@ mod lower;
 mod messages;
 mod reporter;
 mod resolve;
+mod steps;
 pub(crate) mod syntax;
 mod typed;
 mod warn;
@@ -37,7 +38,8 @@ use syntax::{Statement, SyntaxTree};
 pub(crate) use host::{Host, NoProject, ScriptHome, ScriptTarget, VariableUse};
 pub(crate) use init::print_init_script;
 pub(crate) use link::Object;
-pub(crate) use resolve::{Decision, Names, STANDARD_LIBRARY, VisibleNames, slots, standard_library};
+pub(crate) use resolve::{Decision, Names, STANDARD_LIBRARY, STEPS, VisibleNames, slots, standard_library};
+pub(crate) use steps::{Answer, Barrier, ObjectName, Step, StepKind, Tests};
 
 const MAX_WARNINGS: usize = 200;
 
@@ -62,6 +64,8 @@ pub(crate) struct Compiled {
     pub diagnostics: Vec<Diagnostic>,
     /// For [`Job::link`], when the file has no errors and its strings have no numbers yet.
     pub unlinked: Option<Arc<Object>>,
+    /// Empty but for a file of tests.
+    pub tests: Tests,
     /// The outcome of each `#if` that was met.
     pub decisions: Vec<Decision>,
 }
@@ -91,7 +95,7 @@ impl<'a> Job<'a> {
         if !scope.reporter.has_errors() {
             warn::unreachable_code(&file, &mut scope);
         }
-        let typed::File { layout, body, inline_actions, mut strings, generated_labels, mut locals } = file;
+        let typed::File { layout, body, inline_actions, mut strings, generated_labels, mut locals, tests } = file;
         let mut blocks = lower::lower(body, inline_actions, generated_labels, commands, &mut scope.reporter);
         if !scope.reporter.has_errors() {
             allocate::allocate(&mut blocks, &mut locals, &layout, &mut scope);
@@ -120,7 +124,14 @@ impl<'a> Job<'a> {
         let literals = object.literals.clone();
         let awaits_numbers =
             syntax.is_some() && !literals.is_empty() && host.message_id(0).is_none() && !has_errors(&diagnostics);
-        Compiled { program, literals, diagnostics, unlinked: awaits_numbers.then(|| Arc::new(object)), decisions }
+        Compiled {
+            program,
+            literals,
+            diagnostics,
+            unlinked: awaits_numbers.then(|| Arc::new(object)),
+            decisions,
+            tests,
+        }
     }
 
     /// Finishes a file that was compiled before its strings had numbers.

@@ -4,6 +4,7 @@
 
 use super::instruction::{Instruction, Variable};
 use super::messages::StringLiteral;
+use super::steps::Tests;
 use crate::base::game::Condition;
 use crate::base::source::{Span, Symbol};
 
@@ -21,6 +22,7 @@ pub(super) struct File {
     pub generated_labels: LabelMaker,
     /// A [`LocalId`](super::instruction::LocalId) is a position in this list.
     pub locals: Vec<Local>,
+    pub tests: Tests,
 }
 
 #[derive(Clone, Copy)]

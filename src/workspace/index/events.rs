@@ -4,11 +4,11 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::{Scan, Start};
-use crate::analysis::lint::{MapEvents, ObjectEvent, Placed, TriggerEvent, WarpEvent};
+use crate::analysis::lint::{MapEvents, ObjectEvent, Placed, SignEvent, TriggerEvent, WarpEvent};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::expr::Token;
 use crate::base::game::{FlagId, MapId, ObjectId, ScriptId, SpriteId};
-use crate::base::source::{FilePath, Files, ReadError, Source, Span};
+use crate::base::source::{FilePath, Files, ReadError, Source, Span, Symbol, is_identifier};
 use crate::formats::events::{Event, Events};
 use crate::formats::matrix::Tile;
 use crate::languages::asm::Assembler;
@@ -49,11 +49,13 @@ fn read(source: &Source, project: &Project, files: &dyn Files) -> Result<Scan, D
         Some(Start { script: ScriptId(id.try_into().ok()?), span })
     };
     let row_field = project.settings.maps.row_field.as_deref().unwrap_or("z");
-    let reader = Reader { source, row_field, evaluate: &|text, span| symbols.expression(text, span).ok() };
+    let trainer_scripts = &project.settings.world.trainer_scripts;
+    let reader =
+        Reader { source, row_field, trainer_scripts, evaluate: &|text, span| symbols.expression(text, span).ok() };
     let objects = events.objects.iter().enumerate();
     let resolved = MapEvents {
         path: source.path,
-        signs: events.signs.len(),
+        signs: events.signs.iter().map(|sign| reader.sign(sign)).collect(),
         objects: objects.map(|(position, object)| reader.object(object, position)).collect(),
         warps: events.warps.iter().map(|warp| reader.warp(warp)).collect(),
         triggers: events.triggers.iter().map(|trigger| reader.trigger(trigger)).collect(),
@@ -63,10 +65,13 @@ fn read(source: &Source, project: &Project, files: &dyn Files) -> Result<Scan, D
 
 /// The script of an object that only stands in for one of a neighbouring map.
 const STAND_IN: u16 = 0xFFFF;
+/// The type of a sign that is a hidden item.
+const HIDDEN_ITEM: u16 = 2;
 
 struct Reader<'a> {
     source: &'a Source,
     row_field: &'a str,
+    trainer_scripts: &'a [ScriptId],
     evaluate: &'a dyn Fn(&str, Span) -> Option<i64>,
 }
 
@@ -88,6 +93,23 @@ impl Reader<'_> {
         Some(Placed { value: Tile { x: x.value, z: z.value }, span: x.span })
     }
 
+    fn script(&self, event: &Event<'_>) -> Option<ScriptId> {
+        let number = self.number(event, &["script", "scriptId"])?.value;
+        if event.field("script").is_none_or(|field| !field.text().starts_with("TRAINER_")) {
+            return Some(ScriptId(number));
+        }
+        let is_partner = self.number(event, &["double_battle_id"]).is_some_and(|position| position.value == 2);
+        Some(ScriptId(self.trainer_scripts.get(usize::from(is_partner))?.0.checked_add(number)?.checked_sub(1)?))
+    }
+
+    fn sign(&self, event: &Event<'_>) -> SignEvent {
+        SignEvent {
+            tile: self.tile(event).map(|tile| tile.value),
+            script: self.script(event),
+            is_hidden_item: self.number(event, &["type"]).is_some_and(|kind| kind.value == HIDDEN_ITEM),
+        }
+    }
+
     fn object(&self, event: &Event<'_>, position: usize) -> ObjectEvent {
         // HeartGold's "id" is an expression. Platinum's only names the object's position.
         let id = match event.field("scriptId").map(|_| "id").or(event.field("clone_id").map(|_| "clone_id")) {
@@ -97,6 +119,8 @@ impl Reader<'_> {
         let script = ["script", "scriptId"].into_iter().find_map(|name| event.field(name));
         ObjectEvent {
             id,
+            name: event.field("id").map(|id| id.text()).filter(|id| is_identifier(id)).map(Symbol::new),
+            script: self.script(event),
             sprite: self.field(event, &["graphics_id", "spriteId"], SpriteId),
             hide_flag: self.field(event, &["hidden_flag", "eventFlag", "flag"], FlagId),
             is_stand_in: script.and_then(|script| Token::parse_number(script.text())) == Some(STAND_IN.into()),
@@ -118,6 +142,7 @@ impl Reader<'_> {
             length: self.number(event, &["length", "h"]),
             variable: self.number(event, &["var"]),
             value: self.number(event, &["value", "val"]).map(|value| value.value),
+            script: self.script(event),
         }
     }
 }

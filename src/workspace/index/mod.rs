@@ -70,6 +70,29 @@ impl Names {
     }
 }
 
+pub(crate) fn scan_file(disk: &Disk<'_>, scans: &Scans, path: FilePath) -> Arc<Scan> {
+    let project = disk.project;
+    scans.get(path, disk, |files| {
+        let text = files.text(path);
+        let is_events = project.maps.is_events_file(path);
+        let mut scan = if is_events { events::scan(path, &text, project, files) } else { Scan::default() };
+        let Some(source) = text.map_or_else(ReadError::into_text, Some) else { return scan };
+        let rule = project.derived.rule_reading(path);
+        let bank = project.banks.source_at(path);
+        scan.names = match (bank, rule, path.extension()) {
+            (Some(bank), ..) => scan::bank(&source, project.banks.parse(bank, files).ok().as_deref()),
+            (_, Some(Rule::List), _) => scan::list(&source),
+            (_, _, "json") if is_events || project.field().script_at(path).is_some() => {
+                scan::json(&source, matches!(rule, Some(Rule::ObjectIds)))
+            }
+            (_, _, "h" | "naix" | "rotom") => scan::code(&source, None),
+            (_, _, "s" | "inc") => scan::code(&source, Some(project.settings.assembler.dialect.comment())),
+            _ => Vec::new(),
+        };
+        scan
+    })
+}
+
 pub(crate) struct Index<'a> {
     disk: &'a Disk<'a>,
     members: &'a Members<'a>,
@@ -93,26 +116,7 @@ impl<'a> Index<'a> {
 
     pub fn scan(&self, path: FilePath) -> Arc<Scan> {
         self.disk.cancellation.check();
-        let project = self.disk.project;
-        self.scans.get(path, self.disk, |files| {
-            let text = files.text(path);
-            let is_events = project.maps.is_events_file(path);
-            let mut scan = if is_events { events::scan(path, &text, project, files) } else { Scan::default() };
-            let Some(source) = text.map_or_else(ReadError::into_text, Some) else { return scan };
-            let rule = project.derived.rule_reading(path);
-            let bank = project.banks.source_at(path);
-            scan.names = match (bank, rule, path.extension()) {
-                (Some(bank), ..) => scan::bank(&source, project.banks.parse(bank, files).ok().as_deref()),
-                (_, Some(Rule::List), _) => scan::list(&source),
-                (_, _, "json") if is_events || project.field().script_at(path).is_some() => {
-                    scan::json(&source, matches!(rule, Some(Rule::ObjectIds)))
-                }
-                (_, _, "h" | "naix" | "rotom") => scan::code(&source, None),
-                (_, _, "s" | "inc") => scan::code(&source, Some(project.settings.assembler.dialect.comment())),
-                _ => Vec::new(),
-            };
-            scan
-        })
+        scan_file(self.disk, self.scans, path)
     }
 
     /// Every script, bank and events file, and all that the scripts read, in order of path.

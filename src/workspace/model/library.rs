@@ -7,8 +7,8 @@ use crate::analysis::simulate::{BankRef, Message, Place, ScriptFile};
 use crate::base::diagnostic::{Diagnostic, Report};
 use crate::base::game::{ScriptId, Slot};
 use crate::base::source::{FilePath, Files, Source, Span, Symbol};
-use crate::formats::bytecode::Program;
-use crate::formats::text::Text;
+use crate::formats::bytecode::{Offset, Program};
+use crate::formats::text::{Numbered, Text};
 use crate::workspace::build::{Detail, Disk, compile_files};
 use crate::workspace::project::ScriptEntry;
 
@@ -31,6 +31,51 @@ pub(crate) struct Loaded {
     bank: Result<Symbol, Diagnostic>,
 }
 
+impl Loaded {
+    /// None after errors. `keep` gets each bank that the script's strings have joined.
+    pub(super) fn compile(
+        disk: &Disk<'_>,
+        path: FilePath,
+        number: usize,
+        bank: Option<Symbol>,
+        report: &dyn Fn(&[Report]),
+        keep: &mut dyn FnMut(Symbol, Arc<Numbered>),
+    ) -> Option<Loaded> {
+        let project = disk.project;
+        let compiled = compile_files(disk, &[path], Detail::Programs);
+        report(&compiled.reports);
+        let script = compiled.wanted().next()?;
+        let file = ScriptFile { number, bytes: script.job.bytes.clone()? };
+        for bank in compiled.members.banks.iter().flatten() {
+            if let Some(numbered) = &bank.numbered {
+                keep(bank.entry.name, numbered.clone());
+            }
+        }
+        let program = script.program.clone().unwrap_or_default();
+        let source = disk.text(path).ok().filter(|_| !program.fields.is_empty());
+        let line_starts =
+            source.iter().flat_map(|source| source.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let bank = bank.map_or_else(|| project.maps.bank_of(script.entry.name, disk), Ok);
+        // A conflict in a map table would else show only as a missing bank.
+        let unusable = disk.unusable();
+        if !unusable.is_empty() {
+            report(&Report::all(&unusable, disk));
+            return None;
+        }
+        Some(Loaded { entry: script.entry, file, program, source, line_starts, bank })
+    }
+
+    pub fn statement(&self, offset: Offset) -> Option<Span> {
+        Some(self.program.field_at(offset)?.statement)
+    }
+
+    /// None in a binary, and for code that is written in another file.
+    pub fn line(&self, offset: Offset) -> Option<usize> {
+        let own = self.statement(offset).filter(|span| span.file == self.entry.source)?;
+        Some(1 + self.line_starts.partition_point(|start| *start <= own.range().start))
+    }
+}
+
 impl<'a> Library<'a> {
     /// None after errors, which have been reported.
     pub fn open(view: &'a View<'a>, path: FilePath, report: &'a dyn Fn(&[Report])) -> Option<Library<'a>> {
@@ -47,30 +92,9 @@ impl<'a> Library<'a> {
     }
 
     fn load(&mut self, path: FilePath, bank: Option<Symbol>) -> Option<ScriptFile> {
-        let project = self.disk.project;
-        let compiled = compile_files(self.disk, &[path], Detail::Programs);
-        (self.report)(&compiled.reports);
-        let script = compiled.wanted().next()?;
-        let file = ScriptFile { number: self.scripts.len(), bytes: script.job.bytes.clone()? };
-        // These hold the literals.
-        for bank in compiled.members.banks.iter().flatten() {
-            if let Some(numbered) = &bank.numbered {
-                self.texts.put(bank.entry.name, numbered.clone());
-            }
-        }
-        let program = script.program.clone().unwrap_or_default();
-        let source = self.disk.text(path).ok().filter(|_| !program.fields.is_empty());
-        let line_starts =
-            source.iter().flat_map(|source| source.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        let bank = bank.map_or_else(|| project.maps.bank_of(script.entry.name, self.disk), Ok);
-        // A conflict in a map table would else show only as a missing bank.
-        let unusable = self.disk.unusable();
-        if !unusable.is_empty() {
-            (self.report)(&Report::all(&unusable, self.disk));
-            return None;
-        }
-        self.scripts.push(Loaded { entry: script.entry, file: file.clone(), program, source, line_starts, bank });
-        Some(file)
+        let mut keep = |name, built| self.texts.put(name, built);
+        let script = Loaded::compile(self.disk, path, self.scripts.len(), bank, self.report, &mut keep)?;
+        Some(self.scripts.push_mut(script).file.clone())
     }
 
     pub fn shared_script(&mut self, id: ScriptId) -> Option<(ScriptFile, Slot)> {
@@ -101,15 +125,13 @@ impl<'a> Library<'a> {
     }
 
     pub fn statement(&self, place: Place) -> Option<Span> {
-        Some(self.script(place).program.field_at(place.offset)?.statement)
+        self.script(place).statement(place.offset)
     }
 
     /// The file, and the line if it has lines.
     pub fn position(&self, place: Place) -> (FilePath, Option<usize>) {
         let script = self.script(place);
-        let own = self.statement(place).filter(|span| span.file == script.entry.source);
-        let line = own.map(|span| 1 + script.line_starts.partition_point(|start| *start <= span.range().start));
-        (script.entry.source, line)
+        (script.entry.source, script.line(place.offset))
     }
 
     /// Shows a problem at the statement that is running, unless it has a place of its own.

@@ -10,6 +10,7 @@ mod inline_text;
 mod library;
 mod map_data;
 mod readable;
+mod stage;
 #[cfg(test)]
 mod tests;
 mod texts;
@@ -26,6 +27,7 @@ pub(crate) use drafts::{Draft, Drafts};
 pub(crate) use inline_text::{Ids, Inlined, inline_text};
 pub(crate) use library::{Library, Loaded};
 pub(crate) use readable::{Original, Readable, with_defined};
+pub(crate) use stage::Stage;
 pub(crate) use texts::Texts;
 use usage::UsageMemory;
 pub(crate) use usage::{Gap, Usage, code_files, words_with};

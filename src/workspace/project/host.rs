@@ -138,6 +138,10 @@ impl Host for ScriptHost<'_> {
     }
 
     fn bank(&self) -> Result<BankId, Diagnostic> {
+        if self.project.is_test_file(self.script.source) {
+            let error = Diagnostic::new(Code::InvalidTest, "A test shows no text of its own");
+            return Err(error.help("to check what a script has shown, write 'expect said \"words\"'"));
+        }
         let find = || self.project.banks.id(self.project.maps.bank_of(self.script.name, self.files)?, self.files);
         self.bank.get_or_init(|| self.unless_awaited(find())).clone()
     }
@@ -191,6 +195,10 @@ impl Host for ScriptHost<'_> {
 
     fn variables_of_shared(&self, id: ScriptId) -> Option<VariableUse> {
         variables::of_shared(self.project, id, self.script, self.files)
+    }
+
+    fn tested_folder(&self) -> Option<FilePath> {
+        self.project.tested_folder(self.script.source)
     }
 
     fn variables_of_maps(&self) -> Vec<String> {

@@ -37,10 +37,13 @@ pub(crate) use config::{CONFIG_NAME, Overrides};
 pub(crate) use derive::{DerivedFiles, Rule, Underived};
 pub(crate) use find::find_project;
 pub(crate) use guidance::shifted_members;
-pub(crate) use maps::{Map, Maps, SharedRange};
+pub(crate) use maps::{Map, MapTables, Maps, SharedRange};
 pub(crate) use outputs::Outputs;
 pub(crate) use scripts::ScriptEntry;
 use settings::{FIELD, Settings};
+
+/// Where a project keeps its tests.
+pub(crate) const TESTS_FOLDER: &str = "rotom-tests";
 
 pub(crate) struct Project {
     /// Absolute. Every [`FilePath`] is relative to it.
@@ -71,6 +74,15 @@ pub(crate) struct Family {
 }
 
 impl Project {
+    /// For a file of tests: the folder of the scripts, where its imports are looked for too.
+    pub fn tested_folder(&self, path: FilePath) -> Option<FilePath> {
+        self.is_test_file(path).then(|| self.field().settings.sources.first().map_or(FilePath::root(), Pattern::folder))
+    }
+
+    pub fn is_test_file(&self, path: FilePath) -> bool {
+        Language::of(path) == Some(Language::Rotom) && path.inside(TESTS_FOLDER.into()).is_some()
+    }
+
     /// The project that the absolute path `start` is in, if there is one.
     pub fn find(start: &Path, overrides: &Overrides) -> Result<Option<Project>, Vec<Report>> {
         let config = config::find(start).map(|folder| config::load(folder, overrides)).transpose()?;

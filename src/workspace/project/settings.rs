@@ -9,9 +9,10 @@ use serde::de::IgnoredAny;
 use super::Pattern;
 use super::derive::Rule;
 use super::order::Digits;
+use crate::analysis::simulate::world::Handler;
 use crate::base::diagnostic::Lints;
-use crate::base::game::Game;
-use crate::base::source::FilePath;
+use crate::base::game::{Game, ScriptId};
+use crate::base::source::{FilePath, Symbol};
 use crate::formats::narc::IndexStyle;
 use crate::formats::text::{BankFormat, Metrics};
 use crate::languages::asm::Dialect;
@@ -34,6 +35,7 @@ pub(crate) struct Settings {
     pub text: Text,
     pub maps: Maps,
     pub story: Story,
+    pub world: World,
     pub derive: BTreeMap<String, Derive>,
     pub verify: Verify,
     pub lints: Lints,
@@ -359,6 +361,36 @@ pub(crate) struct Derive {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Verify {
     pub lists: Vec<FilePath>,
+}
+
+/// The game around the scripts, as tests play it. A string is a number, or the name of a constant.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct World {
+    /// Files of the engine whose plain `#define`s the other keys may name.
+    pub constants: Vec<FilePath>,
+    pub new_game_script: Option<ScriptId>,
+    /// The script of the first trainer, and that of its partner in a double battle.
+    pub trainer_scripts: Vec<ScriptId>,
+    /// A table of all items, or a file for each. Those that exist are read.
+    pub items: Vec<Pattern>,
+    pub hidden_items: Vec<FilePath>,
+    /// By the number of the pocket.
+    pub pocket_sizes: Vec<String>,
+    pub machine_pocket: String,
+    pub most_of_item: String,
+    pub most_of_machine: String,
+    /// The first and the last.
+    pub plates: Vec<String>,
+    pub starting_money: u32,
+    pub most_money: String,
+    /// The first three species that this file names are the starters.
+    pub starters: Option<FilePath>,
+    pub starter_variable: String,
+    /// The flag that is set while someone walks with the player.
+    pub partner: Option<Symbol>,
+    /// By a command's name, or by its opcode in the retail game.
+    pub commands: BTreeMap<String, Handler>,
 }
 
 /// How the engine itself uses flags and variables.

@@ -6,6 +6,7 @@ mod diagnostics;
 mod libraries;
 mod questions;
 mod real;
+mod tests;
 #[cfg(windows)]
 mod windows;
 

@@ -15,7 +15,7 @@ const TRIGGER_BYTES: usize = 16;
 
 pub(super) fn check_size(world: &World<'_>, events: &MapEvents) -> Option<Diagnostic> {
     let bytes = COUNTS_BYTES
-        + SIGN_BYTES * events.signs
+        + SIGN_BYTES * events.signs.len()
         + OBJECT_BYTES * events.objects.len()
         + WARP_BYTES * events.warps.len()
         + TRIGGER_BYTES * events.triggers.len();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::game::{FlagId, MapId, ObjectId, SpriteId};
+use crate::base::game::{FlagId, MapId, ObjectId, ScriptId, SpriteId};
 use crate::base::source::{FilePath, Span, Symbol};
 use crate::formats::matrix::{Matrix, Tile};
 
@@ -17,15 +17,24 @@ pub(crate) struct Placed<T> {
 #[derive(Debug)]
 pub(crate) struct MapEvents {
     pub path: FilePath,
-    pub signs: usize,
+    pub signs: Vec<SignEvent>,
     pub objects: Vec<ObjectEvent>,
     pub warps: Vec<WarpEvent>,
     pub triggers: Vec<TriggerEvent>,
 }
 
 #[derive(Debug)]
+pub(crate) struct SignEvent {
+    pub tile: Option<Tile>,
+    pub script: Option<ScriptId>,
+    pub is_hidden_item: bool,
+}
+
+#[derive(Debug)]
 pub(crate) struct ObjectEvent {
     pub id: Option<ObjectId>,
+    pub name: Option<Symbol>,
+    pub script: Option<ScriptId>,
     pub sprite: Option<Placed<SpriteId>>,
     pub hide_flag: Option<Placed<FlagId>>,
     /// It only shows an object of a neighbouring map from afar, and scripts cannot name it.
@@ -48,6 +57,7 @@ pub(crate) struct TriggerEvent {
     pub length: Option<Placed<u16>>,
     pub variable: Option<Placed<u16>>,
     pub value: Option<u16>,
+    pub script: Option<ScriptId>,
 }
 
 pub(crate) struct MapData {

@@ -9,7 +9,7 @@ mod warps;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-pub(crate) use input::{MapData, MapEvents, ObjectEvent, Placed, SpecialIds, TriggerEvent, WarpEvent};
+pub(crate) use input::{MapData, MapEvents, ObjectEvent, Placed, SignEvent, SpecialIds, TriggerEvent, WarpEvent};
 
 use super::decoded::Decoded;
 use super::findings::{Finding, Findings};

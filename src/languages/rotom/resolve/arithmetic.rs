@@ -3,7 +3,7 @@
 use super::condition::{self, Term};
 use super::evaluate::{evaluate, value_of};
 use super::scope::Scope;
-use super::{Resolver, call, procs, slips};
+use super::{Resolver, call, procs, slips, steps};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::VarId;
 use crate::languages::commands::{Context, Role};
@@ -39,6 +39,8 @@ pub(super) enum Callable {
     Proc,
     Command,
     Confirm,
+    /// A condition that only a test has, such as `said`.
+    Observation,
 }
 
 /// None for a function-like define, for `value`, and for a name that means nothing.
@@ -46,6 +48,8 @@ pub(super) fn callable(resolver: &mut Resolver, call: &Call) -> Option<Callable>
     let name = call.name.symbol;
     if resolver.procs.contains(name) {
         Some(Callable::Proc)
+    } else if steps::is_observation(resolver, call) {
+        Some(Callable::Observation)
     } else if call::find_callee(resolver.scope, name, Context::Code).is_some() {
         Some(Callable::Command)
     } else {
@@ -158,7 +162,7 @@ pub(super) fn as_number(resolver: &mut Resolver, computed: Computed<Constant>, e
 fn unknown(resolver: &mut Resolver, expr: &Expr) -> Checked<Computed> {
     use BinaryOp::{Add, Multiply, Subtract};
     let callee = if let ExprKind::Call(call) = &expr.kind { callable(resolver, call) } else { None };
-    if slips::is_test(expr) || callee == Some(Callable::Confirm) {
+    if slips::is_test(expr) || matches!(callee, Some(Callable::Confirm | Callable::Observation)) {
         let test = condition::test(resolver, expr);
         return truth(resolver, test);
     }

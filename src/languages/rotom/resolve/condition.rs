@@ -5,7 +5,7 @@ use super::arithmetic::{self, Callable, Computed};
 use super::call;
 use super::evaluate::evaluate;
 use super::scope::Scope;
-use super::{Resolver, slips, text};
+use super::{Resolver, slips, steps, text};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::effect::{Effect, Outcome};
 use crate::base::game::{Condition, VarId};
@@ -84,6 +84,9 @@ fn part_after_code(resolver: &mut Resolver, expr: &Expr, preceding: Preceding, n
         },
         ExprKind::Call(call) if arithmetic::callable(resolver, call) == Some(Callable::Confirm) => {
             text::confirm(resolver, call).unwrap_or(Test::Known(true))
+        }
+        ExprKind::Call(call) if arithmetic::callable(resolver, call) == Some(Callable::Observation) => {
+            steps::observation(resolver, call).unwrap_or(Test::Known(true))
         }
         ExprKind::Binary(operator @ (BinaryOp::And | BinaryOp::Or), left, right) => {
             let first = part(resolver, left, None, None);

@@ -77,7 +77,9 @@ fn read(resolver: &mut Resolver, name: &str) -> Checked<Option<(FilePath, Block)
         let parse = || (here.file, syntax::parse_detached(text).expect("the standard library is valid"));
         return Ok((!std::mem::replace(&mut libraries.has_standard, true)).then(parse));
     }
-    let source = scope.reporter.check(scope.assembler.find_text(name, here.file), here)?;
+    let as_script = || scope.assembler.find_text(name, scope.host.tested_folder()?.join("script")).ok();
+    let found = scope.assembler.find_text(name, here.file).or_else(|error| as_script().ok_or(error));
+    let source = scope.reporter.check(found, here)?;
     let files: Vec<_> = [scope.path].into_iter().chain(libraries.reading.iter().copied()).collect();
     if let Some(start) = files.iter().position(|file| *file == source.path) {
         let circle: Vec<_> = files[start..].iter().map(|file| file.name()).collect();

@@ -21,6 +21,7 @@ mod menu_plan;
 mod procs;
 mod scope;
 mod slips;
+mod steps;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -30,6 +31,7 @@ mod visible;
 
 use super::instruction::{Constant, Instruction, LocalId, Op, Operand, Origin};
 use super::reporter::Checked;
+use super::steps::Tests;
 use super::syntax::{self, At, Call, DataSize, Declaration, Expr, ExprKind, Name, Pragma, Slots};
 use super::typed::{Action, Branch, File, Label, Local, Statement, StatementKind, Test};
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -43,6 +45,7 @@ pub(super) use evaluate::evaluate;
 pub(super) use labels::script_of_other_map;
 pub(crate) use library::{STANDARD_LIBRARY, standard_library};
 pub(super) use scope::{Directive, Finished, Scope};
+pub(crate) use steps::STEPS;
 pub(crate) use table::slots;
 pub(crate) use visible::VisibleNames;
 
@@ -51,6 +54,7 @@ const MAX_INSTRUCTIONS: usize = 2_000_000;
 pub(super) fn resolve(statements: &[syntax::Statement], scope: &mut Scope) -> File {
     labels::collect(scope, statements);
     let mut resolver = Resolver {
+        tests: scope.host.tested_folder().map(|_| Tests::default()),
         scope,
         file: File::default(),
         out: Vec::with_capacity(statements.len()),
@@ -63,7 +67,9 @@ pub(super) fn resolve(statements: &[syntax::Statement], scope: &mut Scope) -> Fi
         instructions: 0,
     };
     procs::declare_all(&mut resolver, statements);
-    resolver.statements(statements);
+    if resolver.tests.is_none() || steps::check_file(&mut resolver, statements) {
+        resolver.statements(statements);
+    }
     let body = std::mem::take(&mut resolver.out);
     resolver.file.layout.slots = table::entries(&resolver.headers, &mut resolver.scope.reporter);
     if let (Some((_, pragma)), Some(script)) = (&resolver.file.layout.table, resolver.file.layout.slots.first()) {
@@ -72,7 +78,7 @@ pub(super) fn resolve(statements: &[syntax::Statement], scope: &mut Scope) -> Fi
             .help(format!("write '{}:', and give it a slot in that table", script.name));
         resolver.scope.reporter.report(error.at(script.span));
     }
-    File { body, ..resolver.file }
+    File { body, tests: resolver.tests.unwrap_or_default(), ..resolver.file }
 }
 
 struct Resolver<'s, 'a> {
@@ -87,6 +93,8 @@ struct Resolver<'s, 'a> {
     libraries: library::Libraries,
     /// How many blocks and operators are around this place, through every call of a proc. 0 at the top of a file.
     nesting: usize,
+    /// None in any file but one of tests.
+    tests: Option<Tests>,
     is_in_loop: bool,
     next_action_is_unaligned: bool,
     instructions: usize,
@@ -189,6 +197,7 @@ impl Resolver<'_, '_> {
             Written::Assign { target, operator, value } => _ = assign::assign(self, target, *operator, value),
             Written::For(each) => return assign::counted_loop(self, each),
             Written::Proc(_) => {}
+            Written::Test { name, body } => _ = steps::test(self, name, body),
             Written::MenuBlock(block) => return Some(menu::block(self, block)),
             Written::Conditional(branches) => {
                 let taken = conditional::taken(self.scope, branches);
@@ -196,6 +205,7 @@ impl Resolver<'_, '_> {
                 self.statements(taken);
             }
             Written::Command(call) if procs::takes(self, call) => _ = procs::statement(self, call),
+            Written::Command(call) if steps::takes(self, call) => _ = steps::statement(self, call),
             Written::Action { name, body } => {
                 let is_aligned = !std::mem::take(&mut self.next_action_is_unaligned);
                 let label = labels::place(self.scope, *name, false);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::arithmetic::{self, Computed};
 use super::bindings::{Binding, Bound, StoredAction};
-use super::{Resolver, call, labels, text};
+use super::{Resolver, call, labels, steps, text};
 use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::source::{Span, Symbol};
 use crate::formats::bytecode::NameKind;
@@ -218,6 +218,9 @@ fn private_labels(resolver: &mut Resolver, proc: &Proc) -> Checked<FxHashMap<Sym
 
 /// What a parameter stands for in one call.
 fn pass(resolver: &mut Resolver, proc: &Proc, parameter: Name, expr: &Expr) -> Checked<Bound> {
+    if let Some(bound) = steps::passed(resolver, expr) {
+        return Ok(bound);
+    }
     if let Some(string) = text::string(resolver, expr) {
         return Ok(Bound::String(Rc::new(text::with_values_kept(resolver, string?)?)));
     }

@@ -41,7 +41,7 @@ const STATEMENTS: [(&[&str], &str); 12] = [
     ),
     (&["const", "let", "var", "local"], "write 'const NAME = VALUE', or 'var NAME = VALUE' for one that changes"),
     (&["function", "func", "fn", "def", "proc"], "write 'proc Name(a, b):', and end it with 'endproc'"),
-    (&["endproc", "endfor", "endmenu"], "remove it, or add the line that it closes"),
+    (&["endproc", "endfor", "endmenu", "endtest"], "remove it, or add the line that it closes"),
     (&["import", "require", "use"], "write 'import \"path.rotom\"'"),
     (&["confirm"], "write 'if Confirm(\"Question?\") then'"),
     (&["movement"], "start movements with 'action Name:', and end them with 'EndMovement'"),

@@ -148,13 +148,17 @@ impl<'t> Deriver<'t> {
                 let body = self.block(node.children().last().expect(CHECKED));
                 StatementKind::Proc(Box::new(Proc { name, parameters, body }))
             }
+            NodeKind::Test => StatementKind::Test {
+                name: self.quoted(next(children).first_token()),
+                body: self.block(next(children)),
+            },
             NodeKind::MenuBlock => StatementKind::MenuBlock(Box::new(self.menu_block(node))),
             NodeKind::Conditional => StatementKind::Conditional(children.map(|branch| self.branch(branch)).collect()),
             _ => return None,
         };
         let span = match node.kind() {
             NodeKind::Action | NodeKind::If | NodeKind::While | NodeKind::Match => node.header(),
-            NodeKind::For | NodeKind::Proc | NodeKind::MenuBlock => node.header(),
+            NodeKind::For | NodeKind::Proc | NodeKind::Test | NodeKind::MenuBlock => node.header(),
             NodeKind::Menu | NodeKind::Conditional => self.source.span(node.first_token().range()),
             _ => node.span(),
         };

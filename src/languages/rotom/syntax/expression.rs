@@ -153,6 +153,10 @@ impl Parser<'_> {
                     parser.name("write 'Module::Label'")
                 })?;
             }
+            (TokenKind::Name, _) if self.at_observation() => self.node(NodeKind::Call, |parser| {
+                parser.leaf(NodeKind::Name);
+                parser.primary()
+            })?,
             (TokenKind::Name, TokenKind::Open) => self.node(NodeKind::Call, |parser| {
                 parser.leaf(NodeKind::Name);
                 parser.arguments()

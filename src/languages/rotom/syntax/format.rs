@@ -111,7 +111,7 @@ impl Formatter<'_> {
             NodeKind::Declaration if !is_one_of(0, &["var"]) => None,
             NodeKind::Pragma => Some(is_one_of(1, &["u8", "u16", "u32"]).into()),
             NodeKind::Directive | NodeKind::Conditional | NodeKind::Import => Some(0),
-            NodeKind::Script | NodeKind::Label | NodeKind::Action | NodeKind::Proc => Some(0),
+            NodeKind::Script | NodeKind::Label | NodeKind::Action | NodeKind::Proc | NodeKind::Test => Some(0),
             _ => Some(1),
         }
     }

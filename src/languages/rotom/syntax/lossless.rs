@@ -51,6 +51,8 @@ pub(crate) enum NodeKind {
     For,
     /// The name, the parameters and a block.
     Proc,
+    /// The name, which is a string, and a block.
+    Test,
     /// The prompt if there is one, a block of what precedes the first case, and the cases.
     MenuBlock,
     /// From `#if` to `#endif`: the branches.
@@ -82,7 +84,7 @@ pub(crate) enum NodeKind {
     Text,
     /// The names of the module and of the label.
     External,
-    /// The name and the arguments.
+    /// The name and the arguments. Some words of a test's steps take theirs with no parentheses.
     Call,
     /// A block.
     InlineAction,

@@ -17,6 +17,7 @@ mod print;
 #[cfg(test)]
 pub(crate) mod random;
 mod statement;
+mod steps;
 mod strings;
 mod structure;
 #[cfg(test)]
@@ -29,5 +30,6 @@ pub(crate) use lexer::is_name;
 pub(crate) use lossless::{Node, NodeKind, SyntaxTree};
 pub(crate) use parser::{MAX_NESTING, parse, parse_detached, parse_expression, parse_lossless};
 pub(crate) use print::print;
+pub(crate) use steps::OBSERVATIONS;
 pub(crate) use strings::{LINE_WIDTH, break_long_strings, lines_of_string};
 pub(crate) use tree::*;

@@ -55,6 +55,7 @@ pub(super) enum Structure {
     InlineAction,
     For,
     Proc,
+    Test,
     Menu,
     Conditional,
 }
@@ -289,10 +290,11 @@ impl<'a> Parser<'a> {
             TokenKind::Keyword(Keyword::Script) => is_in_code(),
             TokenKind::Keyword(Keyword::Action) => self.ahead(1).kind != TokenKind::Open && is_in_code(),
             TokenKind::Directive => inside(Structure::Conditional) && self.at_end_of_branch(),
-            TokenKind::Name if self.at_proc() => is_in_code(),
+            TokenKind::Name if self.at_proc() || self.at_test() => is_in_code(),
             TokenKind::Name
                 if closes("endfor", Structure::For)
                     || closes("endproc", Structure::Proc)
+                    || closes("endtest", Structure::Test)
                     || closes("endmenu", Structure::Menu) =>
             {
                 true

@@ -41,7 +41,7 @@ fn top_level_depths(file: &[Statement]) -> Vec<usize> {
             StatementKind::Declare { kind: Declaration::Const | Declaration::Text, .. } | StatementKind::Enum(_) => {
                 following
             }
-            StatementKind::Import(_) | StatementKind::Proc(_) => 0,
+            StatementKind::Import(_) | StatementKind::Proc(_) | StatementKind::Test { .. } => 0,
             StatementKind::Pragma(Pragma::Data { .. }) => 1,
             StatementKind::Include { .. } | StatementKind::Define { .. } | StatementKind::Pragma(_) => 0,
             StatementKind::Script { .. } | StatementKind::Label(_) | StatementKind::Action { .. } => 0,
@@ -213,6 +213,11 @@ impl Printer {
                 self.put("):");
                 self.block(&proc.body);
                 self.line("endproc");
+            }
+            StatementKind::Test { name, body } => {
+                self.line(format_args!("test \"{name}\":"));
+                self.block(body);
+                self.line("endtest");
             }
             StatementKind::MenuBlock(menu) => self.menu_block(menu),
             StatementKind::Conditional(branches) => {

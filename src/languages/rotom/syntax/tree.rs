@@ -98,6 +98,11 @@ pub(crate) enum StatementKind {
     },
     For(Box<For>),
     Proc(Box<Proc>),
+    /// Its steps are commands. `name` is what stands between the quotes.
+    Test {
+        name: String,
+        body: Block,
+    },
     MenuBlock(Box<MenuBlock>),
     /// From `#if` to `#endif`.
     Conditional(Vec<ConditionalBranch>),
@@ -191,6 +196,7 @@ impl Statement {
             StatementKind::Match(choice) => {
                 choice.cases.iter().map(|case| &case.body).chain(&choice.otherwise).collect()
             }
+            StatementKind::Test { body, .. } => vec![body],
             StatementKind::For(repetition) => vec![&repetition.body],
             StatementKind::MenuBlock(menu) => menu.cases.iter().map(|case| &case.body).collect(),
             StatementKind::Conditional(branches) => branches.iter().map(|branch| &branch.body).collect(),
