@@ -39,17 +39,18 @@ fn spellings(tree: &Tree) -> Vec<String> {
 }
 
 /// The script's text shows that its bank was found, which takes the name that the map's header has.
-fn each_spelling_names_the_script(tree: &Tree) {
+fn each_spelling_names_the_script(tree: &Tree, start: &Tree) {
     let (elsewhere, before) = (Tree::empty(), tree.contents());
+    let run = |arguments: &[&str]| start.run(&[&["-C", tree.root().to_str().unwrap()], arguments].concat());
     for path in spellings(tree) {
         let play = ["run", &path, "--slot", "1", "--choose", "no"];
-        tree.ok(&play).says("moved into my lamp").says(&format!("Ended at {SCRIPT}:"));
+        run(&play).expect(0).says("moved into my lamp").says(&format!("{SCRIPT}:"));
         if std::path::Path::new(&path).is_absolute() {
             elsewhere.ok(&play).says("moved into my lamp");
         }
-        tree.ok(&["check", &path]);
-        tree.run(&["compile", SCRIPT, "-o", &path]).expect(2).says("invalid-output");
-        tree.ok(&["convert", &path]);
+        run(&["check", &path]).expect(0).says("Checked 1 script");
+        run(&["compile", SCRIPT, "-o", &path]).expect(2).says("invalid-output");
+        run(&["convert", &path]).expect(0);
         assert!(tree.contents().contains_key(CONVERTED) && !tree.exists(SCRIPT), "{path}");
         tree.remove(CONVERTED);
         for (path, bytes) in &before {
@@ -60,7 +61,8 @@ fn each_spelling_names_the_script(tree: &Tree) {
 
 #[test]
 fn a_path_names_its_file_however_it_is_written() {
-    each_spelling_names_the_script(&Tree::fixture("platinum"));
+    let tree = Tree::fixture("platinum");
+    each_spelling_names_the_script(&tree, &tree);
 }
 
 #[test]
@@ -76,17 +78,19 @@ fn messages_do_not_depend_on_how_the_current_folder_was_entered() {
 #[ignore = "needs ROTOM_SHARE"]
 fn a_project_on_a_share_builds_as_on_a_drive() {
     let (local, shared) = (Tree::fixture("platinum"), Tree::fixture("platinum").on_share());
-    each_spelling_names_the_script(&shared);
+    // Wine cannot start a program in a share, so the commands enter it with -C.
+    let root = shared.root().to_str().unwrap();
+    each_spelling_names_the_script(&shared, &local);
     local.ok(&[]);
-    local.ok(&["-C", shared.root().to_str().unwrap()]);
+    local.ok(&["-C", root]);
     assert_eq!(shared.bytes(SCRIPT_ARCHIVE), local.bytes(SCRIPT_ARCHIVE));
 
     // An absolute path that is outside the project.
     local.ok(&["--out-dir", shared.path("other").to_str().unwrap()]);
     assert_eq!(shared.bytes("other/res/text/pl_msg.narc"), local.bytes(TEXT_ARCHIVE));
 
-    shared.ok(&["init"]);
-    let watch = Watch::start(&shared, &["--watch"]);
+    local.ok(&["-C", root, "init"]).says("Hooked into");
+    let watch = Watch::start(&local, &["-C", root, "--watch"]);
     shared.replace(BANK, "my lamp", "my attic");
     watch.until(|line| line["success"] == true && line["written"] != 0);
     assert_ne!(shared.bytes(TEXT_ARCHIVE), local.bytes(TEXT_ARCHIVE));

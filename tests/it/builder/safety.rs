@@ -3,7 +3,9 @@
 use std::process::Stdio;
 use std::time::Instant;
 
-use super::{LIGHTHOUSE, LIGHTHOUSE_BANK, LIGHTHOUSE_MEMBER, SCRIPT_ARCHIVE, build_folder, built};
+use super::{LIGHTHOUSE, SCRIPT_ARCHIVE, build_folder, built};
+#[cfg(unix)]
+use super::{LIGHTHOUSE_BANK, LIGHTHOUSE_MEMBER};
 use crate::support::{Tree, repeats};
 
 fn with_literals(write_back: bool, text: &str) -> Tree {

@@ -2,7 +2,9 @@
 
 use crate::support::Tree;
 
+#[cfg(unix)]
 const BANKS: &str = "files/msgdata/msg";
+#[cfg(unix)]
 const SCRIPTS: &str = "files/fielddata/script/scr_seq";
 
 /// The one line that a failed command prints.

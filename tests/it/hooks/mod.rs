@@ -13,6 +13,7 @@ use crate::support::Tree;
 
 const GOLD_SCRIPTS: &str = "files/fielddata/script/scr_seq";
 const GOLD_BANK: &str = "files/msgdata/msg/msg_0001_T01.gmm";
+#[cfg(unix)]
 const PLATINUM_BANK: &str = "res/text/causeway.json";
 const ROTOM_SCRIPT: &str = "script Greeter #1:\n    End\n";
 
