@@ -106,7 +106,7 @@ fn follow(tree: &Tree, comparable: impl Fn(&str) -> String) {
             _ => assert!(block.starts_with("pipx "), "nothing says what to do with:\n{block}"),
         }
     }
-    assert!(commands >= 6);
+    assert!(commands >= 7);
     tree.ok(&["--deny-warnings"]);
 }
 
