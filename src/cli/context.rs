@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use super::arguments::Common;
 use super::console::Console;
 use crate::base::diagnostic::{Code, Diagnostic, Report};
-use crate::base::source::{FilePath, real_path, spelled_as_on_disk};
+use crate::base::source::FilePath;
+use crate::workspace::filesystem::{real_path, spelled_as_on_disk};
 use crate::workspace::project::{Overrides, Project, find_project};
 
 /// Why a command stopped early. It has been reported already.

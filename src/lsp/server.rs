@@ -14,10 +14,11 @@ use super::requests::{Question, handler, parameter, symbol_kind};
 use super::session::{OpenFile, Session};
 use super::translate::Translator;
 use super::uri;
-use crate::base::source::{FilePath, Files, Source, spelled_as_on_disk};
+use crate::base::source::{FilePath, Files, Source};
 use crate::jobs::convert::{self, BadPath, Target};
 use crate::jobs::editor::{self, Document};
 use crate::workspace::build::{Cancellation, Cancelled, Disk};
+use crate::workspace::filesystem::spelled_as_on_disk;
 use crate::workspace::model::Compilation;
 use crate::workspace::project::{Language, Overrides};
 

@@ -3,12 +3,10 @@
 mod conflict;
 mod draft;
 mod files;
-mod held;
 #[cfg(any(fuzzing, test))]
 mod memory;
 mod path;
 mod pattern;
-mod spelling;
 mod stray;
 mod symbol;
 mod text;
@@ -17,12 +15,10 @@ pub(crate) use draft::WithDraft;
 pub(crate) use files::{
     Computed, Digest, Files, Input, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, ReadSet, Shared, SharedByPath,
 };
-pub(crate) use held::{rename_when_free, wait_until_replaceable, when_free};
 #[cfg(any(fuzzing, test))]
 pub(crate) use memory::MemoryFiles;
 pub(crate) use path::FilePath;
 pub(crate) use pattern::Pattern;
-pub(crate) use spelling::{real_path, spelled_as_on_disk};
 pub(crate) use stray::StrayBytes;
 pub(crate) use symbol::{Symbol, is_identifier};
 pub(crate) use text::{Source, Span};

@@ -84,7 +84,8 @@ impl Cache {
     }
 
     pub fn stamp(project: &Project) -> Option<Stamp> {
-        Cache::file(project).metadata().ok().map(|metadata| Stamp::of(&metadata))
+        let file = Cache::file(project);
+        file.metadata().ok().map(|metadata| Stamp::of(&file, &metadata))
     }
 
     /// One for each output folder, so that builds into several do not undo each other's.

@@ -11,8 +11,9 @@ use super::rewrite::{Rewrite, Stake, content, link_target};
 use super::write::{Staged, unwritable, write_new};
 use super::{Disk, Members, Part, Plan};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::{Digest, FilePath, Files, Input, when_free};
+use crate::base::source::{Digest, FilePath, Files, Input};
 use crate::formats::text::EncodedBank;
+use crate::workspace::filesystem::when_free;
 use crate::workspace::project::Language;
 
 /// What one step did to the tree.

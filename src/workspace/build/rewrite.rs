@@ -7,7 +7,8 @@ use std::sync::{Mutex, PoisonError};
 
 use super::write::{Staged, unwritable};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::{FilePath, wait_until_replaceable, when_free};
+use crate::base::source::FilePath;
+use crate::workspace::filesystem::{wait_until_replaceable, when_free};
 
 /// Not under `.rotom/`, which users are told they may delete.
 pub(crate) const BACKUPS: &str = ".rotom-backup";

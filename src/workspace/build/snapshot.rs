@@ -11,7 +11,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::stamp::{Nanoseconds, Stamp};
-use crate::base::source::{Digest, FilePath, Input, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, Source, when_free};
+use crate::base::source::{Digest, FilePath, Input, MAX_FILE_BYTES, MAX_TEXT_BYTES, ReadError, Source};
+use crate::workspace::filesystem::when_free;
 use crate::workspace::project::Project;
 
 const SHARDS: usize = 32;
@@ -127,7 +128,7 @@ impl Seen {
         match (self, metadata) {
             (Seen::Absent, Err(error)) => ReadError::from(error) == ReadError::Missing,
             (Seen::Folder, Ok(metadata)) => metadata.is_dir(),
-            (Seen::Stamp(stamp), Ok(metadata)) => Stamp::of(&metadata) == stamp,
+            (Seen::Stamp(stamp), Ok(metadata)) => Stamp::of(path, &metadata) == stamp,
             _ => false,
         }
     }
@@ -206,8 +207,8 @@ impl<'a> Snapshot<'a> {
             Err(error) => return self.kind_after(error, path),
         };
         match metadata {
-            _ if metadata.is_file() => Kind::File(Stamp::of(&metadata)),
-            _ if metadata.is_dir() => Kind::Folder(Stamp::of(&metadata)),
+            _ if metadata.is_file() => Kind::File(Stamp::of(&file, &metadata)),
+            _ if metadata.is_dir() => Kind::Folder(Stamp::of(&file, &metadata)),
             _ => unreadable("it is not a plain file".into()),
         }
     }

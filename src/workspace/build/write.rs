@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::{FilePath, rename_when_free, wait_until_replaceable, when_free};
+use crate::base::source::FilePath;
+use crate::workspace::filesystem::{rename_when_free, wait_until_replaceable, when_free};
 
 /// A file written in full beside the one that it is to replace. Dropping it removes it.
 pub(super) struct Staged {

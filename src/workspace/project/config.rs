@@ -8,7 +8,8 @@ use toml::{Table, Value};
 use super::layout::{Layout, merge};
 use super::settings::Settings;
 use crate::base::diagnostic::{Code, Diagnostic, Report, closest};
-use crate::base::source::{Digest, FilePath, ReadError, Source, Span, when_free};
+use crate::base::source::{Digest, FilePath, ReadError, Source, Span};
+use crate::workspace::filesystem::when_free;
 
 pub(crate) const CONFIG_NAME: &str = "rotom.toml";
 const MAX_BYTES: usize = 256 << 10;

@@ -68,7 +68,7 @@ fn imports_run_down_the_rows_and_only_the_command_line_prints() {
         {
             faults.push(format!("{} prints", path.display()));
         }
-        if row > rows["workspace/project"] && code_lines().any(|line| line.contains("std::fs")) {
+        if row > rows["workspace/filesystem"] && code_lines().any(|line| line.contains("std::fs")) {
             faults.push(format!("{} goes past `Files`", path.display()));
         }
     }

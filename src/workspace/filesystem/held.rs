@@ -33,8 +33,8 @@ pub(crate) fn rename_when_free(from: &Path, to: &Path) -> io::Result<()> {
 #[cfg(windows)]
 pub(crate) fn wait_until_replaceable(file: &Path) -> io::Result<()> {
     use std::os::windows::fs::OpenOptionsExt;
-    /// The right that both renaming and removing need. Asking for it changes nothing.
-    const DELETE: u32 = 0x1_0000;
+    // The right that both renaming and removing need. Asking for it changes nothing.
+    use windows_sys::Win32::Storage::FileSystem::DELETE;
     when_free(|| std::fs::File::options().access_mode(DELETE).open(file).err().filter(is_held).map_or(Ok(()), Err))
 }
 

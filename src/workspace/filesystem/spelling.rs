@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use super::FilePath;
+use crate::base::source::FilePath;
 
 /// With every link followed, and without the `\\?\` that Windows puts before such a path.
 pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
