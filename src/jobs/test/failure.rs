@@ -64,6 +64,12 @@ pub(super) fn of_failure(failure: Failure, state: &State, stage: &Stage<'_>) -> 
                 .unwrap_or_else(|| Diagnostic::error(Code::MessageOutOfRange, "There is no such message")),
             place,
         ),
+        Failure::NoObject(place, id) => {
+            let absence = impossible(Move::Talk(id), state.map.and_then(|map| stage.map(map)), state, stage);
+            let error = Diagnostic::error(Code::MissingObject, format!("The game crashes, since {}", absence.message));
+            stops_at(absence.notes.iter().fold(error, Diagnostic::note), place)
+                .help("clear its hide flag and add it, before this command")
+        }
         Failure::NoMap(place, id) => {
             let error = match stage.map_name(id) {
                 Some(name) => Diagnostic::error(

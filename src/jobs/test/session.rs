@@ -256,12 +256,13 @@ impl<'s, 'f, 'a> Session<'s, 'f, 'a> {
     }
 
     /// Asks a condition about `state`, which it leaves as it is. `notes` gets what the observations in it have found.
+    /// A search has none, and keeps no dialogue.
     fn holds(
         &self,
         condition: &Cursor<'s, 'f>,
         state: &State,
         witness: &mut dyn Witness,
-        notes: &mut Vec<String>,
+        mut notes: Option<&mut Vec<String>>,
     ) -> Result<bool, Diagnostic> {
         let (mut cursor, mut state, mut given) = (condition.clone(), state.clone(), self.given.clone());
         for _ in 0..MOST_STEPS {
@@ -269,9 +270,15 @@ impl<'s, 'f, 'a> Session<'s, 'f, 'a> {
                 cursor.next_step(self.stage, &mut state, &mut given, witness).map_err(|pause| self.explain(pause))?;
             match step.map(|step| &step.kind) {
                 Some(StepKind::Verdict(holds)) => return Ok(*holds),
+                Some(StepKind::Said(_) | StepKind::Offered(_)) if notes.is_none() => {
+                    let error = Diagnostic::new(Code::InvalidTest, "A search cannot ask what was said or offered");
+                    return Err(error.help("name a flag, a variable or an item that the scene changes"));
+                }
                 Some(observation) => {
                     let (holds, note) = self.observe(observation, &state, witness)?;
-                    notes.extend(Some(note).filter(|note| !notes.contains(note)));
+                    if let Some(notes) = notes.as_mut().filter(|notes| !notes.contains(&note)) {
+                        notes.push(note);
+                    }
                     cursor.pass(holds);
                 }
                 None => break,
@@ -285,7 +292,7 @@ impl<'s, 'f, 'a> Session<'s, 'f, 'a> {
     fn examine(&self, condition: &Cursor<'s, 'f>, state: &State) -> Result<(bool, Vec<String>), Diagnostic> {
         let (mut readings, mut notes) =
             (Readings { file: self.file, stage: self.stage, notes: Vec::new() }, Vec::new());
-        let holds = self.holds(condition, state, &mut readings, &mut notes)?;
+        let holds = self.holds(condition, state, &mut readings, Some(&mut notes))?;
         Ok((holds, readings.notes.into_iter().chain(notes).collect()))
     }
 
@@ -337,10 +344,15 @@ impl<'s, 'f, 'a> Session<'s, 'f, 'a> {
     }
 
     fn explore(&mut self, maps: &[MapId], goal: &Cursor<'s, 'f>, step: &Step) -> Result<(), Diagnostic> {
+        if self.holds(goal, &self.state, &mut (), None)? {
+            let warning =
+                Diagnostic::new(Code::ConstantCondition, "This is true before the search starts, so it proves nothing");
+            self.warn(warning.at(step.span).help("name something that only the end of the quest makes true"), &[]);
+        }
         let mut reached = std::mem::take(&mut self.record.reached);
         let holds = |condition, state: &State, witness: &mut dyn Witness| {
             let cursor = if let Condition::Opens(wall) = condition { &self.walls[wall].1 } else { goal };
-            self.holds(cursor, state, witness, &mut Vec::new())
+            self.holds(cursor, state, witness, None)
         };
         let search = Search {
             scenery: self.stage,
@@ -361,12 +373,7 @@ impl<'s, 'f, 'a> Session<'s, 'f, 'a> {
                 .at(failure::statement(*place, self.stage).unwrap_or(step.span))
                 .also(step.span, "found by this search")
                 .help("set a saved flag when it is given, and test that flag first");
-            let mut warnings = vec![warning];
-            self.stage.disk.project.settings.lints.apply(&mut warnings, self.stage.disk);
-            for mut report in Report::all(&warnings, self.stage.disk) {
-                report.notes.extend(pasteable(&self.replay(play).1));
-                self.result.reports.push(report);
-            }
+            self.warn(warning, play);
         }
         self.judge(explored.verdict, goal)
     }
@@ -397,8 +404,18 @@ impl<'s, 'f, 'a> Session<'s, 'f, 'a> {
                 .help("the play below gets furthest; see what should happen next, and that its map is listed and no wall is in the way"),
             Verdict::DeadEnd(_) => dead_end("After the play below, nothing that the player does makes this true").help(WALLS),
             Verdict::Hangs(_) => Diagnostic::error(Code::StepLimit, "After the play below a script never ends, whatever its commands give"),
-            _ => self.waiting(),
+            _ => self.waiting().note("if this script has no part in the quest, a 'wall' can keep the search from it"),
         })
+    }
+
+    /// `play` is how the search came to it.
+    fn warn(&mut self, warning: Diagnostic, play: &[Input]) {
+        let mut warnings = vec![warning];
+        self.stage.disk.project.settings.lints.apply(&mut warnings, self.stage.disk);
+        for mut report in Report::all(&warnings, self.stage.disk) {
+            report.notes.extend(pasteable(&self.replay(play).1));
+            self.result.reports.push(report);
+        }
     }
 }
 

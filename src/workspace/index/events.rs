@@ -121,6 +121,7 @@ impl Reader<'_> {
             id,
             name: event.field("id").map(|id| id.text()).filter(|id| is_identifier(id)).map(Symbol::new),
             script: self.script(event),
+            movement: self.number(event, &["movement_type", "movement"]).map(|movement| movement.value),
             sprite: self.field(event, &["graphics_id", "spriteId"], SpriteId),
             hide_flag: self.field(event, &["hidden_flag", "eventFlag", "flag"], FlagId),
             is_stand_in: script.and_then(|script| Token::parse_number(script.text())) == Some(STAND_IN.into()),

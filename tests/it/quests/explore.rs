@@ -39,6 +39,12 @@ fn a_goal_that_nothing_reaches_fails() {
 }
 
 #[test]
+fn a_goal_that_says_nothing_is_pointed_out() {
+    assert_codes(&with_test(&format!("{WIN}\n{SEARCH}")), &["constant-condition"]);
+    assert_codes(&with_test("explore MAP_HEADER_BOATHOUSE until said \"pearl\""), &["invalid-test"]);
+}
+
+#[test]
 fn losing_a_battle_and_leaving_the_map_are_tried() {
     let fight = format!(
         "if not FLAG_UNUSED_0x0045 then\nFLAG_UNUSED_0x0045 = true\nStartWildBattle SPECIES_KRABBY, 5\nif CheckWonBattle() then\n{WIN}\nendif\nendif"

@@ -1,6 +1,7 @@
 //! `rotom-build test`.
 
 mod explore;
+mod mutants;
 mod real;
 mod steps;
 

@@ -3,8 +3,8 @@
 use super::{TESTS, assert_codes};
 use crate::support::Tree;
 
-const PLATINUM_OPENING: &str = include_str!("platinum_opening.rotom");
-const PLATINUM_SEARCH: &str = include_str!("platinum_search.rotom");
+pub(super) const PLATINUM_OPENING: &str = include_str!("platinum_opening.rotom");
+pub(super) const PLATINUM_SEARCH: &str = include_str!("platinum_search.rotom");
 const HEARTGOLD_OPENING: &str = include_str!("heartgold_opening.rotom");
 
 #[test]

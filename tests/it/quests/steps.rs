@@ -74,6 +74,16 @@ fn the_bag_the_money_and_the_party_keep_the_engines_limits() {
 }
 
 #[test]
+fn a_command_that_would_crash_on_a_missing_object_fails() {
+    let steps = "enter MAP_HEADER_BOATHOUSE\ntalk LOCALID_NET_MENDER";
+    let script = "RemoveObject LOCALID_BOATWRIGHT\nApplyMovement LOCALID_BOATWRIGHT, action(FaceUp)\nWaitMovement\n";
+    assert_codes(&with_scripts("", script, "", steps), &[]);
+    assert_codes(&with_scripts("", &format!("{script}LockObject LOCALID_BOATWRIGHT"), "", steps), &["missing-object"]);
+    let is_back = format!("{script}AddObject LOCALID_BOATWRIGHT\nLockObject LOCALID_BOATWRIGHT");
+    assert_codes(&with_scripts("", &is_back, "", steps), &[]);
+}
+
+#[test]
 fn a_hidden_item_is_found_once() {
     let steps = "enter MAP_HEADER_CAUSEWAY\nread 5, 9\nread 5, 9\nexpect CheckItem(ITEM_NUGGET, 1) and not CheckItem(ITEM_NUGGET, 2)";
     assert_codes(&with_test(steps), &[]);

@@ -35,6 +35,8 @@ pub(crate) struct ObjectEvent {
     pub id: Option<ObjectId>,
     pub name: Option<Symbol>,
     pub script: Option<ScriptId>,
+    /// How it moves by itself.
+    pub movement: Option<u16>,
     pub sprite: Option<Placed<SpriteId>>,
     pub hide_flag: Option<Placed<FlagId>>,
     /// It only shows an object of a neighbouring map from afar, and scripts cannot name it.

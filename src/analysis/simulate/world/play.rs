@@ -69,6 +69,8 @@ pub(crate) enum Failure {
     /// The script at this place leaves its row of the frame table true.
     FrameLoop(Place, VarId),
     NoMessage(Place, Message),
+    /// The command follows a null pointer, since this object is not on the map.
+    NoObject(Place, ObjectId),
     /// With the command that leads there, if one does.
     NoMap(Option<Place>, MapId),
     /// The move needs a map, or an object or an event that the map does not have now.
@@ -213,7 +215,8 @@ impl<'p> Play<'p> {
                 }
                 Some(Task::PlaceObjects) => {
                     let objects = self.map().into_iter().flat_map(|map| &map.objects);
-                    let shown = objects.filter(|object| !self.state.flag(object.hide_flag));
+                    let follows = |id| self.state.map.is_some_and(|map| self.state.followers.contains(&(map, id)));
+                    let shown = objects.filter(|object| !self.state.flag(object.hide_flag) || follows(object.id));
                     self.state.objects = shown.map(|object| object.id).collect();
                 }
                 Some(Task::FindTrigger(tile)) => {
@@ -379,6 +382,9 @@ impl<'p> Play<'p> {
             Some(role @ (Role::AddObject | Role::RemoveObject)) => {
                 let id = ObjectId(self.inputs(instruction, place)?[0] as u16);
                 self.move_object(id, role == Role::AddObject);
+                if role == Role::RemoveObject {
+                    self.set_follower(id, false);
+                }
             }
             Some(Role::ApplyMovement) => {
                 let object = instruction.values[0];
@@ -433,6 +439,24 @@ impl<'p> Play<'p> {
         }
     }
 
+    /// An id that the map's events lack may be one of the engine's own objects, or a follower's.
+    fn require_object(&mut self, id: ObjectId, place: Place) -> Result<(), Failure> {
+        let Some(object) = self.map().and_then(|map| map.object(id)) else { return Ok(()) };
+        self.witness.touch(Access::Read, object.subject());
+        let is_there = self.state.has_object(id) || self.state.followers.iter().any(|(_, follower)| *follower == id);
+        if is_there { Ok(()) } else { Err(Failure::NoObject(place, id)) }
+    }
+
+    /// Where a follower is matters on every map, as the player's own place does.
+    fn set_follower(&mut self, id: ObjectId, follows: bool) {
+        let has_followed = self.state.followers.iter().any(|(_, follower)| *follower == id);
+        if follows != has_followed {
+            self.witness.touch(Access::Adjust, Subject::Warp);
+            self.state.followers.retain(|(_, follower)| *follower != id);
+            self.state.followers.extend(self.state.map.filter(|_| follows).map(|map| (map, id)));
+        }
+    }
+
     /// A command that leaves the map is a warp if it names another.
     fn warp(&mut self, instruction: &Instruction, place: Place) -> Result<(), Pause> {
         let mut inputs = instruction.operands().filter(|(operand, _)| !operand.kind.is_written());
@@ -441,6 +465,7 @@ impl<'p> Play<'p> {
         };
         let inputs = self.inputs(instruction, place)?;
         self.witness.touch(Access::Adjust, Subject::Warp);
+        self.state.followers.clear();
         self.arrive(MapId(inputs[position] as u16), Some(place))?;
         if let (Some(Role::Warp), &[_, _, x, z, _]) = (instruction.role(), &inputs[..]) {
             self.state.scene.tile = Some(Tile { x: x as u16, z: z as u16 });
@@ -458,7 +483,9 @@ impl<'p> Play<'p> {
     }
 
     fn black_out(&mut self) {
-        self.witness.touch(Access::Adjust, Subject::BlackOut);
+        self.witness
+            .touch(Access::Adjust, if self.state.followers.is_empty() { Subject::BlackOut } else { Subject::Warp });
+        self.state.followers.clear();
         self.state.leave_map(self.scenery.commands().engine());
         if let Some(partner) = self.scenery.rules().partner
             && self.is_on(partner)
@@ -521,11 +548,25 @@ impl<'p> Play<'p> {
                 }
                 return Ok(Some((mode == Some(&2) && self.is_on(name)).into()));
             }
-            Handler::CurrentMap => return Ok(self.state.map.map(|map| map.0)),
-            Handler::CurrentTrainer => {
-                let located = self.state.scene.script.and_then(|id| id.locate(&rules.trainer_scripts, |first| *first));
-                return Ok(located.and_then(|(range, slot)| range.map(|_| slot.0)));
+            Handler::NeedsObject | Handler::KeepsObject => {
+                // Its other operands are left alone, since only the game may know them.
+                let Some(&first) = instruction.values.first() else { return Ok(None) };
+                let id = ObjectId(self.value_of_operand(first, place)?);
+                self.require_object(id, place)?;
+                if let (Handler::KeepsObject, &[_, follows]) = (handler, &instruction.values[..]) {
+                    self.set_follower(id, follows != 0);
+                }
             }
+            Handler::MovementOfTrainer => {
+                let inputs = self.inputs(instruction, place)?;
+                let id = self
+                    .state
+                    .variable(LAST_TALKED)
+                    .filter(|id| inputs == [u32::from(*id)] && self.trainer().is_some());
+                return Ok(id.and_then(|id| self.map()?.object(ObjectId(id))?.movement));
+            }
+            Handler::CurrentMap => return Ok(self.state.map.map(|map| map.0)),
+            Handler::CurrentTrainer => return Ok(self.trainer().map(|trainer| trainer.0)),
             Handler::Battle => self.battle(place, !instruction.has(Effect::Battle))?,
             Handler::LostBattle => return Ok(self.state.scene.has_won.map(|is_won| (!is_won).into())),
             Handler::Gives(value) => return Ok(Some(value)),
@@ -536,6 +577,18 @@ impl<'p> Play<'p> {
             }
         }
         Ok(None)
+    }
+
+    /// The one whose script the event has started.
+    fn trainer(&self) -> Option<TrainerId> {
+        let (range, slot) = self.state.scene.script?.locate(&self.scenery.rules().trainer_scripts, |first| *first)?;
+        range.map(|_| TrainerId(slot.0))
+    }
+
+    /// Of an operand that takes a value or a variable.
+    fn value_of_operand(&mut self, value: u32, place: Place) -> Result<u16, Pause> {
+        let variable = self.scenery.commands().variables().get(value.into());
+        variable.map_or(Ok(value as u16), |id| self.interpret(Some(place), |interpreter| interpreter.read(id)))
     }
 
     fn set_starter(&mut self, species: u16) {

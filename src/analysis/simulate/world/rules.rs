@@ -52,6 +52,12 @@ pub(crate) enum Handler {
     IsOn(Symbol),
     /// Mode 1 turns it on, and mode 2 asks.
     NationalDex,
+    /// The game crashes if the object that it names first is not on the map.
+    NeedsObject,
+    /// The same, and its second operand says whether the object comes along to other maps.
+    KeepsObject,
+    /// How the trainer who is spoken to moves, as the map's events have it.
+    MovementOfTrainer,
     CurrentMap,
     /// The trainer whose script the event started.
     CurrentTrainer,
@@ -68,7 +74,18 @@ impl Handler {
     /// Whether a test's `given` can ever stand in for it.
     pub fn may_ask(self) -> bool {
         use Handler::*;
-        matches!(self, PocketOfItem | IsMachine | IsPlate | CurrentMap | CurrentTrainer | LostBattle | GivesBelow(_))
+        matches!(
+            self,
+            NeedsObject
+                | MovementOfTrainer
+                | PocketOfItem
+                | IsMachine
+                | IsPlate
+                | CurrentMap
+                | CurrentTrainer
+                | LostBattle
+                | GivesBelow(_)
+        )
     }
 }
 

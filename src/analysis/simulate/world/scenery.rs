@@ -82,6 +82,7 @@ pub(crate) struct Object {
     pub id: ObjectId,
     pub name: Option<Symbol>,
     pub hide_flag: FlagId,
+    pub movement: Option<u16>,
     /// None for one that has nothing to say.
     pub script: Option<ScriptId>,
 }
@@ -129,9 +130,11 @@ impl Trigger {
         within(tile.x, self.tile.x, self.width) && within(tile.z, self.tile.z, self.length)
     }
 
+    /// No more than a cell of the world has, however large the events file says that it is.
     pub fn tiles(&self) -> impl Iterator<Item = Tile> {
         let Tile { x, z } = self.tile;
         (z..z.saturating_add(self.length))
             .flat_map(move |z| (x..x.saturating_add(self.width)).map(move |x| Tile { x, z }))
+            .take(32 * 32)
     }
 }

@@ -27,6 +27,8 @@ pub(crate) struct State {
     pub map: Option<MapId>,
     /// Those that are on the map.
     pub(super) objects: Vec<ObjectId>,
+    /// Those that come along from their own map, as someone does who walks with the player.
+    pub(super) followers: Vec<(MapId, ObjectId)>,
     /// None until a script has asked.
     pub gender: Option<u16>,
     pub(super) scene: Scene,
@@ -77,9 +79,9 @@ impl Start {
 impl State {
     /// Before the new-game script has run.
     pub fn blank(scenery: &dyn Scenery) -> State {
-        let (start, memory, switches, objects, scene) = Default::default();
+        let (start, memory, switches, objects, followers, scene) = Default::default();
         let belongings = Belongings::of_new_game(scenery.rules());
-        State { start, memory, belongings, switches, map: None, objects, gender: None, scene }
+        State { start, memory, belongings, switches, map: None, objects, followers, gender: None, scene }
     }
 
     /// None while it holds a result that only the game knows.
@@ -168,6 +170,6 @@ impl State {
                 Subject::Object(object.id).hash(hasher);
             }
         }
-        (Subject::Warp, self.map, self.gender, &self.scene).hash(hasher);
+        (Subject::Warp, self.map, &self.followers, self.gender, &self.scene).hash(hasher);
     }
 }

@@ -220,6 +220,7 @@ fn objects(events: &MapEvents) -> Vec<Object> {
             id: object.id?,
             name: object.name,
             hide_flag,
+            movement: object.movement,
             script: object.script.filter(|script| script.0 != 0),
         })
     });
