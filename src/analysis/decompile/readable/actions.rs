@@ -8,7 +8,7 @@ use super::graph::Graph;
 use super::titles::Titles;
 use crate::analysis::decompile::structure::is_meaningful;
 use crate::base::source::Symbol;
-use crate::languages::rotom::syntax::{Block, ExprKind, Statement, StatementKind, print};
+use crate::languages::rotom::syntax::{Block, Expr, ExprKind, Statement, StatementKind, print};
 
 /// The most movements that are written in place: for an action that is used once and whose label is only a number,
 /// and for one that is used once and has a name.
@@ -60,6 +60,23 @@ pub(super) fn inline(file: &mut Block, graph: &Graph) {
     }
 }
 
+/// `WalkWest 2, FaceEast` parses as one command with two arguments, so only that tree is printed on one line.
+fn for_one_line(movements: &Block) -> Block {
+    let mut joined = Block::new();
+    for movement in movements {
+        match (joined.last_mut().map(|last| &mut last.kind), &movement.kind) {
+            (Some(StatementKind::Command(last)), StatementKind::Command(next))
+                if !last.arguments.is_empty() && next.arguments.is_empty() =>
+            {
+                last.arguments.push(Expr::name(next.name.symbol));
+            }
+            _ => joined.push(movement.clone()),
+        }
+    }
+    let written = StatementKind::Alias { value: ExprKind::Action(joined.clone()).into(), name: "_".into() };
+    if print(&[written.into()]).lines().count() == 1 { joined } else { movements.clone() }
+}
+
 impl Inliner {
     fn block(&mut self, block: &mut Block) {
         let mut statements = std::mem::take(block).into_iter().peekable();
@@ -83,7 +100,7 @@ impl Inliner {
             let name = argument.as_name()?.symbol;
             let (body, uses) = self.actions.get_mut(&name)?;
             *uses -= 1;
-            *argument = ExprKind::Action(body.clone()).into();
+            *argument = ExprKind::Action(for_one_line(body)).into();
             Some(name)
         })
     }

@@ -52,14 +52,20 @@ fn top_level_depths(file: &[Statement]) -> Vec<usize> {
     depths
 }
 
-/// The movements of an inline action, if they are short and commas can stand between them.
+/// The movements of an inline action, if they are short and would parse the same with commas between them.
 fn on_one_line(body: &[Statement]) -> Option<String> {
+    let is_word = |argument: &Expr| matches!(argument.kind, ExprKind::Name(_) | ExprKind::Number(0.., _));
     let movements = body.iter().map(|statement| match &statement.kind {
-        StatementKind::Command(call) if call.arguments.len() <= 1 || body.len() == 1 => Some(call),
+        StatementKind::Command(call) if call.arguments.iter().all(is_word) || body.len() == 1 => Some(call),
         _ => None,
     });
+    let movements = movements.collect::<Option<Vec<_>>>()?;
+    // After a count, the parser takes a name alone for one more argument.
+    if movements.windows(2).any(|pair| !pair[0].arguments.is_empty() && pair[1].arguments.is_empty()) {
+        return None;
+    }
     let mut printer = Printer { started: true, ..Printer::default() };
-    printer.separated(&movements.collect::<Option<Vec<_>>>()?, |printer, movement| printer.command(movement));
+    printer.separated(&movements, |printer, movement| printer.command(movement));
     Some(printer.out).filter(|line| body.len() == 1 || (1..=WIDEST_ACTION).contains(&line.len()))
 }
 
