@@ -52,8 +52,8 @@ pub(super) enum Command {
         #[arg(required = true)]
         text: Vec<String>,
     },
-    /// List the flags or variables that nothing uses
-    Free { kind: query::Wanted },
+    /// List the flags, variables or messages that nothing uses
+    Free(query::FreeArguments),
     /// Explain a command, a constant, a message or a diagnostic's code
     Describe { name: String },
     /// Write rotom.toml, and hook into the tree's make or meson

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Context, Stop};
 use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
 use crate::base::source::FilePath;
-use crate::jobs::convert::{BadPath, Counts, Options, Style, Target, convert};
+use crate::jobs::convert::{BASES, BadPath, Counts, Options, Outcome, Style, Target, convert};
 use crate::jobs::decompile::replace_dspre_scripts;
 use crate::jobs::init::lacks_hook;
 use crate::workspace::build::{BACKUPS, Disk};
@@ -33,6 +33,9 @@ pub(super) struct Arguments {
     /// Leave the original beside the result; the .rotom is the one that is built
     #[arg(long)]
     keep: bool,
+    /// Carry upstream's changes to kept originals over into their .rotom files
+    #[arg(long, conflicts_with_all = ["keep", "to"])]
+    merge: bool,
     /// The language to write; asm is the way back to the stock build
     #[arg(long, value_name = "LANGUAGE", default_value = "rotom")]
     to: Target,
@@ -42,7 +45,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> {
-    let Arguments { dry_run, flat, readable, keep, to, .. } = *arguments;
+    let Arguments { dry_run, flat, readable, keep, merge, to, .. } = *arguments;
     let inline_text = arguments.inline_text || readable;
     let style = Style { flat, inline_text, readable };
     if to == Target::Asm && inline_text {
@@ -55,23 +58,23 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
     let (project, console) = (around.map_or_else(|| context.project(), Ok)?, &context.console);
     let paths: Vec<_> =
         arguments.paths.iter().map(|path| FilePath::from_disk(&project.root, &context.path(path))).collect();
-    let is_whole = paths.iter().all(|path| *path == FilePath::root()) && to == Target::Rotom && !keep;
+    let is_whole = paths.iter().all(|path| *path == FilePath::root()) && to == Target::Rotom && !keep && !merge;
     let has_binaries = project.field().settings.edited_elsewhere && project.config_file.is_some();
     if arguments.non_interactive && is_whole && has_binaries && !from_binaries(arguments, &project, context) {
         return Ok(());
     }
-    let outcome = convert(&project, &Options { paths, to, dry_run, style, keep });
+    let outcome = convert(&project, &Options { paths, to, dry_run, style, keep, merge });
     let outcome = outcome.map_err(|BadPath(error)| context.usage(error))?;
     console.report(&project.root, &[project.warnings.as_slice(), &outcome.reports].concat());
 
-    if to == Target::Rotom && !outcome.converted.is_empty() && lacks_hook(&project) {
+    if to == Target::Rotom && !merge && !outcome.converted.is_empty() && lacks_hook(&project) {
         let note =
             Diagnostic::new(Code::NotHookedIn, "This tree's own build is not hooked in yet, and cannot read Rotom");
         console.report(&project.root, &[Report::unplaced(&note.help("run 'rotom-build init'"))]);
     }
 
     let show = |path| console.show(&project.root, path);
-    for script in outcome.converted.iter().filter(|_| dry_run || console.is_verbose) {
+    for script in outcome.converted.iter().filter(|_| dry_run || merge || console.is_verbose) {
         let (from, to) = (show(script.from), show(script.to));
         console.status(&format!("{from} -> {to}"), &json!({"type": "converted", "from": from, "to": to}));
     }
@@ -79,18 +82,27 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         let verb = if dry_run { "would update" } else { "updated" };
         console.status(&format!("{verb} {file}"), &json!({"type": "updated", "file": file}));
     }
+    summarise(arguments, &outcome, &project, context);
+    Ok(())
+}
+
+fn summarise(arguments: &Arguments, outcome: &Outcome, project: &Project, context: &Context) {
+    let Arguments { dry_run, readable, keep, merge, to, .. } = *arguments;
+    let (console, inline_text) = (&context.console, arguments.inline_text || readable);
+    let show = |path| console.show(&project.root, FilePath::new(path));
     let total = |count: fn(Counts) -> usize| outcome.converted.iter().map(|script| count(script.counts)).sum::<usize>();
     let (jumps, structured) = (total(|counts| counts.jumps), total(|counts| counts.structured));
     let (strings, names) = (total(|counts| counts.strings), total(|counts| counts.names));
-    let mut line = format!(
-        "{} {} to {}{}",
-        if dry_run { "Would convert" } else { "Converted" },
-        counted(outcome.converted.len(), "script"),
-        if to == Target::Asm { "assembly" } else { "Rotom" },
-        console.tally(),
-    );
+    let scripts = counted(outcome.converted.len(), "script");
+    let language = if to == Target::Asm { "assembly" } else { "Rotom" };
+    let mut line = match (merge, dry_run) {
+        (true, true) => format!("Would merge {scripts}"),
+        (true, false) => format!("Merged {scripts}"),
+        (false, true) => format!("Would convert {scripts} to {language}"),
+        (false, false) => format!("Converted {scripts} to {language}"),
+    } + &console.tally();
     let proved = total(|counts| counts.is_proved.into());
-    if readable {
+    if readable && !merge {
         line += &format!("; {proved} proved to behave as before");
     } else if jumps > 0 {
         line += &format!("; {structured} of {} structured", counted(jumps, "conditional jump"));
@@ -99,7 +111,10 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         line += &format!("; {strings} of {} inlined", counted(strings + names, "message"));
     }
     if outcome.has_backups && !outcome.converted.is_empty() {
-        line += &format!("; the originals are in {}", show(FilePath::new(BACKUPS)));
+        line += &format!("; the originals are in {}", show(BACKUPS));
+    }
+    if (keep || merge) && to == Target::Rotom && !dry_run && !outcome.converted.is_empty() {
+        line += &format!("; commit {} too, for the next merge", show(BASES));
     }
     let mut summary = json!({
         "type": "summary",
@@ -115,7 +130,6 @@ pub(super) fn run(arguments: &Arguments, context: &Context) -> Result<(), Stop> 
         summary["proved"] = json!(proved);
     }
     console.status(&line, &summary);
-    Ok(())
 }
 
 /// Tells whether a `.script` is left, which has no binary.

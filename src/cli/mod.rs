@@ -71,7 +71,7 @@ fn dispatch(command: Command, context: &Context) -> Result<(), Stop> {
         Command::Check(arguments) => check::run(&arguments, context),
         Command::Refs { name } => query::refs(&name, context),
         Command::Find { text } => query::find(&text, context),
-        Command::Free { kind } => query::free(kind, context),
+        Command::Free(arguments) => query::free(&arguments, context),
         Command::Describe { name } => query::describe(&name, context),
         Command::Init(arguments) => init::run(&arguments, context),
         Command::Clean => clean::run(context),

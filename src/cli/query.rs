@@ -1,23 +1,38 @@
 //! `rotom-build refs`, `find`, `free` and `describe`. Answers go to standard output.
 
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::console::Format;
 use super::{Context, Stop};
-use crate::base::diagnostic::{Diagnostic, Report, counted};
+use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
+use crate::base::source::FilePath;
 use crate::jobs::query::{self, Description, Location, References};
 use crate::workspace::model::{Compilation, Workspace};
 use crate::workspace::project::Project;
 use crate::workspace::project::settings::StateKind;
 
+#[derive(clap::Args)]
+pub(super) struct FreeArguments {
+    kind: Wanted,
+    /// With 'messages': the banks to look in [default: those of all maps]
+    #[arg(value_name = "BANK")]
+    banks: Vec<PathBuf>,
+    /// With 'messages': remove their text from the banks, and keep a copy
+    #[arg(long)]
+    drop: bool,
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum Wanted {
+enum Wanted {
     #[value(alias = "flag")]
     Flags,
     #[value(aliases = ["var", "variables"])]
     Vars,
+    #[value(aliases = ["message", "text"])]
+    Messages,
 }
 
 pub(super) fn refs(name: &str, context: &Context) -> Result<(), Stop> {
@@ -68,8 +83,13 @@ pub(super) fn find(words: &[String], context: &Context) -> Result<(), Stop> {
     })
 }
 
-pub(super) fn free(wanted: Wanted, context: &Context) -> Result<(), Stop> {
-    let (kind, noun) = match wanted {
+pub(super) fn free(arguments: &FreeArguments, context: &Context) -> Result<(), Stop> {
+    let (kind, noun) = match arguments.kind {
+        Wanted::Messages => return free_messages(arguments, context),
+        _ if arguments.drop || !arguments.banks.is_empty() => {
+            let error = Diagnostic::new(Code::InvalidInput, "Only 'free messages' takes banks or '--drop'");
+            return Err(context.usage(error.help("leave them out")));
+        }
         Wanted::Flags => (StateKind::Flags, "flag"),
         Wanted::Vars => (StateKind::Variables, "variable"),
     };
@@ -92,6 +112,32 @@ pub(super) fn free(wanted: Wanted, context: &Context) -> Result<(), Stop> {
             answer.object(json!({"type": "free", "kind": noun, "number": it.number, "names": it.names}))
         });
         Ok((format!("Found {}", counted(all.len(), &format!("free {noun}"))), json!({"free": all.len()})))
+    })
+}
+
+fn free_messages(arguments: &FreeArguments, context: &Context) -> Result<(), Stop> {
+    ask(context, |compilation, answer| {
+        let project = compilation.view.project;
+        let in_project = |path: &PathBuf| FilePath::from_disk(&project.root, &context.path(path));
+        let all = query::free_messages(&Vec::from_iter(arguments.banks.iter().map(in_project)), compilation)?;
+        if arguments.drop {
+            let notes = query::drop_messages(&all, compilation)?;
+            context.console.report(&project.root, &Report::all(&notes, &compilation.view.disk));
+        }
+        for it in &all {
+            answer.line(format_args!("{}: {}: {}", answer.position(&it.location), it.id, it.text));
+            answer.object(json!({
+                "type": "free",
+                "kind": "message",
+                "bank": it.bank,
+                "number": it.number,
+                "names": [it.id],
+                "text": it.text,
+                "definition": answer.location(&it.location),
+            }));
+        }
+        let verb = if arguments.drop { "Dropped" } else { "Found" };
+        Ok((format!("{verb} {}", counted(all.len(), "unused message")), json!({"free": all.len()})))
     })
 }
 

@@ -300,6 +300,7 @@ impl<'a> Server<'a> {
             dry_run: false,
             style: Default::default(),
             keep: false,
+            merge: false,
         };
         let outcome =
             convert::convert(project, &options).map_err(|BadPath(it)| Failure::Refused(it.message.clone()))?;

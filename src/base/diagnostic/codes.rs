@@ -557,7 +557,11 @@ codes! {
     NotHookedIn = "not-hooked-in", Note,
         "The tree's own build cannot compile Rotom yet. Run 'rotom-build init'.";
     OriginalChanged = "original-changed", Warning,
-        "The .s file has changed since it was converted, and only the .rotom file is built. Carry the change over.";
+        "The .s file has changed since it was converted, and only the .rotom file is built. 'rotom-build convert \
+         --merge' carries the change over.";
+    NoMergeBase = "no-merge-base", Error,
+        "To merge, rotom-build needs the file in rotom-upstream/ that 'convert --keep' wrote. Keep that folder in \
+         version control, and do not edit it.";
     NotProved = "not-proved", Note,
         "With --readable, each result is proved to behave as its original. This one was not, so the script was \
          converted exactly, with its jumps. It builds as before.";

@@ -40,6 +40,7 @@ pub(crate) use menu::MenuLayout;
 pub(crate) use msgenc::leading_number;
 pub(crate) use numbering::{Numbered, Reach, Request};
 pub(crate) use picture::is_preview;
+pub(crate) use write_back::with_filler;
 
 #[cfg(test)]
 mod tests;

@@ -11,7 +11,8 @@ use super::ownership::{Owner, added_id, can_be_replaced, over_filler_id};
 use super::spell::spell;
 use super::{gmm, json};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::Source;
+use crate::base::game::MessageId;
+use crate::base::source::{FilePath, Source};
 
 const BYTE_ORDER_MARK: &str = "\u{FEFF}";
 
@@ -25,22 +26,12 @@ impl Numbered {
         charmap: &Charmap,
         names: &BTreeMap<u16, String>,
     ) -> Result<Option<Vec<u8>>, Diagnostic> {
-        let refusal = |cause: &str| {
-            Diagnostic::new(Code::CannotWriteBack, format!("Cannot write strings into this bank: {cause}"))
-                .in_file(self.path)
-        };
         if self.format == BankFormat::Lines {
             // Such a bank has no ids, by which a string could be told from the author's own messages later.
             return Ok(None);
         }
-        let changed = || refusal("it changed during the build").help("build again");
-        let whole = str::from_utf8(raw).map_err(|_| refusal("it is not UTF-8").help("save it as UTF-8"))?;
-        // Not `Source::new`, which would change the line ends.
-        let source = Source { path: self.path, text: whole.trim_start_matches(BYTE_ORDER_MARK).to_owned() };
-        let parsed = Parsed::of(&source, self.format).ok().filter(|parsed| !parsed.findings.is_fatal());
-        let parsed = parsed.ok_or_else(changed)?;
-        let style = Style::of(&source.text, &parsed, self.format);
-        let mut editor = Editor { text: &source.text, format: self.format, charmap, style, edits: Vec::new() };
+        let (source, parsed) = read_as_saved(self.path, raw, self.format)?;
+        let mut editor = Editor::new(&source.text, &parsed, self.format, charmap);
 
         let holds_literal = |number: usize| self.added.binary_search(&(number as u16)).is_ok();
         let name = |number: usize| names.get(&(number as u16)).filter(|_| holds_literal(number)).cloned();
@@ -60,10 +51,11 @@ impl Numbered {
                 }
                 (Owner::OverFiller { .. }, Some(_)) if holds_literal(number) => written_id.to_owned(),
                 (Owner::OverFiller { id, spaces }, Some(_)) => {
-                    editor.restore_filler(old, id, spaces.into());
+                    editor.set_id(old, id);
+                    editor.make_filler(old, spaces.into());
                     continue;
                 }
-                _ => return Err(changed()),
+                _ => return Err(changed(self.path)),
             };
             editor.replace(old, &name(number).unwrap_or(id), &self.bank.messages[number]);
         }
@@ -71,9 +63,41 @@ impl Numbered {
         let new = new.map(|(number, text)| (number, name(number).unwrap_or_else(|| added_id(self.path, number)), text));
         editor.append(&parsed, new);
 
-        let result = [&whole[..whole.len() - source.text.len()], &editor.finish()].concat();
-        Ok((result != whole).then(|| result.into_bytes()))
+        let result = editor.finish(raw);
+        Ok((result != raw).then_some(result))
     }
+}
+
+/// The bank's file with empty filler in the place of these messages, which keep their ids.
+pub(crate) fn with_filler(
+    path: FilePath,
+    raw: &[u8],
+    format: BankFormat,
+    charmap: &Charmap,
+    numbers: &[MessageId],
+) -> Result<Vec<u8>, Diagnostic> {
+    let (source, parsed) = read_as_saved(path, raw, format)?;
+    let mut editor = Editor::new(&source.text, &parsed, format, charmap);
+    for number in numbers {
+        editor.make_filler(parsed.messages.get(usize::from(number.0)).ok_or_else(|| changed(path))?, 0);
+    }
+    Ok(editor.finish(raw))
+}
+
+fn read_as_saved(path: FilePath, raw: &[u8], format: BankFormat) -> Result<(Source, Parsed), Diagnostic> {
+    let whole = str::from_utf8(raw).map_err(|_| refusal(path, "it is not UTF-8").help("save it as UTF-8"))?;
+    // Not `Source::new`, which would change the line ends.
+    let source = Source { path, text: whole.trim_start_matches(BYTE_ORDER_MARK).to_owned() };
+    let parsed = Parsed::of(&source, format).ok().filter(|parsed| !parsed.findings.is_fatal());
+    Ok((source, parsed.ok_or_else(|| changed(path))?))
+}
+
+fn refusal(bank: FilePath, cause: &str) -> Diagnostic {
+    Diagnostic::new(Code::CannotWriteBack, format!("Cannot write strings into this bank: {cause}")).in_file(bank)
+}
+
+fn changed(bank: FilePath) -> Diagnostic {
+    refusal(bank, "it changed during the build").help("build again")
 }
 
 /// The blanks that the file puts around an entry's parts, which new entries copy.
@@ -116,7 +140,11 @@ struct Editor<'a> {
     edits: Vec<(Range<usize>, String)>,
 }
 
-impl Editor<'_> {
+impl<'a> Editor<'a> {
+    fn new(text: &'a str, parsed: &Parsed, format: BankFormat, charmap: &'a Charmap) -> Editor<'a> {
+        Editor { text, format, charmap, style: Style::of(text, parsed, format), edits: Vec::new() }
+    }
+
     fn replace(&mut self, old: &Message, id: &str, text: &Text) {
         self.set_id(old, id);
         self.set_kind(old, false);
@@ -125,8 +153,7 @@ impl Editor<'_> {
         }
     }
 
-    fn restore_filler(&mut self, old: &Message, id: &str, spaces: usize) {
-        self.set_id(old, id);
+    fn make_filler(&mut self, old: &Message, spaces: usize) {
         self.set_kind(old, true);
         let value = match self.format {
             BankFormat::Json => spaces.to_string(),
@@ -222,13 +249,14 @@ impl Editor<'_> {
         }
     }
 
-    fn finish(mut self) -> String {
+    /// `raw` is the file as it was saved, whose byte-order mark stays.
+    fn finish(mut self, raw: &[u8]) -> Vec<u8> {
         self.edits.sort_by_key(|(range, _)| range.start);
         let (mut out, mut copied) = (String::new(), 0);
         for (range, replacement) in &self.edits {
             out.extend([&self.text[copied..range.start], replacement]);
             copied = range.end;
         }
-        out + &self.text[copied..]
+        [&raw[..raw.len() - self.text.len()], out.as_bytes(), self.text[copied..].as_bytes()].concat()
     }
 }

@@ -1,12 +1,14 @@
 //! Rewriting a project's scripts in another language, in place and with the same bytes.
 
 mod asm;
+mod base;
 mod compare;
 mod gather;
 mod lift;
 mod lines;
 mod lists;
 mod literals;
+mod merge;
 mod operands;
 mod pairing;
 mod references;
@@ -14,6 +16,8 @@ mod saved;
 mod select;
 mod steps;
 mod table;
+#[cfg(test)]
+mod tests;
 mod to_asm;
 mod to_rotom;
 mod translation;
@@ -29,6 +33,7 @@ use crate::languages::rotom::Compiled;
 use crate::workspace::build::{Disk, Lock, unwritable};
 use crate::workspace::model::Drafts;
 use crate::workspace::project::{CONFIG_NAME, Project, ScriptEntry, Want};
+pub(crate) use base::BASES;
 use references::References;
 use saved::Saved;
 use select::Chosen;
@@ -47,6 +52,8 @@ pub(crate) struct Options {
     pub dry_run: bool,
     pub style: Style,
     pub keep: bool,
+    /// Converts nothing new, and brings each `.rotom` up to date with its kept original.
+    pub merge: bool,
 }
 
 /// How the Rotom is written.
@@ -161,7 +168,7 @@ impl<'a> Converter<'a> {
                     outcome.reports.append(&mut change.reports);
                     changes.push(change);
                 }
-                Ok(None) => problems.extend(chosen.why_it_stays(self.options.to)),
+                Ok(None) => problems.extend(chosen.why_it_stays(self.options)),
                 Err(mut reports) => outcome.reports.append(&mut reports),
             }
         }
@@ -205,7 +212,7 @@ impl<'a> Converter<'a> {
             errors = take_each(&mut changes, |change| change.steps.take_early(root));
         }
         // A kept `.s` stays in the lists, so that they too merge cleanly.
-        if !self.options.keep || self.options.to == Target::Asm {
+        if !(self.options.keep || self.options.merge) || self.options.to == Target::Asm {
             edit(lists::rename(&scripts(&changes), self.disk))?;
         }
         if is_real {
@@ -232,6 +239,15 @@ impl<'a> Converter<'a> {
         let raw = self.disk.text(path).and_then(|_| self.disk.bytes(path));
         let raw = raw.map_err(|error| self.failure(Diagnostic::unreadable(path, &error)))?;
         Ok(Saved::new(path, raw))
+    }
+
+    /// Has `steps` write the merge base of `rotom` last of all, or remove it.
+    fn replace_base(&self, rotom: FilePath, new: Option<Arc<[u8]>>, steps: &mut Steps) -> Result<(), Failure> {
+        let path = base::Base::path_for(rotom);
+        let old = self.disk.exists(path).then(|| self.read(path)).transpose()?;
+        steps.late.extend(new.map(|new| Step::Write(path, new)).or(old.as_ref().map(|_| Step::Remove(path))));
+        old.into_iter().for_each(|old| steps.expect(path, old.raw));
+        Ok(())
     }
 
     fn compile(&self, script: &ScriptEntry, text: Arc<Source>) -> Compiled {
@@ -276,5 +292,5 @@ fn unconvertible(what: &str, span: Span) -> Diagnostic {
 fn drifted(kept: FilePath, rotom: FilePath) -> Diagnostic {
     Diagnostic::error(Code::OriginalChanged, format!("This file has changed since it was converted to '{rotom}'"))
         .in_file(kept)
-        .help("carry the change over and record it as 'rotom-build build' says, or delete one of the two")
+        .help("run 'rotom-build convert --merge' first, or delete one of the two")
 }

@@ -11,7 +11,7 @@ const UNFINISHED: &str = "// unfinished: run 'rotom-build convert' again";
 
 pub(super) struct Pairing {
     pub original: FilePath,
-    hash: String,
+    pub hash: String,
     pub is_kept: bool,
 }
 

@@ -1,6 +1,6 @@
 //! Which scripts the paths on a command line mean.
 
-use super::{BadPath, Target};
+use super::{BadPath, Options, Target};
 use crate::base::diagnostic::{Code, Diagnostic, Level};
 use crate::base::source::{FilePath, Files};
 use crate::workspace::project::{Language, Project, ScriptEntry};
@@ -62,8 +62,8 @@ fn no_script(path: FilePath, scripts: &[ScriptEntry], files: &dyn Files) -> Diag
 
 impl Chosen {
     /// For a script that needs no conversion, or has none: what the user should know.
-    pub fn why_it_stays(&self, to: Target) -> Option<Diagnostic> {
-        let (level, reason) = match (to, self.script.language) {
+    pub fn why_it_stays(&self, options: &Options) -> Option<Diagnostic> {
+        let (level, reason) = match (options.to, self.script.language) {
             (Target::Asm, Language::Json) => {
                 (Level::Warning, "JSON cannot be kept beside assembly, so leave out --keep")
             }
@@ -71,6 +71,8 @@ impl Chosen {
                 (Level::Warning, "only Rotom and JSON can become assembly, and the stock build cannot read this")
             }
             _ if !self.is_named => return None,
+            _ if options.merge && self.script.kept.is_some() => (Level::Note, "upstream has not changed it"),
+            _ if options.merge => (Level::Note, "only a script that was converted with --keep has anything to merge"),
             (Target::Rotom, Language::Rotom) => (Level::Note, "it is Rotom already"),
             (Target::Asm, Language::Assembly) => (Level::Note, "it is assembly already"),
             (_, Language::Assembly | Language::Json | Language::Dspre) => (Level::Note, "it is an init script"),

@@ -32,6 +32,11 @@ impl Steps {
         Steps { seen: files.into_iter().map(|(path, bytes)| (path, Some(bytes))).collect(), early, late }
     }
 
+    /// One more file that was read.
+    pub fn expect(&mut self, path: FilePath, bytes: Arc<[u8]>) {
+        self.seen.insert(path, Some(bytes));
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &Step> {
         self.early.iter().chain(&self.late)
     }

@@ -155,6 +155,9 @@ impl Converter<'_> {
             steps.early.insert(0, Step::BackUp(from));
         }
         steps.late.push(if self.options.keep { paired(&original, true) } else { Step::Remove(from) });
+        if !self.options.keep {
+            self.replace_base(from, None, &mut steps)?;
+        }
         Ok(Change::new(from, to, steps))
     }
 

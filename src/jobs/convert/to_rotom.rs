@@ -2,6 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::base::Base;
+use super::merge::merge;
 use super::pairing::{Pairing, without_pairing};
 use super::saved::Saved;
 use super::select::Chosen;
@@ -14,6 +16,8 @@ use crate::workspace::project::{Language, ScriptEntry};
 impl Converter<'_> {
     pub(super) fn plan_rotom(&self, chosen: &[Chosen]) -> Planned {
         let change = |Chosen { script, is_named }: &Chosen| match script.language {
+            Language::Rotom if self.options.merge => merge(self, script),
+            _ if self.options.merge => Ok(None),
             Language::Assembly | Language::Dspre => self.translate(script),
             Language::Rotom => self.finish_pair(script, *is_named),
             Language::Osb | Language::Json | Language::Binary => Ok(None),
@@ -37,7 +41,12 @@ impl Converter<'_> {
         let mut steps = Steps::new([(script.source, raw.clone())], Vec::new(), Vec::new());
         steps.early.extend((!self.options.keep).then_some(Step::BackUp(script.source)));
         steps.early.push(Step::Write(rotom, saved.encode(&pairing.added_to(&text))));
-        if !self.options.keep {
+        if self.options.keep {
+            let base = Base { style: self.options.style, hash: pairing.hash, text };
+            self.replace_base(rotom, Some(saved.encode(&base.written())), &mut steps)?;
+            // A run that is killed must not leave a pair with no base.
+            steps.early.splice(0..0, steps.late.drain(..));
+        } else {
             steps.late = vec![Step::Remove(script.source), Step::Write(rotom, saved.encode(&text))];
         }
         Ok(Some(Change { script: Converted { from: script.source, to: rotom, counts }, steps, reports }))
@@ -68,6 +77,10 @@ impl Converter<'_> {
                 late.insert(0, Step::Remove(kept));
             }
         }
-        Ok(Some(Change::new(pairing.original, script.source, Steps::new(files, early, late))))
+        let mut steps = Steps::new(files, early, late);
+        if !self.options.keep {
+            self.replace_base(script.source, None, &mut steps)?;
+        }
+        Ok(Some(Change::new(pairing.original, script.source, steps)))
     }
 }

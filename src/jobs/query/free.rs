@@ -39,7 +39,7 @@ pub(crate) fn free(kind: StateKind, compilation: &Compilation<'_>) -> Result<Vec
     Ok(free.map(|it| Free { number: it.number(), names: usage.vocabulary.names_of(it).to_vec() }).collect())
 }
 
-fn unknown_uses(gap: Gap) -> Diagnostic {
+pub(super) fn unknown_uses(gap: Gap) -> Diagnostic {
     let (cause, help) = match gap {
         Gap::Script(path) => (format!("'{path}' does not compile"), "mend the errors that 'rotom-build check' shows"),
         Gap::Events(Some(path)) => (

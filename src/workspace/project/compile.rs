@@ -162,10 +162,9 @@ fn drift_of_original(rotom: FilePath, original: FilePath, files: &dyn Files) -> 
     let warning =
         Diagnostic::new(Code::OriginalChanged, format!("'{original}' has changed since it was converted to this file"));
     Some(
-        warning
-            .at(source.span(at))
-            .note("only the .rotom is built")
-            .help(format!("carry the change over by hand, then write \"{now}\" here")),
+        warning.at(source.span(at)).note("only the .rotom is built").help(format!(
+            "run 'rotom-build convert --merge', or carry the change over by hand and write \"{now}\" here"
+        )),
     )
 }
 

@@ -40,7 +40,7 @@ fn imports_run_down_the_rows_and_only_the_command_line_prints() {
     let mut faults = Vec::new();
     for entry in walkdir::WalkDir::new(&source).min_depth(2).into_iter().map(Result::unwrap) {
         let path = entry.path().strip_prefix(&source).unwrap();
-        if path.extension().is_none_or(|extension| extension != "rs") {
+        if path.extension().is_none_or(|extension| extension != "rs") || path.iter().any(|step| step == "tests") {
             continue;
         }
         let parent = std::fs::read_to_string(entry.path().with_file_name("mod.rs")).unwrap_or_default();

@@ -1,7 +1,10 @@
 //! `convert`, in both directions.
 
 mod fidelity;
+mod merge;
+mod readable;
 mod real;
+mod real_readable;
 mod safety;
 mod structure;
 mod to_rotom;

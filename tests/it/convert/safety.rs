@@ -57,6 +57,27 @@ fn killed_on_the_way_to_rotom() {
 }
 
 #[test]
+fn killed_in_a_merge() {
+    let changed = Tree::fixture("platinum");
+    changed.ok(&["convert", "--keep", "--inline-text"]);
+    for name in ["causeway", "lighthouse", "saltmarsh_cafe", "saltmarsh_town"] {
+        changed.replace(&format!("{PLATINUM}/scripts_{name}.s"), "LockAll", "LockAll // Upstream's.");
+    }
+    let files = sources(&changed);
+    changed.ok(&["convert", "--merge"]);
+    let done = sources(&changed);
+    for seed in 0..repeats(6) {
+        let tree = Tree::empty();
+        files.iter().for_each(|(path, bytes)| _ = tree.write(path, bytes));
+        let mut child = writing(&tree, &["convert", "--merge"]);
+        std::thread::sleep(Duration::from_micros(fastrand::Rng::with_seed(seed as u64).u64(..5000)));
+        child.kill().and_then(|()| child.wait()).unwrap();
+        tree.ok(&["convert", "--merge"]);
+        assert!(sources(&tree) == done, "seed {seed}");
+    }
+}
+
+#[test]
 fn killed_on_the_way_back() {
     let converted = Tree::fixture("platinum");
     converted.ok(&["convert"]);

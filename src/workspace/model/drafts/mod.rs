@@ -18,7 +18,7 @@ use crate::formats::text::{Charmap, Numbered, Request};
 use crate::languages::commands::Commands;
 use crate::languages::rotom::Compiled;
 use crate::workspace::build::Disk;
-use crate::workspace::project::{BankEntry, ScriptEntry, Want, encode_bank};
+use crate::workspace::project::{BankEntry, Language, ScriptEntry, Want, encode_bank};
 
 /// One for a whole run, so that each bank and shared script is read once.
 pub(crate) struct Drafts<'a> {
@@ -127,13 +127,20 @@ impl<'a> Drafts<'a> {
     }
 
     /// Its own bank is left unknown if it has strings, which only a build can number.
-    fn shared_script(&self, id: ScriptId) -> Option<(ScriptFile, Slot)> {
+    pub fn shared_script(&self, id: ScriptId) -> Option<(ScriptFile, Slot)> {
         let project = self.disk.project;
         let tables = project.maps.tables(self.disk);
         let (range, slot) = tables.locate(id)?;
         let name = range?.script;
         let bytes = remembered(&self.shared_scripts, name, || {
-            let draft = self.build(&project.field().script_named(name.as_str(), self.disk)?, Want::default());
+            let script = project.field().script_named(name.as_str(), self.disk)?;
+            let mut draft = self.build(&script, Want::default());
+            // Until upstream's change is merged into a `.rotom`, only its kept original may compile.
+            if has_errors(&draft.diagnostics)
+                && let Some((source, language)) = script.kept.and_then(|kept| Some((kept, Language::of(kept)?)))
+            {
+                draft = self.build(&ScriptEntry { source, language, kept: None, ..script }, Want::default());
+            }
             let adds_text = draft.banks.values().any(|bank| !bank.added.is_empty());
             (!has_errors(&draft.diagnostics)).then(|| (Arc::from(draft.program.bytes), adds_text))
         });

@@ -1,0 +1,171 @@
+//! `--inline-text`, `--readable` and `--merge` on the real trees.
+
+use std::collections::BTreeMap;
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::{HEARTGOLD, PLATINUM, archives, files_ending};
+use crate::support::{Run, Tree, decomp, repeats};
+
+const GAMES: [(&str, &str); 2] = [("pokeplatinum", PLATINUM), ("pokeheartgold", HEARTGOLD)];
+
+fn objects(tree: &Tree, arguments: &[&str]) -> Vec<Value> {
+    let said = tree.ok(&[arguments, &["--message-format", "json"]].concat()).stdout;
+    said.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// One of the summary's numbers as a share of another.
+fn share(objects: &[Value], part: &str, whole: &str) -> f64 {
+    let [part, whole] = [part, whole].map(|key| objects.last().unwrap()[key].as_f64().unwrap());
+    println!("{part} of {whole}");
+    part / whole
+}
+
+#[test]
+#[ignore = "needs ROTOM_DECOMPS"]
+fn real_messages_become_strings_with_the_retail_bytes() {
+    for (name, _) in GAMES {
+        let tree = Tree::real(name);
+        let retail = archives(&tree);
+        assert!(share(&objects(&tree, &["convert", "--inline-text"]), "inlined_messages", "messages") >= 0.9);
+        assert!(archives(&tree) == retail, "{name}");
+    }
+}
+
+/// How often `check` finds each code in each script, whatever its language.
+fn findings(tree: &Tree) -> BTreeMap<(String, String), usize> {
+    let mut counts = BTreeMap::new();
+    for found in objects(tree, &["check"]).iter().filter(|object| object["type"] == "diagnostic") {
+        let [file, code] = ["file", "code"].map(|key| found[key].as_str().unwrap().replace(".rotom", ".s"));
+        *counts.entry((file, code)).or_default() += 1;
+    }
+    counts
+}
+
+fn jumps(tree: &Tree, folder: &str) -> usize {
+    let files = [".s", ".rotom"].into_iter().flat_map(|ending| files_ending(tree, folder, ending));
+    let texts = files.map(|file| tree.text(&format!("{folder}/{file}")));
+    texts.map(|text| text.lines().filter(|line| line.trim_start().starts_with("GoTo")).count()).sum()
+}
+
+#[test]
+#[ignore = "needs ROTOM_DECOMPS"]
+fn real_games_become_readable() {
+    for (name, folder) in GAMES.into_iter().chain([("plat-hack-decomp", PLATINUM), ("hg-speedchoice", HEARTGOLD)]) {
+        let tree = Tree::real(name);
+        let size = || {
+            tree.ok(&[]);
+            let archive = format!(
+                "{}scr_seq.narc",
+                if folder == PLATINUM { "build/res/field/scripts/" } else { "files/fielddata/script/" }
+            );
+            tree.bytes(&archive).len()
+        };
+        let (old_jumps, old_size, old_findings) = (jumps(&tree, folder), size(), findings(&tree));
+        assert!(share(&objects(&tree, &["convert", "--readable"]), "proved", "converted") >= 0.98);
+        let (new_jumps, new_size, new_findings) = (jumps(&tree, folder), size(), findings(&tree));
+        println!("{name}: GoTo lines {old_jumps} -> {new_jumps}, bytes {old_size} -> {new_size}");
+        for key in old_findings.keys().chain(new_findings.keys().filter(|key| !old_findings.contains_key(key))) {
+            let counts = [&old_findings, &new_findings].map(|all| all.get(key).copied().unwrap_or(0));
+            if counts[0] != counts[1] {
+                println!("{key:?} is found {counts:?} times");
+            }
+        }
+        assert!(new_jumps * 100 <= old_jumps * 35 && new_size * 100 <= old_size * 110);
+        // Code that was repeated or joined can have a mistake more or less often.
+        if GAMES.contains(&(name, folder)) {
+            assert!(old_findings.keys().eq(new_findings.keys()), "{name}");
+        }
+        tree.ok(&["fmt", "--check"]);
+    }
+}
+
+/// The files that a build can read.
+const SPARSE: [&str; 14] = [
+    "*.s",
+    "*.inc",
+    "*.h",
+    "*.txt",
+    "*.order",
+    "*.gmm",
+    "*.mk",
+    "*.json",
+    "*.sha1",
+    "*.csv",
+    "meson.build",
+    "Makefile",
+    "/src/scr*.c",
+    "/src/field*.c",
+];
+
+fn git(tree: &Tree, arguments: &[&str]) -> String {
+    Run::of(Command::new("git").args(arguments).current_dir(tree.root())).expect(0).stdout
+}
+
+/// Converts what the commit changes as it was before, and edits each file before its middle `End`, wherever the
+/// change is. Tells whether the merge then gives the new version's own conversion, with that edit.
+/// None where either version cannot be converted, or has no `End`.
+fn replays(tree: &Tree, commit: &str, scripts: &[&str]) -> Option<bool> {
+    const MINE: &str = "    WaitButton // Mine.";
+    let start_over = |commit: &str| {
+        git(tree, &["checkout", "--quiet", "--force", commit]);
+        git(tree, &["clean", "--quiet", "--force", "-dx"]);
+        tree.run(&[&["convert", "--keep", "--readable"], scripts].concat()).status == Some(0)
+    };
+    let rotom: Vec<_> = scripts.iter().map(|script| script.replace(".s", ".rotom")).collect();
+    let texts = || rotom.iter().map(|path| tree.exists(path).then(|| tree.text(path))).collect::<Option<Vec<_>>>();
+    let new = start_over(commit).then(texts)??;
+    let old = start_over(&format!("{commit}^")).then(texts)??;
+    for (path, old) in rotom.iter().zip(&old) {
+        let mut lines: Vec<_> = old.lines().collect();
+        let ends: Vec<_> = (0..lines.len()).filter(|at| lines[*at].trim() == "End").collect();
+        lines.insert(*ends.get(ends.len() / 2)?, MINE);
+        tree.write(path, lines.join("\n") + "\n");
+    }
+    git(tree, &["checkout", "--quiet", commit]);
+    let is_clean = tree.run(&["convert", "--merge"]).status == Some(0) && tree.run(&[]).status == Some(0);
+    let without_mine =
+        texts()?.into_iter().map(|text| text.split_once(&format!("{MINE}\n")).map(|(a, b)| [a, b].concat()));
+    Some(is_clean && without_mine.eq(new.into_iter().map(Some)))
+}
+
+#[test]
+#[ignore = "needs ROTOM_DECOMPS, with history, and git"]
+fn real_upstream_commits_merge() {
+    for (name, folder) in GAMES {
+        let tree = Tree::empty();
+        git(&tree, &["clone", "--quiet", "--shared", "--no-checkout", decomp(name).to_str().unwrap(), "."]);
+        git(&tree, &[&["sparse-checkout", "set", "--no-cone"][..], &SPARSE].concat());
+        let head = Run::of(Command::new("git").args(["rev-parse", "HEAD"]).current_dir(decomp(name))).stdout;
+        let pattern = format!("{folder}/*.s");
+        let log = git(
+            &tree,
+            &[
+                "log",
+                "--no-merges",
+                "--no-renames",
+                "--diff-filter=M",
+                "--format=#%h",
+                "--name-only",
+                "-200",
+                head.trim(),
+                "--",
+                &pattern,
+            ],
+        );
+        let results = log.split('#').skip(1).filter_map(|entry| {
+            let mut words = entry.split_whitespace();
+            let commit = words.next()?;
+            let scripts: Vec<_> =
+                words.filter(|file| !file.contains("_init_") && !file.contains("_hdr")).take(3).collect();
+            let result = if scripts.is_empty() { None } else { replays(&tree, commit, &scripts) };
+            println!("{name} {commit}, {} scripts: {result:?}", scripts.len());
+            result
+        });
+        let results: Vec<_> = results.take(repeats(30)).collect();
+        let clean = results.iter().filter(|is_clean| **is_clean).count();
+        println!("{name}: {clean} of {} merged", results.len());
+        assert!(clean > 0 && clean * 10 >= results.len() * 9);
+    }
+}
