@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use super::fixture::{ALONE, DATABASE, Fixture, PLATINUM, View};
 use super::{Reader, render, show, source};
 use crate::base::source::Files;
+use crate::jobs::check::Baseline;
 use crate::languages::asm::Environment;
 use crate::languages::commands::Commands;
 use crate::languages::rotom::{Job, NoProject};
@@ -47,6 +48,7 @@ pub(super) const READERS: &[Reader] = &[
     reader!(FRESH_PLATINUM, "include/data/field/hidden_items.h", |view| {
         derive(view, "build/res/items/hidden_item_scripts.h")
     }),
+    reader!(FRESH_PLATINUM, "rotom-baseline.json", |view| drop(Baseline::read(&view)), || vec![BASELINE.into()]),
     Reader { read: move_order, seeds: || vec![MOVE_ORDER.into()] },
     reader!(FRESH_PLATINUM, "include/data/map_headers.h", tables),
     reader!(FRESH_PLATINUM, "src/script_manager.c", tables),
@@ -69,6 +71,8 @@ const MACROS: &str = ".macro End\n.short 2\n.endm\n.macro GoTo to\n.short 22\n.l
     .macro SetVar id, value=1\n.if \\value < 0x4000\n.short 40\n.else\n.short 41\n.endif\n.short \\id, \\value\n.endm\n\
     .macro Leave to\nSetVar 0x8000\nGoTo \\to\n.endm\n.macro EndMovement\n.short 254, 0\n.endm\n";
 
+const BASELINE: &str =
+    r#"{"version": 1, "findings": [{"file": "a.s", "code": "lost-gift", "under": "A", "message": "No room"}]}"#;
 const MOVE_ORDER: &str = "for (size_t i = 1; i <= 9; i++) { order_subfile(\".shared\", \"script_0\", file); }";
 
 /// The fixture's database with a few commands at a time, which mutate far faster than all of them.

@@ -6,7 +6,7 @@ use super::binary::lint;
 use super::fixture::{ALONE, Fixture, HEARTGOLD, PLATINUM};
 use super::{Reader, show, show_in, source};
 use crate::base::diagnostic::{Code, has_errors};
-use crate::base::source::MemoryFiles;
+use crate::base::source::{MemoryFiles, Source};
 use crate::languages::asm::{Assembler, Dialect, Environment, Settings};
 use crate::languages::dspre;
 use crate::languages::osb;
@@ -26,7 +26,7 @@ pub(super) const ASSEMBLY: &[Reader] = &[
 ];
 
 pub(super) const ROTOM: &[Reader] = &[
-    Reader { read: rotom_syntax, seeds: rotom_seeds },
+    Reader { read: rotom_syntax, seeds: || [rotom_seeds(), vec![TEST_SEED.into()]].concat() },
     Reader { read: |file| compile(&PLATINUM, &format!("{IN_PLATINUM}.rotom"), file), seeds: rotom_seeds },
     Reader { read: |file| compile(&HEARTGOLD, &format!("{IN_HEARTGOLD}.rotom"), file), seeds: rotom_seeds },
     Reader { read: |file| compile(&ALONE, "a.rotom", file), seeds: rotom_seeds },
@@ -50,6 +50,9 @@ pub(super) const OSB: &[Reader] = &[
     Reader { read: osb_tree, seeds: osb_seeds },
     Reader { read: |file| compile(&PLATINUM, &format!("{IN_PLATINUM}.osb"), file), seeds: osb_seeds },
 ];
+
+const TEST_SEED: &str = "test \"A\":\n    enter MAP\n    choose yes\n    given GetRandom = 1, 2\n    expect said \"a\" and at MAP\n\
+    wall talk MAP, 1 unless FLAG\n    explore MAP,\n        OTHER until present 1\nendtest\n";
 
 const DSPRE_SEED: &str = "//===== SCRIPTS =====//\nScript 1:\n\tCompareVarValue 0x800C 1\n\tJumpIf EQUAL Function#1\n\
     \tMovement Player Action#1\n\tCall Script#2\nEnd\nScript 2:\n\tUseScript_#1\n//===== FUNCTIONS =====//\n\
@@ -133,6 +136,8 @@ fn rotom_syntax(file: &[u8]) {
     if !errors.is_empty() {
         return show_in(&errors, &source);
     }
+    let formatted = Source { path: source.path, text: syntax::format(&source).unwrap() };
+    assert_eq!(syntax::format(&formatted).ok(), Some(formatted.text.clone()), "formatting does not settle");
     if let Some(again) = reprinted(&script) {
         assert_eq!(reprinted(&again).as_ref(), Some(&again), "printing changes the script");
     }

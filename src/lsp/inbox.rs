@@ -1,6 +1,6 @@
 //! Reading the editor's messages ahead of the work on them.
 
-use std::io::{BufRead, ErrorKind};
+use std::io::{self, BufRead, ErrorKind, Read};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -11,6 +11,9 @@ use crate::workspace::build::Cancellation;
 
 /// An older request has been answered long ago, so it cannot be cancelled.
 const MOST_PENDING: usize = 256;
+/// Room for the largest text file, with every character escaped.
+const LONGEST_MESSAGE: u64 = 64 << 20;
+const LONGEST_HEADER: u64 = 1024;
 
 pub(super) struct Inbox {
     messages: Receiver<(Message, Cancellation)>,
@@ -23,6 +26,24 @@ pub(super) enum Next {
     Closed,
 }
 
+/// The library would set aside as much memory as a header asks for, so a longer message is passed over here.
+fn read_message(input: &mut impl BufRead) -> io::Result<Option<Message>> {
+    let (mut header, mut length) = (String::new(), 0);
+    loop {
+        let start = header.len();
+        input.take(LONGEST_HEADER.saturating_sub(start as u64)).read_line(&mut header)?;
+        let Some((name, value)) = header[start..].split_once(':') else { break };
+        if name.eq_ignore_ascii_case("Content-Length") {
+            length = value.trim().parse().unwrap_or_default();
+        }
+    }
+    if length > LONGEST_MESSAGE || header.len() as u64 == LONGEST_HEADER {
+        io::copy(&mut input.take(length), &mut io::sink())?;
+        return Err(ErrorKind::InvalidData.into());
+    }
+    Message::read(&mut header.as_bytes().chain(input))
+}
+
 impl Inbox {
     pub fn read(mut input: impl BufRead + Send + 'static) -> Inbox {
         let (sender, messages) = channel();
@@ -31,7 +52,7 @@ impl Inbox {
         std::thread::spawn(move || {
             let mut pending = std::collections::VecDeque::<(RequestId, Cancellation)>::new();
             loop {
-                let message = match Message::read(&mut input) {
+                let message = match read_message(&mut input) {
                     Ok(Some(message)) => message,
                     // One message that is not JSON need not end the session.
                     Err(error) if error.kind() == ErrorKind::InvalidData => continue,

@@ -25,7 +25,7 @@ struct Version {
 }
 
 #[derive(Default)]
-pub(super) struct Baseline {
+pub(crate) struct Baseline {
     known: Known,
     /// Where each entry stands in the file.
     places: Vec<Span>,

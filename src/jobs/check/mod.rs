@@ -14,8 +14,7 @@ use crate::base::source::Files;
 use crate::languages::osb;
 use crate::workspace::model::{Compilation, View};
 
-use baseline::Baseline;
-pub(crate) use baseline::{BASELINE, write_baseline};
+pub(crate) use baseline::{BASELINE, Baseline, write_baseline};
 pub(crate) use known::Known;
 pub(crate) use scope::Scope;
 

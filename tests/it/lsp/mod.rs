@@ -38,6 +38,8 @@ fn each(list: &Value, field: &str) -> Vec<String> {
 fn bad_messages_fail_alone_and_a_shutdown_ends_well() {
     let (_tree, mut editor) = platinum();
     editor.send_text("{ not JSON");
+    // Too long to be read, so the server does not end.
+    editor.send_text(&format!(r#"{{"jsonrpc": "2.0", "method": "exit"}}{}"#, " ".repeat(64 << 20)));
     editor.notify("textDocument/didChange", json!({"textDocument": {"uri": editor.uri(ROTOM)}}));
     assert_eq!(editor.request("textDocument/unknown", json!({})).unwrap_err()["code"], -32601);
     let mut far = editor.at(ROTOM, "Call");
