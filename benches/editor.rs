@@ -8,8 +8,7 @@ mod client;
 #[path = "build/tree.rs"]
 mod tree;
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use client::Editor;
@@ -17,7 +16,6 @@ use client::Editor;
 const SCRIPTS: &str = "res/field/scripts";
 /// It is typed a letter at a time, so most edits leave an error, as they do for an author.
 const TYPED: &str = "\n    SetFlag FLAG_HAS_POKEDEX";
-const BUILDS: usize = 5;
 
 fn main() {
     let Some(decomps) = std::env::var_os("ROTOM_DECOMPS") else { return println!("Skipped: ROTOM_DECOMPS is not set") };
@@ -27,7 +25,9 @@ fn main() {
     let scripts = scripts.filter(|entry| entry.path().extension().is_some_and(|extension| extension == "s"));
     let longest = scripts.max_by_key(|entry| entry.metadata().unwrap().len()).unwrap();
     let path = &format!("{SCRIPTS}/{}", longest.file_name().display());
-    let cold = cold_build(&root);
+    let folder = tempfile::tempdir().unwrap();
+    tree::copy(&root, &folder.path().join("game"));
+    let cold = tree::time_cold_build(&folder.path().join("game"));
     println!("{path}, {edits} edits; a cold build takes {:.0} ms", milliseconds(cold));
 
     let started = Instant::now();
@@ -59,25 +59,7 @@ fn main() {
             milliseconds(slow)
         );
     }
-    let status = std::fs::read_to_string(format!("/proc/{}/status", editor.server.id())).unwrap_or_default();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-    println!("peak memory {}", peak.map_or("is only measured on Linux", str::trim));
-}
-
-/// The median. It builds a copy, so that it can write its outputs.
-fn cold_build(root: &Path) -> Duration {
-    let copy = tempfile::tempdir().unwrap();
-    tree::copy(root, copy.path());
-    let build = |_| {
-        for made in ["build", ".rotom"] {
-            drop(std::fs::remove_dir_all(copy.path().join(made)));
-        }
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rotom-build"));
-        timed(|| assert!(command.arg("--quiet").current_dir(copy.path()).status().unwrap().success())).0
-    };
-    let mut times: Vec<_> = (0..BUILDS).map(build).collect();
-    times.sort();
-    times[BUILDS / 2]
+    println!("peak memory {:.0} MB", editor.peak_megabytes());
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {

@@ -1,7 +1,7 @@
 //! Times a save under `--watch` until the script is in its archive, beside a plain run after the same save.
 //! Uses a copy of pokeplatinum where `ROTOM_DECOMPS` is set, and otherwise a generated tree of its size.
 
-#[allow(dead_code, reason = "the other benchmark uses the rest")]
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
 #[path = "build/tree.rs"]
 mod tree;
 
@@ -18,7 +18,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 fn main() {
     let folder = tempfile::tempdir().unwrap();
-    let root = folder.path();
+    let root = &folder.path().join("game");
     let name = match std::env::var_os("ROTOM_DECOMPS") {
         Some(decomps) => {
             tree::copy(&Path::new(&decomps).join("pokeplatinum"), root);
@@ -30,6 +30,7 @@ fn main() {
         }
     };
     let script = root.join(tree::SCRIPTS).join(name);
+    let cold = tree::time_cold_build(root);
     let builder = || {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rotom-build"));
         command.current_dir(root).args(["--message-format", "json"]).stdout(Stdio::null());
@@ -48,7 +49,11 @@ fn main() {
         let (median, worst) = (milliseconds(times[SAVES / 2]), milliseconds(times[SAVES - 1]));
         println!("{name}, {what:<28} median {median:6.1} ms, worst {worst:6.1} ms");
     }
-    println!("--watch takes {:.2} of a plain run's time", watched[SAVES / 2].div_duration_f64(plain[SAVES / 2]));
+    let [of_plain, of_cold] = [plain[SAVES / 2], cold].map(|other| watched[SAVES / 2].div_duration_f64(other));
+    println!(
+        "--watch takes {of_plain:.2} of a plain run, and {of_cold:.3} of a cold build ({:.0} ms)",
+        milliseconds(cold)
+    );
 }
 
 /// Each save puts a new number in the script, which the archive then has to hold. Sorted.

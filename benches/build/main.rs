@@ -1,5 +1,6 @@
 //! Times builds of a generated, game-sized tree beside `arm-none-eabi-gcc` and ninja on the same scripts.
 
+mod cost;
 #[allow(dead_code, reason = "the other benchmarks use the rest")]
 mod tree;
 
@@ -9,17 +10,11 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use wait4::Wait4;
 
-use tree::{COMMON_HEADER, SCRIPTS};
+use cost::{Cost, measure, middle, ratio, show, show_growth};
+use tree::{COMMON_HEADER, SCRIPTS, set_aside};
 
 const RUNS: usize = 11;
-
-#[derive(Clone, Copy)]
-struct Cost {
-    time: Duration,
-    megabytes: f64,
-}
 
 fn main() {
     let folder = tempfile::tempdir().unwrap();
@@ -62,20 +57,6 @@ fn main() {
     show_growth("a bank ten times as long", long, longer);
 }
 
-fn show(what: &str, cost: Cost, remark: &str) {
-    println!("{what:<44} {:>10.1} ms {:>6.0} MB  {remark}", cost.time.as_secs_f64() * 1000.0, cost.megabytes);
-}
-
-fn show_growth(what: &str, small: Cost, large: Cost) {
-    let remark =
-        format!("{:.1} times the time, {:.1} times the memory", ratio(large, small), large.megabytes / small.megabytes);
-    show(what, large, &remark);
-}
-
-fn ratio(one: Cost, other: Cost) -> f64 {
-    one.time.div_duration_f64(other.time)
-}
-
 fn builder(root: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_rotom-build"));
     command.arg("-q").current_dir(root);
@@ -88,13 +69,6 @@ fn ninja(root: &Path) -> Command {
     command
 }
 
-fn measure(mut command: Command) -> Cost {
-    let started = Instant::now();
-    let usage = command.spawn().and_then(|child| child.wait4()).unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    assert!(usage.status.success(), "{command:?} failed");
-    Cost { time: started.elapsed(), megabytes: usage.rusage.maxrss as f64 / 1e6 }
-}
-
 fn median(mut prepare: impl FnMut(), command: impl Fn() -> Command) -> Cost {
     median_of(|| {
         prepare();
@@ -104,16 +78,6 @@ fn median(mut prepare: impl FnMut(), command: impl Fn() -> Command) -> Cost {
 
 fn median_of(run: impl FnMut() -> Cost) -> Cost {
     middle(std::iter::repeat_with(run).take(RUNS).collect())
-}
-
-fn middle(mut costs: Vec<Cost>) -> Cost {
-    costs.sort_by_key(|cost| cost.time);
-    costs[costs.len() / 2]
-}
-
-/// Moves a folder out of the way. Deleting it would time ext4, which looks past newly freed inodes one by one.
-fn set_aside(root: &Path, folder: &str) {
-    drop(fs::rename(root.join(folder), root.with_file_name(format!("old-{}", fastrand::u64(..)))));
 }
 
 fn cold_build(root: &Path) -> Cost {

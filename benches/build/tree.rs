@@ -3,6 +3,8 @@
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
@@ -134,4 +136,23 @@ pub fn copy(from: &Path, to: &Path) {
             fs::copy(entry.path(), target).unwrap();
         }
     }
+}
+
+/// Moves a folder out of the way. Deleting it would time ext4, which looks past newly freed inodes one by one.
+pub fn set_aside(root: &Path, folder: &str) {
+    drop(fs::rename(root.join(folder), root.with_file_name(format!("old-{}", fastrand::u64(..)))));
+}
+
+/// The median. `root` has to be inside a folder of the benchmark's own.
+pub fn time_cold_build(root: &Path) -> Duration {
+    const BUILDS: usize = 11;
+    let build = |_| {
+        ["build", ".rotom"].into_iter().for_each(|made| set_aside(root, made));
+        let (mut command, started) = (Command::new(env!("CARGO_BIN_EXE_rotom-build")), Instant::now());
+        assert!(command.arg("--quiet").current_dir(root).status().unwrap().success());
+        started.elapsed()
+    };
+    let mut times: Vec<_> = (0..BUILDS).map(build).collect();
+    times.sort();
+    times[BUILDS / 2]
 }

@@ -5,6 +5,7 @@ mod assembly;
 mod config;
 mod diagnostics;
 mod incremental;
+mod kills;
 mod libraries;
 mod limits;
 mod model;

@@ -57,6 +57,14 @@ impl Editor {
         editor
     }
 
+    /// Of the server so far. Only Linux tells it, and elsewhere it is not a number.
+    #[allow(dead_code, reason = "the benchmarks use it")]
+    pub fn peak_megabytes(&self) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.server.id())).unwrap_or_default();
+        let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+        kilobytes.map_or(f64::NAN, |kilobytes| kilobytes.parse::<f64>().unwrap() * 1024.0 / 1e6)
+    }
+
     pub fn send_text(&mut self, text: &str) {
         self.input.write_all(format!("Content-Length: {}\r\n\r\n{text}", text.len()).as_bytes()).unwrap();
     }
