@@ -271,6 +271,7 @@ impl<'a> Search<'a> {
     }
 
     fn constants(&mut self, wanted: Option<ValueKind>, takes_variables: bool) {
+        wanted.into_iter().for_each(|kind| self.scope.include_kind(kind));
         let (scope, symbols) = (&self.scope, self.scope.assembler.symbols());
         let built_in = scope.commands.constant_names().filter(|_| self.document.is_rotom());
         let names = symbols.constant_names().chain(built_in).filter(|name| matches(name.as_str(), self.typed));

@@ -6,7 +6,7 @@ use super::Document;
 use super::cursor::Call;
 use super::tokens::Token;
 use crate::base::game::VarId;
-use crate::base::source::{FilePath, Symbol};
+use crate::base::source::{FilePath, Files, Symbol};
 use crate::languages::asm::Assembler;
 use crate::languages::commands::{Commands, Context, ParameterInfo, ValueKind};
 
@@ -35,6 +35,12 @@ impl<'a> Scope<'a> {
         // Rotom includes them by itself.
         own_headers.iter().filter(|_| document.is_rotom()).for_each(|header| assembler.include_path(*header));
         Some(Scope { document, commands: project.commands(disk).ok()?, assembler, own_headers })
+    }
+
+    /// Rotom needs no include for these, and a tree's macro file may have none.
+    pub fn include_kind(&mut self, kind: ValueKind) {
+        let headers = self.commands.headers_of(kind).filter(|header| self.document.disk().exists(*header));
+        headers.filter(|_| self.document.is_rotom()).for_each(|header| self.assembler.include_path(header));
     }
 
     /// The command's name as it is defined, and the parameters that this call has arguments for.

@@ -96,6 +96,12 @@ impl Commands {
         })
     }
 
+    /// The C headers of this kind that every script shares.
+    pub fn headers_of(&self, kind: ValueKind) -> impl Iterator<Item = FilePath> {
+        let shared = self.kinds.get(&kind).into_iter().flatten().filter(|source| !source.file.has_name());
+        shared.map(|source| source.file.path("")).filter(|path| path.extension() == "h")
+    }
+
     /// The kind of a constant that is defined at `definition`.
     pub fn kind_by_definition(
         &self,

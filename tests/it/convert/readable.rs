@@ -163,3 +163,18 @@ fn a_row_of_a_gmm_bank_is_dropped() {
     assert!(tree.text(bank).contains("garbage</attribute>\r\n<language name=\"English\"></language>\r\n</row>"));
     archives(&tree);
 }
+
+#[test]
+fn a_direction_is_named_for_as_long_as_its_variable_holds_one() {
+    let tree = Tree::fixture("platinum");
+    let tests = "GoToIfEq VAR_0x8004, 1, South | GoToIfEq VAR_0x8004, 3, East | End";
+    let script = format!(
+        "#include \"macros/scrcmd.inc\" | ScriptEntry A | ScriptEntry B | ScriptEntryEnd \
+        | A: | GetPlayerDir VAR_0x8004 | GoToIfSet FLAG_LIGHTHOUSE_LAMP_LIT, On | WaitButton | On: | {tests} \
+        | B: | GetPlayerDir VAR_0x8004 | GetRandom VAR_0x8004, 9 | {tests} \
+        | South: | LockAll | End | East: | ReleaseAll | End | .balign 4, 0"
+    );
+    tree.write(&format!("{CAUSEWAY}.s"), lines(&script)).ok(&["convert", "--readable", &format!("{CAUSEWAY}.s")]);
+    let text = tree.text(&format!("{CAUSEWAY}.rotom"));
+    assert_eq!([text.matches("case DIR_EAST:").count(), text.matches("case 3:").count()], [1, 1], "{text}");
+}

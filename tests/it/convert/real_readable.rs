@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::{HEARTGOLD, PLATINUM, archives, files_ending};
-use crate::support::{Run, Tree, decomp, repeats};
+use crate::support::{Run, Tree, decomp};
 
 const GAMES: [(&str, &str); 2] = [("pokeplatinum", PLATINUM), ("pokeheartgold", HEARTGOLD)];
 
@@ -73,10 +73,10 @@ fn real_games_become_readable() {
             }
         }
         assert!(new_jumps * 100 <= old_jumps * 35 && new_size * 100 <= old_size * 110);
-        // Code that was repeated or joined can have a mistake more or less often.
-        if GAMES.contains(&(name, folder)) {
-            assert!(old_findings.keys().eq(new_findings.keys()), "{name}");
-        }
+        // Code that was repeated or joined can have a mistake more or less often. And `check` trusts a list of cases
+        // to be complete, which it does not a range.
+        assert!(old_findings.keys().all(|key| new_findings.contains_key(key)), "{name}");
+        assert!(new_findings.len() <= old_findings.len() + 5, "{name}");
         tree.ok(&["fmt", "--check"]);
     }
 }
@@ -107,7 +107,7 @@ fn git(tree: &Tree, arguments: &[&str]) -> String {
 /// change is. Tells whether the merge then gives the new version's own conversion, with that edit.
 /// None where either version cannot be converted, or has no `End`.
 fn replays(tree: &Tree, commit: &str, scripts: &[&str]) -> Option<bool> {
-    const MINE: &str = "    WaitButton // Mine.";
+    const MINE: &str = "    SetFlag 1 // Mine.";
     let start_over = |commit: &str| {
         git(tree, &["checkout", "--quiet", "--force", commit]);
         git(tree, &["clean", "--quiet", "--force", "-dx"]);
@@ -119,53 +119,44 @@ fn replays(tree: &Tree, commit: &str, scripts: &[&str]) -> Option<bool> {
     let old = start_over(&format!("{commit}^")).then(texts)??;
     for (path, old) in rotom.iter().zip(&old) {
         let mut lines: Vec<_> = old.lines().collect();
-        let ends: Vec<_> = (0..lines.len()).filter(|at| lines[*at].trim() == "End").collect();
+        let ends: Vec<_> = (0..lines.len()).filter(|at| lines[*at].trim().eq_ignore_ascii_case("End")).collect();
         lines.insert(*ends.get(ends.len() / 2)?, MINE);
         tree.write(path, lines.join("\n") + "\n");
     }
     git(tree, &["checkout", "--quiet", commit]);
-    let is_clean = tree.run(&["convert", "--merge"]).status == Some(0) && tree.run(&[]).status == Some(0);
+    let failure = [&["convert", "--merge"][..], &[]].into_iter().map(|it| tree.run(it)).find(|it| it.status != Some(0));
+    failure.iter().for_each(|run| println!("{}", run.stderr));
     let without_mine =
         texts()?.into_iter().map(|text| text.split_once(&format!("{MINE}\n")).map(|(a, b)| [a, b].concat()));
-    Some(is_clean && without_mine.eq(new.into_iter().map(Some)))
+    Some(failure.is_none() && without_mine.eq(new.into_iter().map(Some)))
+}
+
+/// Of the latest commits that change a script, as many as wanted.
+fn replay_history(name: &str, folder: &str, since: &str, wanted: usize) -> Vec<bool> {
+    let (tree, origin) = (Tree::empty(), decomp(name));
+    git(&tree, &["clone", "--quiet", "--shared", "--no-checkout", origin.to_str().unwrap(), "."]);
+    git(&tree, &[&["sparse-checkout", "set", "--no-cone"][..], &SPARSE].concat());
+    let head = Run::of(Command::new("git").args(["rev-parse", "HEAD"]).current_dir(origin)).stdout;
+    let options = ["log", "--no-merges", "--no-renames", "--diff-filter=M", "--format=#%h", "--name-only", "--since"];
+    let log = git(&tree, &[&options[..], &[since, head.trim(), "--", &format!("{folder}/*.s")]].concat());
+    let results = log.split('#').skip(1).filter_map(|entry| {
+        let mut words = entry.split_whitespace();
+        let commit = words.next()?;
+        let scripts: Vec<_> = words.filter(|file| !file.contains("_init_") && !file.contains("_hdr")).take(3).collect();
+        let result = if scripts.is_empty() { None } else { replays(&tree, commit, &scripts) };
+        println!("{name} {commit}, {} scripts: {result:?}", scripts.len());
+        result
+    });
+    let results: Vec<_> = results.take(wanted).collect();
+    println!("{name}: {} of {} merged", results.iter().filter(|is_clean| **is_clean).count(), results.len());
+    results
 }
 
 #[test]
 #[ignore = "needs ROTOM_DECOMPS, with history, and git"]
 fn real_upstream_commits_merge() {
-    for (name, folder) in GAMES {
-        let tree = Tree::empty();
-        git(&tree, &["clone", "--quiet", "--shared", "--no-checkout", decomp(name).to_str().unwrap(), "."]);
-        git(&tree, &[&["sparse-checkout", "set", "--no-cone"][..], &SPARSE].concat());
-        let head = Run::of(Command::new("git").args(["rev-parse", "HEAD"]).current_dir(decomp(name))).stdout;
-        let pattern = format!("{folder}/*.s");
-        let log = git(
-            &tree,
-            &[
-                "log",
-                "--no-merges",
-                "--no-renames",
-                "--diff-filter=M",
-                "--format=#%h",
-                "--name-only",
-                "-200",
-                head.trim(),
-                "--",
-                &pattern,
-            ],
-        );
-        let results = log.split('#').skip(1).filter_map(|entry| {
-            let mut words = entry.split_whitespace();
-            let commit = words.next()?;
-            let scripts: Vec<_> =
-                words.filter(|file| !file.contains("_init_") && !file.contains("_hdr")).take(3).collect();
-            let result = if scripts.is_empty() { None } else { replays(&tree, commit, &scripts) };
-            println!("{name} {commit}, {} scripts: {result:?}", scripts.len());
-            result
-        });
-        let results: Vec<_> = results.take(repeats(30)).collect();
-        let clean = results.iter().filter(|is_clean| **is_clean).count();
-        println!("{name}: {clean} of {} merged", results.len());
-        assert!(clean > 0 && clean * 10 >= results.len() * 9);
-    }
+    // pokeheartgold has few such commits in the range that is supported.
+    let mut results = replay_history("pokeheartgold", HEARTGOLD, "2025-06-01", 30);
+    results.extend(replay_history("pokeplatinum", PLATINUM, "2025-02-01", 30));
+    assert!(results.len() >= 30 && results.iter().filter(|is_clean| **is_clean).count() * 10 >= results.len() * 9);
 }

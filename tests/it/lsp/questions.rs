@@ -174,3 +174,11 @@ fn heartgold_is_served_in_its_own_dialect() {
     assert!(editor.rename(path, "SetFlag |FLAG_", "FLAG_RENAMED").unwrap().len() > 1);
     tree.ok(&["verify"]);
 }
+
+#[test]
+fn completion_offers_items_whose_header_nothing_includes() {
+    let (tree, path) = (Tree::fixture("hg-engine"), "data/scripts/2_005.rotom");
+    tree.write(path, "script Main #1:\n    FacePlayer\n    End\n");
+    let mut editor = Editor::start(tree.root());
+    assert_offers(&offered(editor.open(path), path, "giveitem "), &["ITEM_BRASS_COMPASS"], &["giveitem"]);
+}

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comments::Comments;
+use super::directions::{DIRECTIONS, Predecessors};
 use super::graph::{Branch, Exit, Graph};
 use super::listing::Line;
 use super::node::{Arm, BlockId, Choice, Guard, Head, Node};
@@ -17,8 +18,6 @@ use crate::languages::rotom::syntax::{BinaryOp, Expr, ExprKind, Radix};
 
 /// With more values, a `match` is clearer than `or`.
 const MOST_ALTERNATIVES: usize = 2;
-/// By their values, as every decomp names them.
-const DIRECTIONS: [&str; 4] = ["DIR_NORTH", "DIR_SOUTH", "DIR_WEST", "DIR_EAST"];
 
 /// Jumps on different values of one variable.
 pub(super) struct Table {
@@ -45,11 +44,12 @@ struct Chooser<'a> {
     commands: &'a Commands,
     liveness: Liveness<'a>,
     arrivals: Vec<usize>,
+    predecessors: Predecessors,
 }
 
 pub(super) fn replace_branches(graph: &mut Graph, idioms: &[Idiom], commands: &Commands) {
-    let mut chooser =
-        Chooser { idioms, commands, liveness: Liveness::new(graph, commands), arrivals: graph.arrivals() };
+    let (liveness, predecessors) = (Liveness::new(graph, commands), Predecessors::of(graph));
+    let mut chooser = Chooser { idioms, commands, liveness, arrivals: graph.arrivals(), predecessors };
     for id in 0..graph.blocks.len() {
         let Exit::Branch(branch) = &graph.blocks[id].exit else { continue };
         let branch = (**branch).clone();
@@ -198,13 +198,15 @@ impl Chooser<'_> {
     }
 
     fn of_table(&mut self, graph: &mut Graph, id: BlockId, mut table: Table) -> Choice<BlockId> {
-        let (nodes, targets) = (&mut graph.blocks[id].nodes, table.targets());
+        let targets = table.targets();
         if self.idioms.contains(&Idiom::Copies) && !self.liveness.is_live(table.variable, &targets) {
-            test_the_original(nodes, &mut table);
+            test_the_original(&mut graph.blocks[id].nodes, &mut table);
         }
+        let is_direction = self.predecessors.give_direction(graph, id, table.variable);
+        let nodes = &mut graph.blocks[id].nodes;
         let outcome = outcome(nodes, table.variable);
         let count = self.count_of_values(outcome);
-        if outcome == Some(Outcome::Facing) && self.idioms.contains(&Idiom::Directions) {
+        if is_direction && self.idioms.contains(&Idiom::Directions) {
             for case in table.cases.iter_mut().filter(|case| matches!(case.written.kind, ExprKind::Number(..))) {
                 DIRECTIONS.get(usize::from(case.value)).into_iter().for_each(|name| case.written = Expr::name(*name));
             }

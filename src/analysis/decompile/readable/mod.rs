@@ -14,6 +14,7 @@ mod comments;
 mod conditions;
 mod definitions;
 mod dialogue;
+mod directions;
 mod dominators;
 mod graph;
 mod jumps;
