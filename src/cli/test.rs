@@ -112,7 +112,7 @@ fn show(tested: &Tested, project: &Project, context: &Context) -> bool {
 }
 
 fn show_coverage(coverage: &FileCoverage, project: &Project, context: &Context) {
-    let (FileCoverage { path, branches, messages, missed }, console) = (coverage, &context.console);
+    let (FileCoverage { path, is_shared, branches, messages, missed }, console) = (coverage, &context.console);
     let file = console.show(&project.root, *path);
     if console.format == Format::Json {
         return console.json(
@@ -126,7 +126,7 @@ fn show_coverage(coverage: &FileCoverage, project: &Project, context: &Context) 
         messages.reached,
         counted(messages.total, "message")
     );
-    for missed in missed {
+    for missed in missed.iter().filter(|_| !is_shared || console.is_verbose) {
         let what = match &missed.what {
             Unreached::Branch { to_line: Some(to) } if missed.line != Some(*to) => {
                 format!("never goes on to line {to}")

@@ -378,6 +378,9 @@ codes! {
         "The code follows an End or a jump and has no label, so it never runs. Move it, label it or remove it.";
     UnsignedComparison = "unsigned-comparison", Warning,
         "Variables are never negative, so this compares with a large number. Compare with a number from 0 up.";
+    IgnoredResult = "ignored-result", Warning,
+        "A gift or a sale of the standard library can fail, and the script does not ask whether it did. Call it in an \
+         'if', and note the gift as taken only there.";
     UnusedAlias = "unused-alias", Warning,
         "Nothing uses the alias. Remove it.";
     VariableArithmetic = "variable-arithmetic", Warning,
@@ -559,6 +562,8 @@ codes! {
     OriginalChanged = "original-changed", Warning,
         "The .s file has changed since it was converted, and only the .rotom file is built. 'rotom-build convert \
          --merge' carries the change over.";
+    OriginalGivenUp = "original-given-up", Note,
+        "Converting a .s file that was kept beside its Rotom removes it. Its copy is in .rotom-backup/.";
     NoMergeBase = "no-merge-base", Error,
         "To merge, rotom-build needs the file in rotom-upstream/ that 'convert --keep' wrote. Keep that folder in \
          version control, and do not edit it.";

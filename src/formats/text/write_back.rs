@@ -257,6 +257,6 @@ impl<'a> Editor<'a> {
             out.extend([&self.text[copied..range.start], replacement]);
             copied = range.end;
         }
-        [&raw[..raw.len() - self.text.len()], out.as_bytes(), self.text[copied..].as_bytes()].concat()
+        [&raw[..raw.len() - self.text.len()], out.as_bytes(), &self.text.as_bytes()[copied..]].concat()
     }
 }

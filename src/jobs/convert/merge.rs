@@ -7,10 +7,11 @@ use super::pairing::{Pairing, without_pairing};
 use super::saved::Saved;
 use super::steps::{Step, Steps};
 use super::translation::Translation;
-use super::{Change, Converter, Failure};
-use crate::base::diagnostic::{Code, Diagnostic, Report, counted};
+use super::{Change, Converted, Converter, Failure};
+use crate::base::diagnostic::{Code, Diagnostic, Level, Report, counted};
 use crate::base::source::{FilePath, Files, Source};
-use crate::workspace::project::{Language, ScriptEntry, fingerprint};
+use crate::workspace::build::Disk;
+use crate::workspace::project::{Language, Project, ScriptEntry, Want, fingerprint};
 
 /// None where there is nothing to carry over.
 pub(super) fn merge(converter: &Converter<'_>, script: &ScriptEntry) -> Result<Option<Change>, Failure> {
@@ -52,10 +53,27 @@ pub(super) fn merge(converter: &Converter<'_>, script: &ScriptEntry) -> Result<O
     let seen = [Some(&ours), stored.as_ref()].into_iter().flatten();
     let seen = seen.map(|Saved { raw, source, .. }| (source.path, raw.clone()));
     let mut change = Change::new(kept, script.source, Steps::new(seen, early, Vec::new()));
+    if base.is_none() {
+        let note = Diagnostic::new(Code::NoMergeBase, "This script had no merge base, so nothing was carried over");
+        let note =
+            note.with_level(Level::Note).in_file(script.source).note(format!("later merges start from '{base_path}'"));
+        change.reports.push(Report::unplaced(&note));
+    }
     if merged.is_conflicted() {
         change.reports.push(conflicts(&ours.as_read(script.source, &text), merged.conflict_count()));
     }
     Ok(Some(change))
+}
+
+/// Lines can merge cleanly and still clash, as when both sides take one slot. This reads the files as they are now.
+pub(super) fn errors_after(project: &Project, merged: &[Converted]) -> Vec<Report> {
+    let disk = Disk::new(project);
+    let scripts = merged.iter().filter_map(|it| project.field().script_at(it.to));
+    let problems =
+        scripts.flat_map(|script| project.compile(project.field(), &script, &Want::default(), &disk).diagnostics);
+    // Conflict markers have been reported already.
+    let new = problems.filter(|it| it.is_error() && !matches!(it.code, Code::BrokenInput | Code::ConflictMarker));
+    Report::all(&Vec::from_iter(new), &disk)
 }
 
 fn conflicts(result: &Source, count: usize) -> Report {

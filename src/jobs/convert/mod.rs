@@ -142,6 +142,9 @@ pub(crate) fn convert(project: &Project, options: &Options) -> Result<Outcome, B
     };
     let problems = ready.and_then(|commands| Converter::new(&disk, commands, options).run(&chosen, &mut outcome));
     outcome.reports.extend(Report::all(&problems.unwrap_or_else(|errors| errors), &disk));
+    if options.merge && !options.dry_run {
+        outcome.reports.extend(merge::errors_after(project, &outcome.converted));
+    }
     Report::tidy(&mut outcome.reports);
     Ok(outcome)
 }

@@ -9,6 +9,8 @@ pub(super) struct Chosen {
     pub script: ScriptEntry,
     /// By its own file, and not by a folder.
     pub is_named: bool,
+    /// By the original that is kept beside it.
+    pub is_original_named: bool,
 }
 
 /// In the order of their files, each once.
@@ -25,8 +27,11 @@ pub(super) fn select(project: &Project, paths: &[FilePath], files: &dyn Files) -
         return Err(BadPath(project.nothing_to_build()));
     }
     let wanted = scripts.iter().filter(|script| paths.is_empty() || paths.iter().any(|path| covers(path, script)));
-    let choose =
-        |script: &ScriptEntry| Chosen { script: *script, is_named: paths.iter().any(|path| is_file(script, path)) };
+    let choose = |script: &ScriptEntry| Chosen {
+        script: *script,
+        is_named: paths.iter().any(|path| is_file(script, path)),
+        is_original_named: script.kept.is_some_and(|kept| paths.contains(&kept)),
+    };
     let mut chosen: Vec<_> = wanted.map(choose).collect();
     chosen.sort_by_key(|chosen| chosen.script.source);
     Ok(chosen)

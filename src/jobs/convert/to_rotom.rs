@@ -10,16 +10,17 @@ use super::select::Chosen;
 use super::steps::{Step, Steps};
 use super::translation::Translation;
 use super::{Change, Converted, Converter, Failure, Planned, drifted};
+use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::source::Files;
 use crate::workspace::project::{Language, ScriptEntry};
 
 impl Converter<'_> {
     pub(super) fn plan_rotom(&self, chosen: &[Chosen]) -> Planned {
-        let change = |Chosen { script, is_named }: &Chosen| match script.language {
+        let change = |Chosen { script, is_named, is_original_named }: &Chosen| match script.language {
             Language::Rotom if self.options.merge => merge(self, script),
             _ if self.options.merge => Ok(None),
             Language::Assembly | Language::Dspre => self.translate(script),
-            Language::Rotom => self.finish_pair(script, *is_named),
+            Language::Rotom => self.finish_pair(script, *is_original_named || *is_named && script.kept.is_none()),
             Language::Osb | Language::Json | Language::Binary => Ok(None),
         };
         let plan = |chosen| change(chosen)?.map(|change| self.checked(change)).transpose();
@@ -53,13 +54,13 @@ impl Converter<'_> {
     }
 
     /// Completes what a killed run began, or gives up an original that was kept.
-    fn finish_pair(&self, script: &ScriptEntry, is_named: bool) -> Result<Option<Change>, Failure> {
+    fn finish_pair(&self, script: &ScriptEntry, gives_up: bool) -> Result<Option<Change>, Failure> {
         let saved = self.read(script.source)?;
         let others = ["s", "script"].map(|extension| script.source.with_extension(extension));
         if let Some(other) = others.into_iter().find(|other| script.kept != Some(*other) && self.disk.exists(*other)) {
             return Err(self.second_source(other, script.source));
         }
-        let is_wanted = |pairing: &Pairing| !pairing.is_kept || is_named && !self.options.keep;
+        let is_wanted = |pairing: &Pairing| !pairing.is_kept || gives_up && !self.options.keep;
         let Some(pairing) = Pairing::of(&saved.source).filter(is_wanted) else { return Ok(None) };
         let (text, mut files) = (without_pairing(&saved.verbatim), vec![(script.source, saved.raw.clone())]);
         let mut early = Vec::from_iter(saved.is_irregular().then_some(Step::BackUp(script.source)));
@@ -81,6 +82,12 @@ impl Converter<'_> {
         if !self.options.keep {
             self.replace_base(script.source, None, &mut steps)?;
         }
-        Ok(Some(Change::new(pairing.original, script.source, steps)))
+        let mut change = Change::new(pairing.original, script.source, steps);
+        if let Some(kept) = script.kept.filter(|_| pairing.is_kept) {
+            let note =
+                Diagnostic::new(Code::OriginalGivenUp, format!("'{kept}' goes, so '--merge' no longer follows it"));
+            change.reports.push(Report::unplaced(&note));
+        }
+        Ok(Some(change))
     }
 }

@@ -3,14 +3,16 @@
 use super::Location;
 use super::names::{Meaning, is_called, meanings, unknown};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::{FilePath, Files, Span, Symbol};
+use crate::base::source::{FilePath, Files, Symbol};
 use crate::formats::bytecode::NameKind;
 use crate::languages::asm::Assembler;
 use crate::languages::commands::{Commands, Context, ParameterInfo, ValueKind};
+use crate::languages::rotom::standard_library;
 use crate::workspace::model::{Compilation, Texts};
 
 /// A comment above a definition is cut to its last lines.
 const MOST_COMMENT_LINES: usize = 30;
+const PROC: &str = "a proc";
 
 /// Each kind of name fills the fields that apply to it.
 #[derive(Default)]
@@ -80,15 +82,27 @@ impl Describer<'_> {
         let (name, disk) = (meaning.used.name.as_str(), &self.compilation.view.disk);
         let own = match meaning.kind {
             NameKind::Macro if meaning.definition.file.extension() == "rotom" => {
-                Some(Description::new(name, "command", "a proc"))
+                Some(Description::new(name, "command", PROC))
             }
             NameKind::Macro => self.command(name, Some(meaning.definition.file)),
             NameKind::Label => Some(Description::new(name, "label", "a label")),
             NameKind::Constant => self.message(meaning).or_else(|| Some(self.constant(meaning))),
         };
         let is_local = self.compilation.members.scripts.iter().any(|it| it.entry.source == meaning.definition.file);
+        let source =
+            disk.text(meaning.definition.file).ok().filter(|it| !matches!(it.path.extension(), "json" | "gmm"));
+        let mut written = source.as_ref().map(|source| (source.text.as_str(), meaning.definition.range().start));
+        let is_proc = own.as_ref().is_some_and(|own| own.noun == PROC);
+        // A proc of the standard library counts as defined where it is imported.
+        if is_proc && written.is_some_and(|(text, at)| !text.get(at..).is_some_and(|rest| rest.starts_with(name))) {
+            let library = standard_library(self.commands.game());
+            let starts = ['(', ':'].into_iter().filter_map(|next| library.find(&format!("proc {name}{next}")));
+            written = starts.map(|at| (library, at + "proc ".len())).next();
+        }
+        let header = written.filter(|_| is_proc).and_then(|(text, at)| text.get(at..)?.split(':').next());
         Description {
-            comment: comment_at(meaning.definition, meaning.kind, disk),
+            text: header.map(|header| format!("Call it as {header}")).or(own.as_ref().and_then(|own| own.text.clone())),
+            comment: written.and_then(|(text, at)| comment_at(text, at, meaning.kind)),
             definition: Some(Location::at(meaning.definition, disk)),
             example: self.example(name, is_local.then_some(meaning.definition.file)),
             ..own.unwrap_or_else(|| Description::new(name, "command", "a macro"))
@@ -161,9 +175,8 @@ impl Describer<'_> {
 }
 
 /// The comment at the end of a definition's line, else the one just above it.
-fn comment_at(definition: Span, kind: NameKind, files: &dyn Files) -> Option<String> {
-    let source = files.text(definition.file).ok().filter(|it| !matches!(it.path.extension(), "json" | "gmm"))?;
-    let (before, after) = source.text.split_at_checked(definition.range().start)?;
+fn comment_at(text: &str, definition: usize, kind: NameKind) -> Option<String> {
+    let (before, after) = text.split_at_checked(definition)?;
     let beside = after.lines().next()?.split_once("//").map(|(_, words)| words.trim().to_owned());
     let above = before.rsplit('\n').skip(1).map(str::trim).take(MOST_COMMENT_LINES).map_while(|line| {
         let words = ["//", "/*", "*/", "*", ";", "@"].into_iter().find_map(|marker| line.strip_prefix(marker))?;

@@ -27,6 +27,8 @@ impl Witness for Reached {
 
 pub(crate) struct FileCoverage {
     pub path: FilePath,
+    /// It holds the game's shared scripts.
+    pub is_shared: bool,
     /// Each test of a condition has two.
     pub branches: Count,
     pub messages: Count,
@@ -63,10 +65,13 @@ impl Count {
     }
 }
 
+/// A command that ran, and the one that came next if the script went on.
+type Edge = (Offset, Option<Offset>);
+
 /// In order of path.
 pub(super) fn of_files(reached: impl Iterator<Item = (Place, Option<Offset>)>, stage: &Stage<'_>) -> Vec<FileCoverage> {
     // A script that two maps load with different banks has two numbers.
-    let mut files: BTreeMap<FilePath, (usize, FxHashSet<(Offset, Option<Offset>)>)> = BTreeMap::new();
+    let mut files: BTreeMap<FilePath, (usize, FxHashSet<Edge>)> = BTreeMap::new();
     for (place, next) in reached {
         if let Some(script) = stage.script(place.file) {
             let (file, edges) = files.entry(script.entry.source).or_insert((place.file, FxHashSet::default()));
@@ -77,19 +82,14 @@ pub(super) fn of_files(reached: impl Iterator<Item = (Place, Option<Offset>)>, s
     files.into_iter().filter_map(|(path, (file, edges))| of_file(path, file, &edges, stage)).collect()
 }
 
-fn of_file(
-    path: FilePath,
-    file: usize,
-    edges: &FxHashSet<(Offset, Option<Offset>)>,
-    stage: &Stage<'_>,
-) -> Option<FileCoverage> {
+fn of_file(path: FilePath, file: usize, edges: &FxHashSet<Edge>, stage: &Stage<'_>) -> Option<FileCoverage> {
     let (script, table) = (stage.script(file)?, stage.table(file)?.ok()?);
     let executed: FxHashSet<_> = edges.iter().map(|(offset, _)| *offset).collect();
-    let mut coverage =
-        FileCoverage { path, branches: Count::default(), messages: Count::default(), missed: Vec::new() };
+    let (is_shared, (branches, messages, missed)) = (stage.is_shared(file), Default::default());
+    let mut coverage = FileCoverage { path, is_shared, branches, messages, missed };
     // Most of a shared file has nothing to do with the quest.
     let mut waiting: Vec<_> =
-        table.entries.iter().copied().filter(|entry| !stage.is_shared(file) || executed.contains(entry)).collect();
+        table.entries.iter().copied().filter(|entry| !is_shared || executed.contains(entry)).collect();
     let (mut seen, mut missed) = (FxHashSet::default(), BTreeSet::new());
     while let Some(offset) = waiting.pop() {
         let Some(instruction) = stage.instruction(Place { file, offset }).ok().filter(|_| seen.insert(offset)) else {

@@ -42,8 +42,17 @@ pub(super) fn comparable(words: &str) -> String {
     as_read(&words.replace("{PLAYER}", "<player>").replace("{RIVAL}", "<rival>").replace("\\\"", "\""), false)
 }
 
-/// A message on one line.
+/// A message on one line, with no colours, and with a word for each placeholder that is still open.
 pub(super) fn plain(text: &str) -> String {
+    let mut parts = text.split('{');
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        match part.split_once('}') {
+            Some((code, rest)) if code.starts_with("COLOR ") => text += rest,
+            Some((code, rest)) if code.starts_with("STRVAR_") => text.extend(["<name>", rest]),
+            _ => text.extend(["{", part]),
+        }
+    }
     text.replace("\\n", " ").replace("\\r", " ").replace("\\f", " ").trim().to_owned()
 }
 

@@ -396,14 +396,14 @@ impl<'s, 'f, 'a> Session<'s, 'f, 'a> {
         let dead_end = |message: &str| {
             let notes = self.examine(goal, &self.state).map_or(Vec::new(), |(_, notes)| notes);
             notes.into_iter().fold(Diagnostic::new(Code::DeadEnd, message), |error, note| {
-                error.note(format!("after the play below, {note}"))
+                error.note(format!("after this play, {note}"))
             })
         };
         Err(match verdict {
             Verdict::Unreachable(_) => dead_end("No play on these maps makes this true")
-                .help("the play below gets furthest; see what should happen next, and that its map is listed and no wall is in the way"),
-            Verdict::DeadEnd(_) => dead_end("After the play below, nothing that the player does makes this true").help(WALLS),
-            Verdict::Hangs(_) => Diagnostic::error(Code::StepLimit, "After the play below a script never ends, whatever its commands give"),
+                .help("no play gets further than the one that is shown; see what should happen next, and that its map is listed and no wall is in the way"),
+            Verdict::DeadEnd(_) => dead_end("After this play, nothing that the player does makes this true").help(WALLS),
+            Verdict::Hangs(_) => Diagnostic::error(Code::StepLimit, "After this play a script never ends, whatever its commands give"),
             _ => self.waiting().note("if this script has no part in the quest, a 'wall' can keep the search from it"),
         })
     }

@@ -96,7 +96,7 @@ fn line_ends_and_a_byte_order_mark_cause_no_conflict() {
 fn a_pair_with_no_base_gets_one_while_upstream_is_unchanged() {
     let tree = kept(&[]);
     let (base, rotom) = (tree.text(BASE), tree.text(ROTOM));
-    tree.remove(BASE).ok(&["convert", "--merge"]);
+    tree.remove(BASE).ok(&["convert", "--merge"]).says("nothing was carried over");
     assert_eq!([tree.text(BASE), tree.text(ROTOM)], [base.clone(), rotom.clone()]);
 
     change_upstream(tree.remove(BASE));
@@ -115,4 +115,22 @@ fn the_base_goes_with_the_pair() {
         tree.ok(arguments);
         assert!(!tree.exists(BASE), "{arguments:?}");
     }
+}
+
+#[test]
+fn lines_that_merge_cleanly_and_clash_are_an_error() {
+    let tree = kept(&["--readable"]);
+    tree.replace(ROTOM, "script Lighthouse_Keeper", "script Mine #3:\n    End\n\nscript Lighthouse_Keeper");
+    tree.replace(ASM, "    ScriptEntryEnd", "    ScriptEntry Theirs\n    ScriptEntryEnd")
+        .append(ASM, "Theirs:\n    End\n");
+    tree.fails(&["convert", "--merge"]).says("duplicate-slot");
+}
+
+#[test]
+fn only_naming_the_original_gives_it_up() {
+    let tree = kept(&[]);
+    let before = tree.contents();
+    tree.ok(&["convert", "--readable", ROTOM]).says("it is Rotom already");
+    assert!(tree.contents() == before);
+    tree.ok(&["convert", ASM]).says("no longer follows it");
 }

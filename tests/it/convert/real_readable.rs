@@ -156,7 +156,7 @@ fn replay_history(name: &str, folder: &str, since: &str, wanted: usize) -> Vec<b
 #[ignore = "needs ROTOM_DECOMPS, with history, and git"]
 fn real_upstream_commits_merge() {
     // pokeheartgold has few such commits in the range that is supported.
-    let mut results = replay_history("pokeheartgold", HEARTGOLD, "2025-06-01", 30);
+    let mut results = replay_history("pokeheartgold", HEARTGOLD, "2025-06-02", 30);
     results.extend(replay_history("pokeplatinum", PLATINUM, "2025-02-01", 30));
     assert!(results.len() >= 30 && results.iter().filter(|is_clean| **is_clean).count() * 10 >= results.len() * 9);
 }

@@ -224,7 +224,8 @@ fn mistakes_get_one_clear_error() {
 }
 
 const WITH_STD: &str = "import \"std\"\nproc Sell(item, price):\n    Return SellItem(item, 1, price)\nendproc\n";
-const REWARD: &str = "    FightTrainer 5\n    GiftPokemon SPECIES_EEVEE, 5\n    GiftItem ITEM_POTION, 2\n    \
+const REWARD: &str = "    FightTrainer 5\n    GiftPokemon SPECIES_EEVEE, 5 // allow(ignored-result)\n    \
+                      GiftItem ITEM_POTION, 2 // allow(ignored-result)\n    \
                       Message \"{RIVAL} knows {MOVE MOVE_CUT}.\"\n    WaitButton\n    Message FAREWELL\n";
 
 fn shop_with_the_standard_library(script: &Script, results: &str) {
@@ -281,4 +282,14 @@ fn a_placeholder_is_measured_at_the_widest_name_that_it_can_show() {
     assert_eq!(warnings(&long, r#""Here, do take this {ITEM ITEM_POTION}.""#), 0);
     assert_eq!(warnings(&long, r#"format("Here, do take this {ITEM VAR_RESULT}.")"#), 0);
     assert!(tree.ok(&["preview", &path]).stdout.lines().any(|line| line.contains("this") && !line.contains("STRVAR")));
+}
+
+#[test]
+fn a_gift_of_the_standard_library_whose_result_is_ignored_gets_a_warning() {
+    let codes = |body: &str| Script::platinum().codes(&format!("import \"std\"\n{}", main_script(body)));
+    assert_eq!(codes("GiftItem ITEM_POTION, 1; End"), ["ignored-result"]);
+    assert_eq!(
+        codes("BeginTalk; if GiftItem(ITEM_POTION, 1) then; Own; endif; End; proc Own:; Return 1; endproc"),
+        [""; 0]
+    );
 }

@@ -157,3 +157,12 @@ fn nothing_that_is_free_is_named_in_the_real_games() {
         }
     }
 }
+
+#[test]
+fn a_proc_of_the_standard_library_is_described_from_that_library() {
+    let tree = Tree::fixture("platinum");
+    let script = "// My own words.\nimport \"std\"\nscript A #[1-2]:\n    if GiftItem(ITEM_POTION, 1) then\n    endif\n    End\n";
+    tree.write("res/field/scripts/scripts_boathouse.rotom", script);
+    let said = tree.ok(&["describe", "GiftItem"]).says("Call it as GiftItem(item, count)").says("Bag is full").stdout;
+    assert!(!said.contains("My own words"), "{said}");
+}

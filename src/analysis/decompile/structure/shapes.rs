@@ -123,7 +123,7 @@ impl<'a> Shapes<'a> {
     fn tests_in(&self, range: Range<usize>) -> Vec<(usize, &'a Test)> {
         let kinds = range.take(MOST_TESTS * 2).map(|index| (index, &self.unit(index).kind));
         let run = kinds.map_while(|(index, kind)| match kind {
-            UnitKind::Test(test) => Some(Some((index, test))),
+            UnitKind::Test(test) => Some(Some((index, &**test))),
             UnitKind::Label(name) if !is_meaningful(*name) && self.units.is_used(*name) => Some(None),
             _ => None,
         });
@@ -136,7 +136,7 @@ impl<'a> Shapes<'a> {
         let case = |index| {
             let UnitKind::Test(test) = &self.unit(index).kind else { return None };
             let (variable, value, _) = test.question.equality(true)?;
-            (*subject.get_or_insert(variable) == variable && values.insert(value)).then_some((index, test))
+            (*subject.get_or_insert(variable) == variable && values.insert(value)).then_some((index, &**test))
         };
         range.map_while(case).collect()
     }

@@ -41,7 +41,7 @@ pub(super) struct Unit {
 pub(super) enum UnitKind {
     Label(Symbol),
     Jump(Offset),
-    Test(Test),
+    Test(Box<Test>),
     /// `as_term` is the call without its result, where that is the result variable.
     Command {
         ends: bool,
@@ -112,7 +112,7 @@ impl Units {
                 .and_then(|(first, second)| Test::read(&[first, second], program, context));
             match (pair, units.all.last_mut()) {
                 (Some(test), Some(last)) => {
-                    last.kind = UnitKind::Test(test);
+                    last.kind = UnitKind::Test(Box::new(test));
                     last.lines.extend(units.rest.drain(..).chain([statement.clone()]));
                 }
                 _ => {
@@ -152,7 +152,7 @@ pub(super) fn names_in(statement: &Statement) -> impl Iterator<Item = Symbol> {
 
 fn kind_of(line: &Line<'_>, program: &Program, context: &Context<'_>) -> UnitKind {
     match (&line.instructions[..], Test::read(&[line], program, context)) {
-        (_, Some(test)) => UnitKind::Test(test),
+        (_, Some(test)) => UnitKind::Test(Box::new(test)),
         ([only], _) if let (Some(Role::Jump), Flow::Jump(target)) = (only.role(), only.flow()) => {
             UnitKind::Jump(target)
         }

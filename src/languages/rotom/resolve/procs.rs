@@ -93,7 +93,10 @@ pub(super) fn takes(resolver: &Resolver, call: &Call) -> bool {
 }
 
 pub(super) fn statement(resolver: &mut Resolver, call: &Call) -> Checked<()> {
-    let Some(frame) = resolver.procs.current.filter(|_| is_return(call)) else { return inline(resolver, call, None) };
+    let Some(frame) = resolver.procs.current.filter(|_| is_return(call)) else {
+        warn_of_ignored_failure(resolver, call);
+        return inline(resolver, call, None);
+    };
     let value = match &call.arguments[..] {
         [] => Computed::Known(0),
         [value] => arithmetic::number(resolver, value)?,
@@ -109,12 +112,29 @@ pub(super) fn statement(resolver: &mut Resolver, call: &Call) -> Checked<()> {
     Ok(())
 }
 
+fn has_result(proc: &Proc) -> bool {
+    let mut gives_value =
+        |kind: &_| matches!(kind, syntax::StatementKind::Command(it) if is_return(it) && !it.arguments.is_empty());
+    proc.body.iter().any(|statement| statement.any(&mut gives_value))
+}
+
+/// Each result in the standard library tells whether the player got something. An author's own may mean anything.
+fn warn_of_ignored_failure(resolver: &mut Resolver, call: &Call) {
+    let (name, proc) = (call.name.symbol, &resolver.procs.declared[&call.name.symbol].proc);
+    // Only the standard library has no positions of its own.
+    if proc.name.at.0.is_none() && !resolver.procs.declared[&name].is_own && has_result(proc) {
+        let warning =
+            Diagnostic::new(Code::IgnoredResult, format!("The script goes on alike whether or not '{name}' fails"))
+                .note("with a full Bag or party, the player gets nothing")
+                .help(format!("write 'if {name}(...) then' around what should happen only after it worked"));
+        resolver.scope.reporter.report_at(warning, call.name.at);
+    }
+}
+
 /// A call in an expression, which is written at `at`.
 pub(super) fn value(resolver: &mut Resolver, call: &Call, at: At) -> Checked<Computed> {
     let Declared { proc, span, .. } = &resolver.procs.declared[&call.name.symbol];
-    let mut gives_value =
-        |kind: &_| matches!(kind, syntax::StatementKind::Command(it) if is_return(it) && !it.arguments.is_empty());
-    if !proc.body.iter().any(|statement| statement.any(&mut gives_value)) {
+    if !has_result(proc) {
         let error = Diagnostic::new(Code::InvalidProc, format!("'{}' has no result", call.name.symbol))
             .also(*span, "it has no 'Return VALUE'")
             .help("give it one, or call it on a line of its own");

@@ -337,6 +337,9 @@ impl<'a> Scope<'a> {
             .chain(self.assembler.constant_names());
         let known = known.chain(self.commands.constant_names()).map(Symbol::as_str);
         let help = match self.host.has_headers() {
+            true if self.host.tested_folder().is_some() => {
+                "a test cannot see what a map's script defines: move that to a library, and import it in both files"
+            }
             true => "include the header that defines it, or write 'alias VALUE as NAME' above",
             false => "write 'alias VALUE as NAME' above: outside a project, headers are not read",
         };

@@ -268,6 +268,10 @@ fn words(resolver: &mut Resolver, expr: &Expr) -> Option<Checked<String>> {
             let error = Diagnostic::new(Code::InvalidTest, "This string is empty, so any text would match it");
             Some(resolver.scope.reporter.fail(error.help("write some of the words"), expr.at))
         }
+        ExprKind::Text(text) if text.contains(char::REPLACEMENT_CHARACTER) => {
+            let error = Diagnostic::new(Code::InvalidEncoding, "A character of this string cannot be read");
+            Some(resolver.scope.reporter.fail(error.help("save the file as UTF-8"), expr.at))
+        }
         ExprKind::Text(text) => Some(Ok(text.clone())),
         ExprKind::Call(call) if call.name.symbol == "format" => words(resolver, call.arguments.first()?),
         ExprKind::Name(name) => {
