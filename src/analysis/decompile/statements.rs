@@ -6,7 +6,7 @@ use super::layout::{Item, Layout};
 use super::{Class, Job};
 use crate::analysis::decode::{Action, Instruction};
 use crate::analysis::simulate::mentions;
-use crate::base::game::Condition;
+use crate::base::game::{Condition, ObjectId};
 use crate::base::source::{Span, Symbol};
 use crate::formats::bytecode::{ALIGNMENT, Offset, Width};
 use crate::languages::asm::Argument;
@@ -15,7 +15,6 @@ use crate::languages::rotom::syntax::{Block, DataSize, Expr, Pragma, Radix, Slot
 
 const BYTES_IN_A_LINE: usize = 16;
 const MOST_TEXTS_IN_A_COMMENT: usize = 4;
-const PLAYER: u32 = 255;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Spelling {
@@ -220,7 +219,9 @@ impl Writer<'_, '_> {
             (_, Some(Role::SetTrainerFlag | Role::ClearTrainerFlag | Role::CheckTrainerFlag), 0) => Class::Trainer,
             (_, Some(Role::AddItem | Role::RemoveItem), 0) | (_, Some(Role::BufferItemName), 1) => Class::Item,
             (_, Some(Role::PlaySound | Role::PlayFanfare), 0) => Class::Sound,
-            (_, Some(Role::ApplyMovement | Role::LockObject | Role::ReleaseObject), 0) if value == PLAYER => {
+            (_, Some(Role::ApplyMovement | Role::LockObject | Role::ReleaseObject), 0)
+                if value == u32::from(ObjectId::PLAYER.0) =>
+            {
                 return Expr::name("Player");
             }
             _ => return number(value),

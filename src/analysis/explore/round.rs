@@ -200,7 +200,8 @@ impl<'r, 'a> Round<'r, 'a> {
         let outcome = Play::new(scenery, &mut state, &mut given, &mut tracker).take(input);
         let Tracker { mut written, has_changed_state, has_paid, is_idle, gifts, .. } = tracker;
         let wait = match outcome {
-            Ok(Wait::Move) if is_idle => return Ok(()),
+            // A reply has settled something, even where no script follows it.
+            Ok(Wait::Move) if is_idle && matches!(input, Input::Move(_)) => return Ok(()),
             Ok(wait) => wait,
             Err(Failure::Impossible(_)) => return Ok(()),
             Err(_) if moment.is_done => return Ok(()),

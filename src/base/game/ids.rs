@@ -56,7 +56,15 @@ id!(
 impl VarId {
     /// An operand that takes a value or a variable is read as a variable from here up.
     pub const FIRST: VarId = VarId(0x4000);
+    /// Variables from here up are not saved, and last only as long as a script.
+    pub const FIRST_LOCAL: VarId = VarId(0x8000);
     pub const RESULT: VarId = VarId(0x800C);
+    /// It holds the object that the player talks to.
+    pub const LAST_TALKED: VarId = VarId(0x800D);
+}
+
+impl ObjectId {
+    pub const PLAYER: ObjectId = ObjectId(0xFF);
 }
 
 impl FlagId {

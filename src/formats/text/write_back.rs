@@ -93,7 +93,7 @@ fn read_as_saved(path: FilePath, raw: &[u8], format: BankFormat) -> Result<(Sour
 }
 
 fn refusal(bank: FilePath, cause: &str) -> Diagnostic {
-    Diagnostic::new(Code::CannotWriteBack, format!("Cannot write strings into this bank: {cause}")).in_file(bank)
+    Diagnostic::new(Code::CannotWriteBack, format!("Cannot change this bank: {cause}")).in_file(bank)
 }
 
 fn changed(bank: FilePath) -> Diagnostic {

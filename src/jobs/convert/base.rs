@@ -29,9 +29,7 @@ pub(super) struct Base {
 impl Base {
     /// The ending keeps the formatter and the editor away from it.
     pub fn path_for(rotom: FilePath) -> FilePath {
-        let steps = rotom.as_str().split('/').filter(|step| !step.is_empty());
-        let inside: Vec<_> = steps.map(|step| if step == ".." { "_".into() } else { step.replace(':', "") }).collect();
-        FilePath::new(&format!("{BASES}/{}", inside.join("/"))).with_extension("base")
+        rotom.mirrored_in(BASES).with_extension("base")
     }
 
     pub fn read(source: &Source) -> Result<Base, Diagnostic> {

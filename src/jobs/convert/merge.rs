@@ -35,7 +35,8 @@ pub(super) fn merge(converter: &Converter<'_>, script: &ScriptEntry) -> Result<O
     }
 
     let upstream = ScriptEntry { source: kept, language, kept: None, ..*script };
-    let Some(Translation { text: theirs, .. }) = Translation::of(converter, &upstream, &original, style)? else {
+    let Some(Translation { text: theirs, reports, .. }) = Translation::of(converter, &upstream, &original, style)?
+    else {
         return Ok(None);
     };
     let new_base = Base { style, hash: fingerprint(&original.source), text: theirs };
@@ -53,6 +54,8 @@ pub(super) fn merge(converter: &Converter<'_>, script: &ScriptEntry) -> Result<O
     let seen = [Some(&ours), stored.as_ref()].into_iter().flatten();
     let seen = seen.map(|Saved { raw, source, .. }| (source.path, raw.clone()));
     let mut change = Change::new(kept, script.source, Steps::new(seen, early, Vec::new()));
+    // Without its proof the new version has another shape, which explains a large difference.
+    change.reports.extend(reports.into_iter().filter(|report| report.code == Code::NotProved));
     if base.is_none() {
         let note = Diagnostic::new(Code::NoMergeBase, "This script had no merge base, so nothing was carried over");
         let note =

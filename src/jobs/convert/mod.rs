@@ -31,7 +31,7 @@ use crate::base::source::{FilePath, Files, Source, Span};
 use crate::languages::commands::Commands;
 use crate::languages::rotom::Compiled;
 use crate::workspace::build::{Disk, Lock, unwritable};
-use crate::workspace::model::Drafts;
+use crate::workspace::drafting::Drafts;
 use crate::workspace::project::{CONFIG_NAME, Project, ScriptEntry, Want};
 pub(crate) use base::BASES;
 use references::References;

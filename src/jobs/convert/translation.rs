@@ -15,7 +15,7 @@ use crate::formats::bytecode::InitScript;
 use crate::languages::asm::Assembler;
 use crate::languages::dspre;
 use crate::languages::rotom::syntax::{Statement, StatementKind, break_long_strings, format, print};
-use crate::workspace::model::{Draft, Ids, Inlined, Original, Readable, inline_text, with_defined};
+use crate::workspace::drafting::{Draft, Ids, Inlined, Original, Readable, inline_text, with_defined};
 use crate::workspace::project::{Language, ScriptEntry};
 
 pub(super) struct Translation {

@@ -17,7 +17,8 @@ use crate::languages::commands::Commands;
 use crate::languages::osb;
 use crate::languages::rotom::syntax::{parse, print};
 use crate::workspace::build::Disk;
-use crate::workspace::model::{Draft, Drafts, Original, Texts};
+use crate::workspace::drafting::{Draft, Drafts, Original};
+use crate::workspace::model::Texts;
 use crate::workspace::project::{Language, ScriptEntry, Want};
 
 pub(crate) use project::{Choice, replace_dspre_scripts, without_source};

@@ -10,7 +10,7 @@ use super::free::unknown_uses;
 use super::shown::showing;
 use crate::analysis::decode::Script;
 use crate::analysis::simulate::mentions;
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic, has_errors};
 use crate::base::game::MessageId;
 use crate::base::source::{FilePath, Files, Symbol};
 use crate::formats::bytecode::InitScript;
@@ -77,13 +77,19 @@ pub(crate) fn drop_messages(
     let charmap = project.banks.charmap(disk)?;
     let mut by_file = BTreeMap::<_, Vec<_>>::new();
     free.iter().for_each(|it| by_file.entry(it.location.file).or_default().push(it.number));
-    let mut notes = Vec::new();
+    let mut versions = Vec::new();
     for (path, numbers) in by_file {
         let old = disk.bytes(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
         let new = with_filler(path, &old, project.banks.format(path), &charmap, &numbers)?;
-        notes.extend(Rewrite { path, old: Some(&old), new: Some(&new), stake: Stake::AtRisk }.apply(&project.root)?);
+        versions.push((path, old, new));
     }
-    Ok(notes)
+    // No bank changes until all of them can.
+    let prepared = versions.iter().map(|(path, old, new)| {
+        Rewrite { path: *path, old: Some(old), new: Some(new), stake: Stake::AtRisk }.prepare(&project.root)
+    });
+    let prepared: Vec<_> = prepared.collect::<Result<_, _>>()?;
+    let reports: Vec<_> = prepared.into_iter().filter_map(|it| it.commit().unwrap_or_else(Some)).collect();
+    if has_errors(&reports) { Err(reports) } else { Ok(reports) }
 }
 
 /// Every word of the scripts, their kept originals and what they include, and of the engine's source.

@@ -12,7 +12,7 @@ use crate::workspace::build::Disk;
 use crate::workspace::model::Stage;
 use crate::workspace::project::{Language, ScriptEntry, TESTS_FOLDER, Want};
 
-/// Deeper folders are not looked in, which also ends a circle of links.
+/// This also ends a circle of links.
 const DEEPEST_FOLDER: usize = 8;
 
 pub(super) struct TestFile<'a> {
@@ -23,14 +23,20 @@ pub(super) struct TestFile<'a> {
 }
 
 /// In order of path.
-pub(super) fn find(files: &dyn Files) -> Vec<FilePath> {
+pub(super) fn find(files: &dyn Files, problems: &mut Vec<Diagnostic>) -> Vec<FilePath> {
     let (mut found, mut folders) = (Vec::new(), vec![(FilePath::new(TESTS_FOLDER), 0)]);
     while let Some((folder, depth)) = folders.pop() {
-        for &path in files.list(folder).iter().filter(|path| !path.name().starts_with('.')) {
+        // A file lists as empty.
+        let paths = files.list(folder);
+        if depth > DEEPEST_FOLDER && !paths.is_empty() {
+            let error = Diagnostic::new(Code::Limit, format!("'{folder}' lies inside too many folders"));
+            problems.push(error.help(format!("keep tests at most {DEEPEST_FOLDER} folders below '{TESTS_FOLDER}'")));
+            break;
+        }
+        for &path in paths.iter() {
             match Language::of(path) {
                 Some(Language::Rotom) => found.push(path),
-                None if path.extension().is_empty() && depth < DEEPEST_FOLDER => folders.push((path, depth + 1)),
-                _ => {}
+                _ => folders.push((path, depth + 1)),
             }
         }
     }

@@ -57,13 +57,21 @@ fn with_stage<T>(view: &View<'_>, work: impl FnOnce(&Stage<'_>) -> T) -> Result<
 
 pub(crate) fn test(view: &View<'_>, request: &Request) -> Tested {
     let is_wanted = |file: &FilePath| request.paths.iter().any(|path| file == path || file.inside(*path).is_some());
-    let mut paths = file::find(&view.disk);
+    let mut problems = Vec::new();
+    let mut paths = file::find(&view.disk, &mut problems);
     paths.retain(|file| request.paths.is_empty() || is_wanted(file));
-    if paths.is_empty() {
-        return Tested::default();
+    let mut tested = Tested::default();
+    if !paths.is_empty() {
+        match with_stage(view, |stage| play_files(&paths, stage, request)) {
+            Ok(played) => tested = played,
+            Err(errors) => problems.extend(errors),
+        }
     }
-    with_stage(view, |stage| play_files(&paths, stage, request))
-        .unwrap_or_else(|problems| Tested { reports: Report::all(&problems, &view.disk), ..Tested::default() })
+    // A folder that cannot be read looks empty, and tests that were never played must not count as passing.
+    problems.extend(view.disk.unusable());
+    tested.reports.extend(Report::all(&problems, &view.disk));
+    Report::tidy(&mut tested.reports);
+    tested
 }
 
 /// What is wrong with a file of tests, as far as can be told without playing it.

@@ -7,7 +7,7 @@ use super::values::Values;
 use super::{Macro, blame};
 use crate::base::diagnostic::{Code, Diagnostic, closest};
 use crate::base::expr::{self, Fault, Kind, Syntax, Token};
-use crate::base::source::{Span, Symbol};
+use crate::base::source::{FilePath, Span, Symbol};
 use crate::formats::headers::{Preprocessor, Table, relex};
 
 #[derive(Default)]
@@ -30,6 +30,11 @@ impl Symbols {
             return self.values.number(name).map(Ok);
         }
         Some(self.value_in_c(&[Token::new(Kind::Name, name, span)], span))
+    }
+
+    /// The value of a number or a constant's name, as a setting or a table spells it.
+    pub fn value_of(&self, text: &str) -> Option<i64> {
+        Token::parse_number(text).or_else(|| self.constant(Symbol::new(text), Span::new(FilePath::root(), 0..0))?.ok())
     }
 
     /// The value of a function-like define for these arguments. None when there is no such define.

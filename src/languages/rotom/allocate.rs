@@ -18,8 +18,6 @@ use crate::base::game::VarId;
 
 /// The variables that each game clears when the player leaves a map.
 pub(super) const MAP_LOCALS: std::ops::Range<u16> = 0x4000..0x4020;
-/// It holds the object that the player talks to.
-const LAST_TALKED: VarId = VarId(0x800D);
 /// The most locals that an error lists.
 const MOST_NAMED: usize = 16;
 
@@ -108,7 +106,7 @@ fn choose(listing: &Listing, locals: &[Local], layout: &Layout, scope: &mut Scop
     let of_map = if is_loading.contains(&true) { unused_map_locals(&named, scope) } else { Vec::new() };
     // Scripts tend to use the low ones, and those that this file names are taken last.
     let of_script = scope.commands.variables().local.clone().rev().map(VarId);
-    let mut of_script: Vec<_> = of_script.filter(|id| ![VarId::RESULT, LAST_TALKED].contains(id)).collect();
+    let mut of_script: Vec<_> = of_script.filter(|id| ![VarId::RESULT, VarId::LAST_TALKED].contains(id)).collect();
     of_script.sort_by_key(|id| named.contains(id));
 
     let (candidates, entry_points) = ([&of_script[..], &of_map[..]].concat(), listing.entry_points(layout));

@@ -102,10 +102,8 @@ pub(crate) fn link_target(file: &Path) -> PathBuf {
 /// Gives the copy's path. An earlier copy is never replaced: a later one gets `.1`, `.2` and so on after its name.
 pub(crate) fn back_up(path: FilePath, bytes: &[u8], root: &Path) -> Result<FilePath, Diagnostic> {
     ignore_in_git(root)?;
-    let steps = path.as_str().split('/').filter(|step| !step.is_empty());
-    let inside: Vec<_> = steps.map(|step| if step == ".." { "_".into() } else { step.replace(':', "") }).collect();
-    let first = format!("{BACKUPS}/{}", inside.join("/"));
-    let (mut copy, mut number) = (FilePath::new(&first), 0_u32);
+    let first = path.mirrored_in(BACKUPS);
+    let (mut copy, mut number) = (first, 0_u32);
     while !holds(copy, bytes, root)? {
         number += 1;
         copy = FilePath::new(&format!("{first}.{number}"));

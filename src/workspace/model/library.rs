@@ -56,12 +56,6 @@ impl Loaded {
         let line_starts =
             source.iter().flat_map(|source| source.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         let bank = bank.map_or_else(|| project.maps.bank_of(script.entry.name, disk), Ok);
-        // A conflict in a map table would else show only as a missing bank.
-        let unusable = disk.unusable();
-        if !unusable.is_empty() {
-            report(&Report::all(&unusable, disk));
-            return None;
-        }
         Some(Loaded { entry: script.entry, file, program, source, line_starts, bank })
     }
 
@@ -94,6 +88,12 @@ impl<'a> Library<'a> {
     fn load(&mut self, path: FilePath, bank: Option<Symbol>) -> Option<ScriptFile> {
         let mut keep = |name, built| self.texts.put(name, built);
         let script = Loaded::compile(self.disk, path, self.scripts.len(), bank, self.report, &mut keep)?;
+        // A conflict in a map table would else show only as a missing bank.
+        let unusable = self.disk.unusable();
+        if !unusable.is_empty() {
+            (self.report)(&Report::all(&unusable, self.disk));
+            return None;
+        }
         Some(self.scripts.push_mut(script).file.clone())
     }
 

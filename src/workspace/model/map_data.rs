@@ -9,7 +9,7 @@ use super::View;
 use crate::analysis::lint::{MapData, MapEvents, SpecialIds};
 use crate::base::expr::Token;
 use crate::base::game::{MapId, ObjectId, SpriteId};
-use crate::base::source::{FilePath, Files, Pattern, Span, Symbol};
+use crate::base::source::{FilePath, Files, Pattern, Symbol};
 use crate::formats::matrix::Matrix;
 use crate::formats::narc;
 use crate::languages::asm::Symbols;
@@ -24,8 +24,7 @@ struct Constants(Symbols);
 impl Constants {
     /// Of a number or a name.
     fn value(&self, text: &str) -> Option<u16> {
-        let named = || self.0.constant(Symbol::new(text), Span::new(FilePath::root(), 0..0))?.ok();
-        Token::parse_number(text).or_else(named)?.try_into().ok()
+        self.0.value_of(text)?.try_into().ok()
     }
 
     /// Of each pattern that is a number, and of each name that a pattern fits.

@@ -5,11 +5,8 @@
 //! it read, and is computed again only when one of those files changes.
 
 mod compilation;
-mod drafts;
-mod inline_text;
 mod library;
 mod map_data;
-mod readable;
 mod stage;
 #[cfg(test)]
 mod tests;
@@ -23,12 +20,9 @@ use crate::workspace::index::Scans;
 use crate::workspace::project::Project;
 
 pub(crate) use compilation::Compilation;
-pub(crate) use drafts::{Draft, Drafts};
-pub(crate) use inline_text::{Ids, Inlined, inline_text};
 pub(crate) use library::{Library, Loaded};
-pub(crate) use readable::{Original, Readable, with_defined};
 pub(crate) use stage::Stage;
-pub(crate) use texts::Texts;
+pub(crate) use texts::{Texts, menu_bank, no_such_bank};
 use usage::UsageMemory;
 pub(crate) use usage::{Gap, Usage, code_files, words_with};
 

@@ -67,7 +67,7 @@ impl<'a> Texts<'a> {
 }
 
 /// The bank that the settings name, else the one with the number that the engine uses.
-pub(super) fn menu_bank(disk: &Disk<'_>) -> Result<Symbol, Diagnostic> {
+pub(crate) fn menu_bank(disk: &Disk<'_>) -> Result<Symbol, Diagnostic> {
     match disk.project.banks.of_menus() {
         Some(name) => Ok(name),
         None => bank_numbered(disk.project.commands(disk).map_err(first)?.engine().menu_bank, disk),
@@ -79,7 +79,7 @@ fn bank_numbered(id: BankId, disk: &Disk<'_>) -> Result<Symbol, Diagnostic> {
     name.ok_or_else(|| no_such_bank(id))
 }
 
-pub(super) fn no_such_bank(id: BankId) -> Diagnostic {
+pub(crate) fn no_such_bank(id: BankId) -> Diagnostic {
     Diagnostic::new(Code::NoBank, format!("There is no bank {id}"))
 }
 

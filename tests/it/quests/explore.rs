@@ -153,3 +153,15 @@ fn errands_add_to_the_states_and_do_not_multiply_them() {
     assert_eq!(found.last().unwrap()["passed"], 1, "{found:#?}");
     assert_eq!(codes_of(&objects(&crowd(true), &["--states", "60"])), ["unfinished-search"]);
 }
+
+#[test]
+fn a_result_that_leaves_a_trigger_idle_is_a_dead_end() {
+    let roll = "if not FLAG_UNUSED_0x0045 then\nFLAG_UNUSED_0x0045 = true\nGetRandom VAR_CAFE_VISITS, 2\nendif";
+    let tree = with_scripts(roll, WIN, "", SEARCH);
+    let trigger =
+        r#"{"script": 2, "x": 1, "z": 1, "y": 0, "width": 1, "length": 1, "var": "VAR_CAFE_VISITS", "value": 1}"#;
+    tree.replace(EVENTS, "\"script\": 2", "\"script\": 0");
+    tree.replace(EVENTS, "\"coord_events\": []", &format!("\"coord_events\": [{trigger}]"));
+    assert_codes(&tree, &["dead-end"]);
+    assert_codes(tree.replace(TESTS, "explore", "given GetRandom = 1\nexplore"), &[]);
+}

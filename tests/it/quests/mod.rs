@@ -163,3 +163,22 @@ fn run_can_use_the_same_world() {
     assert!(!tree.ok(&[&cafe[..], &["--give", "ITEM_LEMONADE=999"]].concat()).stdout.contains("now has"));
     tree.run(&[&cafe[..], &["--give", "FLAG_MET_HARBOR_MASTER"]].concat()).expect(2);
 }
+
+#[test]
+fn no_folder_of_tests_is_passed_over_in_silence() {
+    let tree = with_test("");
+    let failing = one_test("expect FLAG_UNUSED_0x0047");
+    tree.write("rotom-tests/mt.coronet/top.rotom", &failing).fails(&["test"]).says("mt.coronet/top.rotom");
+    tree.write("rotom-tests/mt.coronet/top.rotom", one_test(""));
+    assert_codes(tree.write("rotom-tests/1/2/3/4/5/6/7/8/deep.rotom", one_test("")), &[]);
+    assert_codes(tree.write("rotom-tests/1/2/3/4/5/6/7/8/9/deeper.rotom", failing), &["limit"]);
+}
+
+#[test]
+fn a_conflict_in_one_file_of_tests_leaves_the_others_alone() {
+    let tree = with_test("enter MAP_HEADER_BOATHOUSE");
+    tree.write("rotom-tests/merged.rotom", "<<<<<<< HEAD\n=======\n>>>>>>> theirs\n");
+    let found = objects(&tree, &[]);
+    assert_eq!(codes_of(&found), ["conflict-marker"]);
+    assert_eq!((&found.last().unwrap()["failed"], &found.last().unwrap()["success"]), (&0.into(), &false.into()));
+}

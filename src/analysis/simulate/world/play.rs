@@ -1,13 +1,13 @@
 //! Goes from one moment at which the game waits for the player to the next, in the engine's order.
 
-use super::state::{Start, Task};
+use super::answers::Answers;
+use super::input::{Failure, Input, Move, Pause, Reply, Wait};
+use super::state::Task;
 use super::{Given, Handler, Happening, Map, Scenery, State, Transaction, Witness, walk};
 use crate::analysis::decode::{Instruction, Stored};
 use crate::analysis::simulate::interpreter::Interpreter;
 use crate::analysis::simulate::memory::Cell;
-use crate::analysis::simulate::{
-    Access, BankRef, Choice, Event, Halt, Host, Menu, Message, Place, Question, Run, Stop, Subject,
-};
+use crate::analysis::simulate::{Access, BankRef, Halt, Message, Place, Question, Run, Stop, Subject};
 use crate::base::effect::{Bank, Effect, Resource, Text, Value};
 use crate::base::game::{BankId, FlagId, MapId, ObjectId, ScriptId, TrainerId, VarId};
 use crate::base::source::Symbol;
@@ -18,76 +18,8 @@ use crate::languages::commands::{Role, ValueKind};
 const MOST_STEPS: u64 = 100_000;
 /// The most scripts that a frame table may start between two inputs of the player.
 const MOST_FRAME_SCRIPTS: usize = 100;
-const PLAYER: u32 = 0xFF;
-/// It holds the object that the player talks to.
-const LAST_TALKED: VarId = VarId(0x800D);
 /// Where the engine puts a hidden item, its count and its flag.
 const HIDDEN_ITEM_VARIABLES: [VarId; 3] = [VarId(0x8000), VarId(0x8001), VarId(0x8002)];
-
-/// What a player who is free to move can do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Move {
-    Enter(MapId),
-    Talk(ObjectId),
-    Step(Tile),
-    Read(Tile),
-}
-
-/// What a waiting script can be told.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Reply {
-    Choose(Choice),
-    Battle { is_won: bool },
-    Starter(u16),
-    Result(Question, u16),
-    Bag { is_full: bool },
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Input {
-    Move(Move),
-    Reply(Reply),
-}
-
-/// What the game is waiting for.
-#[derive(Clone, Debug)]
-pub(crate) enum Wait {
-    Move,
-    Menu(Place, Menu),
-    Battle(Place),
-    Starter(Place),
-    /// The place is where the script needs it. A frame table or a trigger has none.
-    Result(Option<Place>, Question),
-    Bag,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Failure {
-    Halt(Halt),
-    /// An event or an init script names a script that cannot be started.
-    CannotStart(ScriptId, Stop),
-    /// The script at this place leaves its row of the frame table true.
-    FrameLoop(Place, VarId),
-    NoMessage(Place, Message),
-    /// The command follows a null pointer, since this object is not on the map.
-    NoObject(Place, ObjectId),
-    /// With the command that leads there, if one does.
-    NoMap(Option<Place>, MapId),
-    /// The move needs a map, or an object or an event that the map does not have now.
-    Impossible(Move),
-}
-
-/// Why an instruction has not been carried out.
-pub(crate) enum Pause {
-    Wait(Wait),
-    Fail(Failure),
-}
-
-impl From<Failure> for Pause {
-    fn from(failure: Failure) -> Pause {
-        Pause::Fail(failure)
-    }
-}
 
 pub(crate) struct Play<'p> {
     scenery: &'p dyn Scenery,
@@ -137,7 +69,7 @@ impl<'p> Play<'p> {
                 let object = map.object(id).ok_or(impossible)?;
                 self.witness.touch(Access::Read, object.subject());
                 self.state.has_object(id).then_some(()).ok_or(impossible)?;
-                self.state.memory.write(LAST_TALKED, Cell::Known(id.0));
+                self.state.memory.write(VarId::LAST_TALKED, Cell::Known(id.0));
                 object.script
             }
             (Move::Step(tile), Some(map)) => {
@@ -391,7 +323,12 @@ impl<'p> Play<'p> {
                 let is_variable = object >= VarId::FIRST.0.into();
                 let object =
                     if is_variable { self.state.variable(VarId(object as u16)).map(u32::from) } else { Some(object) };
-                if let Some(tile) = self.state.scene.tile.take_if(|_| object.is_none_or(|object| object == PLAYER)) {
+                if let Some(tile) = self
+                    .state
+                    .scene
+                    .tile
+                    .take_if(|_| object.is_none_or(|object| object == u32::from(ObjectId::PLAYER.0)))
+                {
                     let list = instruction.targets().next().filter(|_| object.is_some());
                     let steps = list.and_then(|(_, offset)| self.scenery.movements(Place { offset, ..place }));
                     self.state.scene.tile = steps.and_then(|steps| walk::destination(tile, &steps));
@@ -561,7 +498,7 @@ impl<'p> Play<'p> {
                 let inputs = self.inputs(instruction, place)?;
                 let id = self
                     .state
-                    .variable(LAST_TALKED)
+                    .variable(VarId::LAST_TALKED)
                     .filter(|id| inputs == [u32::from(*id)] && self.trainer().is_some());
                 return Ok(id.and_then(|id| self.map()?.object(ObjectId(id))?.movement));
             }
@@ -612,59 +549,5 @@ impl<'p> Play<'p> {
             }
         }
         Ok(result)
-    }
-}
-
-/// Answers the interpreter from what has been given or replied, and else lets it stop.
-struct Answers<'a> {
-    scenery: &'a dyn Scenery,
-    start: &'a Start,
-    gender: &'a mut Option<u16>,
-    given: &'a mut Given,
-    witness: &'a mut dyn Witness,
-    reply: &'a mut Option<Reply>,
-    /// The one that got no answer.
-    menu: Option<(Place, Menu)>,
-}
-
-impl Host for Answers<'_> {
-    fn variable(&mut self, id: VarId) -> u16 {
-        self.start.variable(id)
-    }
-
-    fn flag(&mut self, id: FlagId, _: Option<TrainerId>) -> bool {
-        self.start.flag(id)
-    }
-
-    fn event(&mut self, _: Place, _: Event<'_>) {}
-
-    fn touch(&mut self, access: Access, subject: Subject) {
-        if !matches!(subject, Subject::Variable(id) if self.scenery.commands().variables().local.contains(&id.0)) {
-            self.witness.touch(access, subject);
-        }
-    }
-
-    fn choose(&mut self, place: Place, menu: &Menu) -> Option<Choice> {
-        let Some(Reply::Choose(choice)) = self.reply.take() else {
-            self.menu = Some((place, menu.clone()));
-            return None;
-        };
-        Some(choice)
-    }
-
-    fn answer(&mut self, question: Question) -> Option<u16> {
-        let is_gender = self.scenery.commands().role_name(Role::PlayerGender) == question.command.as_str();
-        if is_gender && self.gender.is_some() {
-            return *self.gender;
-        }
-        let value = match self.reply.take() {
-            Some(Reply::Result(_, value)) => value,
-            _ => self.given.take(question)?,
-        };
-        if is_gender {
-            *self.gender = Some(value);
-        }
-        self.witness.happened(Happening::Answered(question, value));
-        Some(value)
     }
 }

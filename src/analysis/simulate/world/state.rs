@@ -13,9 +13,6 @@ use crate::base::game::{Engine, FlagId, MapId, ObjectId, ScriptId, VarId};
 use crate::base::source::Symbol;
 use crate::formats::matrix::Tile;
 
-/// The variables from here up are lost when their script ends.
-const FIRST_LOCAL: VarId = VarId(0x8000);
-
 #[derive(Clone)]
 pub(crate) struct State {
     pub(super) start: Arc<Start>,
@@ -107,12 +104,12 @@ impl State {
     }
 
     pub fn swap_locals(&mut self, other: &mut Locals) {
-        let own = self.memory.variables.split_off(&FIRST_LOCAL);
+        let own = self.memory.variables.split_off(&VarId::FIRST_LOCAL);
         self.memory.variables.extend(std::mem::replace(&mut other.0, own));
     }
 
     pub(super) fn forget_locals(&mut self) {
-        self.memory.variables.retain(|id, _| *id < FIRST_LOCAL);
+        self.memory.variables.retain(|id, _| *id < VarId::FIRST_LOCAL);
     }
 
     pub(super) fn leave_map(&mut self, engine: &Engine) {
@@ -128,7 +125,7 @@ impl State {
         for (id, (is_set, _)) in self.memory.flags.extract_if(.., |id, _| *id > engine.last_map_flag) {
             _ = if is_set { start.flags.insert(id) } else { start.flags.remove(&id) };
         }
-        let is_saved = |id: VarId| id > engine.last_map_variable && id < FIRST_LOCAL;
+        let is_saved = |id: VarId| id > engine.last_map_variable && id < VarId::FIRST_LOCAL;
         let known = self.memory.variables.extract_if(.., |id, cell| is_saved(*id) && cell.known().is_some());
         start.variables.extend(known.filter_map(|(id, cell)| Some((id, cell.known()?))));
     }
@@ -160,7 +157,7 @@ impl State {
         self.switches.iter().for_each(|name| add(Subject::Switch(*name), 0));
         for (&id, &cell) in &self.memory.variables {
             if cell != Cell::Known(self.start.variable(id))
-                && (id >= FIRST_LOCAL || matters(Subject::Variable(id)).is_some())
+                && (id >= VarId::FIRST_LOCAL || matters(Subject::Variable(id)).is_some())
             {
                 (Subject::Variable(id), cell).hash(hasher);
             }

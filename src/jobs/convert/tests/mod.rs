@@ -14,7 +14,7 @@ use super::{Converter, Options, Style, Target};
 use crate::base::diagnostic::has_errors;
 use crate::base::source::Source;
 use crate::workspace::build::Disk;
-use crate::workspace::model::{Draft, Drafts};
+use crate::workspace::drafting::{Draft, Drafts};
 use crate::workspace::project::{Language, Overrides, Project, ScriptEntry};
 use plays::Game;
 

@@ -15,7 +15,7 @@ use crate::base::effect::{Effect, Outcome, Value};
 use crate::base::game::{BankId, FlagId, ScriptId, Slot, TrainerId, VarId};
 use crate::base::source::Symbol;
 use crate::languages::commands::Kind;
-use crate::workspace::model::Draft;
+use crate::workspace::drafting::Draft;
 
 const STEPS: u64 = 3000;
 

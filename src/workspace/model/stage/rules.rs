@@ -8,7 +8,7 @@ use crate::analysis::simulate::world::{Handler, Rules};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::expr::Token;
 use crate::base::game::{FlagId, Opcode, ScriptId, VarId};
-use crate::base::source::{FilePath, Files, Span, Symbol};
+use crate::base::source::{FilePath, Files, Symbol};
 use crate::formats::headers::tokens_of;
 use crate::languages::asm::Symbols;
 use crate::languages::commands::Commands;
@@ -43,9 +43,7 @@ impl Constants {
 
     /// Of a number or a name.
     pub fn value<T: TryFrom<i64>>(&self, text: &str) -> Option<T> {
-        let named = || self.symbols().constant(Symbol::new(text), Span::new(FilePath::root(), 0..0))?.ok();
-        let value =
-            Token::parse_number(text).or_else(named).or_else(|| self.of_engine.get(&Symbol::new(text)).copied());
+        let value = self.symbols().value_of(text).or_else(|| self.of_engine.get(&Symbol::new(text)).copied());
         value?.try_into().ok()
     }
 }

@@ -55,7 +55,7 @@ pub(crate) fn words_with<'a>(
 pub(super) fn variables_in_binary(path: FilePath, bytes: &[u8]) -> impl Iterator<Item = Use> + use<> {
     let numbers = bytes.windows(2).map(|pair| u16::from_le_bytes([pair[0], pair[1]]));
     let variables: BTreeSet<_> =
-        numbers.filter(|number| (VarId::FIRST.0..0x8000).contains(number)).map(VarId).collect();
+        numbers.filter(|number| (VarId::FIRST.0..VarId::FIRST_LOCAL.0).contains(number)).map(VarId).collect();
     let (action, place) = (Action::InCode { may_write: true }, Place::File(path));
     variables.into_iter().map(move |variable| Use {
         subject: Subject::Variable(variable),

@@ -8,7 +8,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::texts::menu_bank;
 use crate::analysis::equivalence::{self, ScriptFile, Surroundings, Unproved, Version};
 use crate::base::diagnostic::{Diagnostic, has_errors};
 use crate::base::game::{BankId, MessageId, ScriptId, Slot};
@@ -18,6 +17,7 @@ use crate::formats::text::{Charmap, Numbered, Request};
 use crate::languages::commands::Commands;
 use crate::languages::rotom::Compiled;
 use crate::workspace::build::Disk;
+use crate::workspace::model::{menu_bank, no_such_bank};
 use crate::workspace::project::{BankEntry, Language, ScriptEntry, Want, encode_bank};
 
 /// One for a whole run, so that each bank and shared script is read once.
@@ -107,7 +107,7 @@ impl<'a> Drafts<'a> {
 
     fn encode(&self, id: BankId, requests: &[Request]) -> Result<Numbered, Vec<Diagnostic>> {
         let found = self.bank_entry(id).and_then(|entry| Some((entry.name, entry.source?)));
-        let (name, source) = found.ok_or_else(|| super::texts::no_such_bank(id))?;
+        let (name, source) = found.ok_or_else(|| no_such_bank(id))?;
         encode_bank(self.disk.project, name, source, requests, self.disk, &mut Vec::new())
     }
 
