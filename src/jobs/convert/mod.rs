@@ -38,6 +38,8 @@ use references::References;
 use saved::Saved;
 use select::Chosen;
 use steps::{Step, Steps, take_each};
+use to_asm::plan_assembly;
+use to_rotom::plan_rotom;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Target {
@@ -159,8 +161,8 @@ impl<'a> Converter<'a> {
     /// Gives the errors that are not in `outcome`.
     fn run(&self, chosen: &[Chosen], outcome: &mut Outcome) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
         let Planned { scripts, files, reports } = match self.options.to {
-            Target::Rotom => self.plan_rotom(chosen),
-            Target::Asm => self.plan_assembly(chosen)?,
+            Target::Rotom => plan_rotom(self, chosen),
+            Target::Asm => plan_assembly(self, chosen)?,
         };
         outcome.reports = reports;
         chosen.iter().for_each(|chosen| lists::read_ahead(chosen.script.source.parent(), self.disk));

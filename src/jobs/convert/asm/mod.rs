@@ -21,6 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Converter;
 use super::compare::same_bytes;
+use super::to_asm::assembler_with;
 use super::variants::{Variant, Variants};
 use crate::analysis::decode::Table;
 use crate::base::diagnostic::Diagnostic;
@@ -66,7 +67,7 @@ pub(super) fn write(
     let text = write_variants(converter, script, source, variants)?.concat();
     if let Variants::Split { .. } = variants {
         let result = Arc::new(Source::new(source.path.with_extension("s"), text.as_bytes()));
-        let mut assembler = converter.assembler_with(variants.all().into_iter().flat_map(|variant| &variant.literals));
+        let mut assembler = assembler_with(converter, variants.all().into_iter().flat_map(|variant| &variant.literals));
         assembler.map_source();
         assembler.assemble(result.clone());
         let (assembled, problems) = assembler.finish();
@@ -111,7 +112,7 @@ fn write_variant(
     let assemble = |mut listing: Listing<'_>, settings: &[Setting]| loop {
         let rendered = listing.render();
         let result = Arc::new(Source::new(source.path.with_extension("s"), rendered.text.as_bytes()));
-        let mut assembler = converter.assembler_with(literals);
+        let mut assembler = assembler_with(converter, literals);
         switch_on(&mut assembler);
         assembler.map_source();
         assembler.assemble(result.clone());

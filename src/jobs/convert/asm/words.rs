@@ -8,6 +8,7 @@ use crate::base::source::{FilePath, Span, Symbol};
 use crate::formats::bytecode::Program;
 use crate::jobs::convert::Converter;
 use crate::jobs::convert::literals::Named;
+use crate::jobs::convert::to_asm::assembler_with;
 use crate::languages::asm::Assembler;
 use crate::languages::commands::Context;
 use crate::languages::rotom::syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
@@ -34,7 +35,7 @@ impl<'a> Words<'a> {
         program: &Program,
         literals: &[Named],
     ) -> Words<'a> {
-        let mut assembler = converter.assembler_with(literals);
+        let mut assembler = assembler_with(converter, literals);
         assembler.include_prelude();
         let labels = program.labels.iter().map(|label| label.name).collect();
         let here = Span::new(script.source, 0..0);

@@ -1,5 +1,6 @@
 //! Arguments to expressions.
 
+use super::directive::pragma;
 use super::structure::without_ending;
 use super::variables::Value;
 use super::{Decoded, Decoder, meaningless, misshapen};
@@ -10,102 +11,97 @@ use crate::languages::rotom::syntax::{
     self, BinaryOp, Block, Expr, ExprKind, Radix, Statement, StatementKind, UnaryOp, is_name,
 };
 
-impl Decoder {
-    /// Nulls at the end are arguments left out.
-    pub(super) fn arguments(&mut self, arguments: &[&Argument]) -> Decoded<Vec<Expr>> {
-        let given = arguments.iter().rposition(|argument| **argument != Argument::Null).map_or(0, |last| last + 1);
-        arguments[..given].iter().map(|argument| self.argument(argument)).collect()
-    }
+/// Nulls at the end are arguments left out.
+pub(super) fn decode_arguments(decoder: &mut Decoder, arguments: &[&Argument]) -> Decoded<Vec<Expr>> {
+    let given = arguments.iter().rposition(|argument| **argument != Argument::Null).map_or(0, |last| last + 1);
+    arguments[..given].iter().map(|argument| decode_argument(decoder, argument)).collect()
+}
 
-    pub(super) fn argument(&mut self, argument: &Argument) -> Decoded<Expr> {
-        let kind = match argument {
-            Argument::Call(call) => self.nested(1, |this| this.operation(call))?,
-            _ => self.operand(argument)?,
+pub(super) fn decode_argument(decoder: &mut Decoder, argument: &Argument) -> Decoded<Expr> {
+    let kind = match argument {
+        Argument::Call(call) => decoder.nested(1, |decoder| operation(decoder, call))?,
+        _ => operand(decoder, argument)?,
+    };
+    Ok(decoder.expr(kind))
+}
+
+fn operand(decoder: &mut Decoder, argument: &Argument) -> Decoded<ExprKind> {
+    if let Argument::Label(_) | Argument::LongLabel(_) = argument {
+        let label = decoder.variables.text(argument)?;
+        return Ok(ExprKind::Name(decoder.name(&label)?.symbol));
+    }
+    Ok(match (argument, decoder.variables.value(argument)?) {
+        (Argument::Variable(name), value) if value.is_alias() => ExprKind::Name(decoder.name(name)?.symbol),
+        (Argument::Boolean(value), _) => ExprKind::Bool(*value),
+        (Argument::LongText(pieces), _) => {
+            // Printed, the later lines then stand under the first.
+            ExprKind::Text(decoder.variables.lines(pieces, 4 * decoder.depth + "Message \"".len())?)
+        }
+        (_, Value::Text(text)) => ExprKind::Text(quotable(&text)?),
+        (_, Value::Integer(value @ ..0)) if let Some(magnitude) = value.checked_neg() => {
+            ExprKind::Unary(UnaryOp::Negate, decoder.expr(ExprKind::Number(magnitude, Radix::Decimal)).into())
+        }
+        (_, Value::Integer(value @ 0..0x4000)) => ExprKind::Number(value, Radix::Decimal),
+        (_, Value::Integer(value @ 0..)) => ExprKind::Number(value, Radix::Hex(0)),
+        (_, Value::Integer(value)) => {
+            return Err(Diagnostic::new(Code::OutOfRange, format!("{value} is too large")).help("use a smaller number"));
+        }
+        (_, Value::Fraction(value)) => {
+            return Err(meaningless(format!("The float {value:?}"), "use a whole number"));
+        }
+        (_, Value::Null | Value::Unknown) => {
+            return Err(meaningless(
+                "A null in decoder place",
+                "give a value: only the last arguments can be left out",
+            ));
+        }
+    })
+}
+
+fn operation(decoder: &mut Decoder, call: &Call) -> Decoded<ExprKind> {
+    let name = call.name.as_str();
+    if is_action(call) {
+        return inline_action(decoder, call).map(ExprKind::Action);
+    }
+    let unary = [UnaryOp::Negate, UnaryOp::Complement, UnaryOp::Not].into_iter().find(|it| it.symbol() == name);
+    let binary = BinaryOp::ALL.into_iter().find(|(_, symbol, _)| *symbol == name);
+    Ok(match (positional(call)?.as_slice(), unary, binary) {
+        ([operand], Some(operator), _) => ExprKind::Unary(operator, decode_argument(decoder, operand)?.into()),
+        ([left, right], _, Some((operator, ..))) => {
+            ExprKind::Binary(operator, decode_argument(decoder, left)?.into(), decode_argument(decoder, right)?.into())
+        }
+        // A module may be a file's number.
+        ([Argument::Label(module), Argument::Label(label)], ..) if name == PATH && is_name(&format!("_{module}")) => {
+            ExprKind::External { module: module.as_str().into(), label: decoder.name(label)? }
+        }
+        (values, None, None) if name != PATH && !name.starts_with(PREFIX) => ExprKind::Call(Box::new(syntax::Call {
+            name: decoder.name(name)?,
+            arguments: decode_arguments(decoder, values)?,
+        })),
+        _ => return Err(misshapen(format!("'{}' with these parameters is not a value", name.escape_debug()))),
+    })
+}
+
+pub(super) fn decode_call(decoder: &mut Decoder, call: &Call) -> Decoded<syntax::Call> {
+    Ok(syntax::Call { name: decoder.name(&call.name)?, arguments: decode_arguments(decoder, &positional(call)?)? })
+}
+
+fn inline_action(decoder: &mut Decoder, call: &Call) -> Decoded<Block> {
+    let (mut movements, mut parameters) = (Block::new(), call.parameters.as_slice());
+    while let Some((Parameter { name, value }, later)) = parameters.split_first() {
+        parameters = later;
+        let kind = match value {
+            Argument::Call(more) if name == MORE && later.is_empty() && is_action(more) => {
+                parameters = &more.parameters;
+                continue;
+            }
+            Argument::Call(data) if data.name.starts_with(PREFIX) => StatementKind::Pragma(pragma(decoder, data)?),
+            Argument::Call(movement) => StatementKind::Command(decode_call(decoder, movement)?),
+            _ => return Err(misshapen("Each parameter of 'rotom.action' is a call of a movement")),
         };
-        Ok(self.expr(kind))
+        movements.push(Statement { kind, at: decoder.record.into() });
     }
-
-    fn operand(&mut self, argument: &Argument) -> Decoded<ExprKind> {
-        if let Argument::Label(_) | Argument::LongLabel(_) = argument {
-            let label = self.variables.text(argument)?;
-            return Ok(ExprKind::Name(self.name(&label)?.symbol));
-        }
-        Ok(match (argument, self.variables.value(argument)?) {
-            (Argument::Variable(name), value) if value.is_alias() => ExprKind::Name(self.name(name)?.symbol),
-            (Argument::Boolean(value), _) => ExprKind::Bool(*value),
-            (Argument::LongText(pieces), _) => {
-                // Printed, the later lines then stand under the first.
-                ExprKind::Text(self.variables.lines(pieces, 4 * self.depth + "Message \"".len())?)
-            }
-            (_, Value::Text(text)) => ExprKind::Text(quotable(&text)?),
-            (_, Value::Integer(value @ ..0)) if let Some(magnitude) = value.checked_neg() => {
-                ExprKind::Unary(UnaryOp::Negate, self.expr(ExprKind::Number(magnitude, Radix::Decimal)).into())
-            }
-            (_, Value::Integer(value @ 0..0x4000)) => ExprKind::Number(value, Radix::Decimal),
-            (_, Value::Integer(value @ 0..)) => ExprKind::Number(value, Radix::Hex(0)),
-            (_, Value::Integer(value)) => {
-                return Err(
-                    Diagnostic::new(Code::OutOfRange, format!("{value} is too large")).help("use a smaller number")
-                );
-            }
-            (_, Value::Fraction(value)) => {
-                return Err(meaningless(format!("The float {value:?}"), "use a whole number"));
-            }
-            (_, Value::Null | Value::Unknown) => {
-                return Err(meaningless(
-                    "A null in this place",
-                    "give a value: only the last arguments can be left out",
-                ));
-            }
-        })
-    }
-
-    fn operation(&mut self, call: &Call) -> Decoded<ExprKind> {
-        let name = call.name.as_str();
-        if is_action(call) {
-            return self.inline_action(call).map(ExprKind::Action);
-        }
-        let unary = [UnaryOp::Negate, UnaryOp::Complement, UnaryOp::Not].into_iter().find(|it| it.symbol() == name);
-        let binary = BinaryOp::ALL.into_iter().find(|(_, symbol, _)| *symbol == name);
-        Ok(match (positional(call)?.as_slice(), unary, binary) {
-            ([operand], Some(operator), _) => ExprKind::Unary(operator, self.argument(operand)?.into()),
-            ([left, right], _, Some((operator, ..))) => {
-                ExprKind::Binary(operator, self.argument(left)?.into(), self.argument(right)?.into())
-            }
-            // A module may be a file's number.
-            ([Argument::Label(module), Argument::Label(label)], ..)
-                if name == PATH && is_name(&format!("_{module}")) =>
-            {
-                ExprKind::External { module: module.as_str().into(), label: self.name(label)? }
-            }
-            (values, None, None) if name != PATH && !name.starts_with(PREFIX) => {
-                ExprKind::Call(Box::new(syntax::Call { name: self.name(name)?, arguments: self.arguments(values)? }))
-            }
-            _ => return Err(misshapen(format!("'{}' with these parameters is not a value", name.escape_debug()))),
-        })
-    }
-
-    pub(super) fn call(&mut self, call: &Call) -> Decoded<syntax::Call> {
-        Ok(syntax::Call { name: self.name(&call.name)?, arguments: self.arguments(&positional(call)?)? })
-    }
-
-    fn inline_action(&mut self, call: &Call) -> Decoded<Block> {
-        let (mut movements, mut parameters) = (Block::new(), call.parameters.as_slice());
-        while let Some((Parameter { name, value }, later)) = parameters.split_first() {
-            parameters = later;
-            let kind = match value {
-                Argument::Call(more) if name == MORE && later.is_empty() && is_action(more) => {
-                    parameters = &more.parameters;
-                    continue;
-                }
-                Argument::Call(data) if data.name.starts_with(PREFIX) => StatementKind::Pragma(self.pragma(data)?),
-                Argument::Call(movement) => StatementKind::Command(self.call(movement)?),
-                _ => return Err(misshapen("Each parameter of 'rotom.action' is a call of a movement")),
-            };
-            movements.push(Statement { kind, at: self.record.into() });
-        }
-        Ok(without_ending(movements))
-    }
+    Ok(without_ending(movements))
 }
 
 fn is_action(call: &Call) -> bool {

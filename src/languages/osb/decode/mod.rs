@@ -12,6 +12,9 @@ use crate::base::source::{FilePath, Span, Symbol};
 use crate::languages::rotom::syntax::{
     At, Block, Expr, ExprKind, MAX_NESTING, Name, Pragma, Slots, Statement, StatementKind, is_name,
 };
+use directive::directive;
+use expression::{decode_argument, decode_arguments, decode_call};
+use structure::{choice, tree};
 use variables::Variables;
 
 /// The script in an `.osb` file. Its spans start at the offsets of records: see [`locate`](super::locate).
@@ -131,8 +134,8 @@ impl Decoder {
                 block.extend(self.block(taken.unwrap_or_default()));
                 None
             }
-            RecordKind::FlagCheck { branches, otherwise } => Some(self.choice(branches, otherwise.as_deref())?),
-            RecordKind::Tree { tree_type, body } => Some(self.tree(*tree_type, body)?),
+            RecordKind::FlagCheck { branches, otherwise } => Some(choice(self, branches, otherwise.as_deref())?),
+            RecordKind::Tree { tree_type, body } => Some(tree(self, *tree_type, body)?),
             _ => self.flat_statement(record, block)?,
         };
         block.extend(kind.map(|kind| Statement { kind, at }));
@@ -151,8 +154,8 @@ impl Decoder {
                 let speaker = self.variables.spell(variable)?;
                 self.dialogue(&speaker, text)
             }
-            RecordKind::Call(call) if call.name.starts_with(PREFIX) => return self.directive(call, block),
-            RecordKind::Call(call) => self.call(call).map(StatementKind::Command),
+            RecordKind::Call(call) if call.name.starts_with(PREFIX) => return directive(self, call, block),
+            RecordKind::Call(call) => decode_call(self, call).map(StatementKind::Command),
             RecordKind::Opcode { opcode, values } => self.command(&format!("CMD_{opcode}"), &integers(values)),
             RecordKind::OpcodeWithArguments { opcode, arguments } => self.command(&format!("CMD_{opcode}"), arguments),
             RecordKind::NamedOpcode { name, values } => self.command(name, &integers(values)),
@@ -167,7 +170,7 @@ impl Decoder {
     }
 
     fn command(&mut self, name: &str, arguments: &[Argument]) -> Decoded<StatementKind> {
-        Ok(StatementKind::command(self.name(name)?, self.arguments(&Vec::from_iter(arguments))?))
+        Ok(StatementKind::command(self.name(name)?, decode_arguments(self, &Vec::from_iter(arguments))?))
     }
 
     fn dialogue(&mut self, speaker: &str, text: &Argument) -> Decoded<StatementKind> {
@@ -181,7 +184,7 @@ impl Decoder {
     fn alias(&mut self, name: &str, value: &Argument) -> Decoded<Option<StatementKind>> {
         let known = self.variables.value(value)?;
         let alias = if known.is_alias() {
-            Some(StatementKind::Alias { value: self.argument(value)?, name: self.name(name)? })
+            Some(StatementKind::Alias { value: decode_argument(self, value)?, name: self.name(name)? })
         } else {
             None
         };

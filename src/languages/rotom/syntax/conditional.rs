@@ -50,40 +50,38 @@ fn with_parentheses(condition: &str) -> String {
     out
 }
 
-impl Parser<'_> {
-    fn at_directive(&self, words: &[&str]) -> bool {
-        self.peek() == TokenKind::Directive && words.contains(&split(self.text(self.ahead(0))).0.as_str())
-    }
+fn at_directive(parser: &Parser<'_>, words: &[&str]) -> bool {
+    parser.peek() == TokenKind::Directive && words.contains(&split(parser.text(parser.ahead(0))).0.as_str())
+}
 
-    pub(super) fn at_conditional(&self) -> bool {
-        self.at_directive(&["if", "ifdef", "ifndef"])
-    }
+pub(super) fn at_conditional(parser: &Parser<'_>) -> bool {
+    at_directive(parser, &["if", "ifdef", "ifndef"])
+}
 
-    pub(super) fn at_end_of_branch(&self) -> bool {
-        self.at_directive(&["elif", "else", "endif"])
-    }
+pub(super) fn at_end_of_branch(parser: &Parser<'_>) -> bool {
+    at_directive(parser, &["elif", "else", "endif"])
+}
 
-    pub(super) fn conditional_compilation(&mut self) -> NodeKind {
-        let (first, mut has_else) = (self.ahead(0), false);
-        loop {
-            let token = self.ahead(0);
-            if has_else {
-                let error = Diagnostic::new(Code::Syntax, "Nothing can follow '#else'");
-                self.report(error.at(self.span(token)).help("make '#else' the last branch"));
-            }
-            has_else |= self.at_directive(&["else"]);
-            if let Err(error) = read_condition(self.text(token)) {
-                self.report(error.at(self.span(token)));
-            }
-            self.node(NodeKind::ConditionalBranch, |parser| {
-                parser.bump();
-                parser.block(Structure::Conditional);
-            });
-            if !self.at_directive(&["elif", "else"]) {
-                break;
-            }
+pub(super) fn conditional_compilation(parser: &mut Parser<'_>) -> NodeKind {
+    let (first, mut has_else) = (parser.ahead(0), false);
+    loop {
+        let token = parser.ahead(0);
+        if has_else {
+            let error = Diagnostic::new(Code::Syntax, "Nothing can follow '#else'");
+            parser.report(error.at(parser.span(token)).help("make '#else' the last branch"));
         }
-        self.close(self.at_directive(&["endif"]), first, "#endif");
-        NodeKind::Conditional
+        has_else |= at_directive(parser, &["else"]);
+        if let Err(error) = read_condition(parser.text(token)) {
+            parser.report(error.at(parser.span(token)));
+        }
+        parser.node(NodeKind::ConditionalBranch, |parser| {
+            parser.bump();
+            parser.block(Structure::Conditional);
+        });
+        if !at_directive(parser, &["elif", "else"]) {
+            break;
+        }
     }
+    parser.close(at_directive(parser, &["endif"]), first, "#endif");
+    NodeKind::Conditional
 }

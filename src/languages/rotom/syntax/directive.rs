@@ -1,5 +1,6 @@
 //! Lines that start with `#`.
 
+use super::expression::{expression, list};
 use super::lexer::{Token, TokenKind};
 use super::parser::{Parsed, Parser};
 use super::{DataSize, Name, NodeKind, Pragma, StatementKind, parse};
@@ -63,37 +64,35 @@ pub(super) fn read_directive(source: &Source, token: Token) -> Result<StatementK
     }
 }
 
-impl Parser<'_> {
-    pub(super) fn directive(&mut self) -> Parsed<NodeKind> {
-        let token = self.bump();
-        read_directive(self.source(), token).map_err(|error| self.report(error.at(self.span(token))))?;
-        self.finish_statement("move the comment to the end of the line")?;
-        Ok(NodeKind::Directive)
-    }
+pub(super) fn directive(parser: &mut Parser<'_>) -> Parsed<NodeKind> {
+    let token = parser.bump();
+    read_directive(parser.source(), token).map_err(|error| parser.report(error.at(parser.span(token))))?;
+    parser.finish_statement("move the comment to the end of the line")?;
+    Ok(NodeKind::Directive)
+}
 
-    pub(super) fn pragma(&mut self) -> Parsed<NodeKind> {
-        self.bump();
-        let token = self.ahead(0);
-        let known = format!("the pragmas are {}", PRAGMAS.join(", "));
-        self.expect(TokenKind::Name, "the name of a pragma", &known)?;
-        match self.text(token).to_ascii_lowercase().as_str() {
-            "align" => self.expression()?,
-            "unaligned" | "no_final_padding" => {}
-            "table" => self.expect(TokenKind::Text, "a string", "write '#pragma table \"path\"'")?,
-            "table_markers" if self.text(self.ahead(0)).parse::<u8>().is_ok() => _ = self.bump(),
-            "table_markers" => return Err(self.expected("a count up to 255", "write '#pragma table_markers 0'")),
-            "converted_from" => {
-                const FORM: &str = "write '#pragma converted_from \"file\" \"hash\"'";
-                self.expect(TokenKind::Text, "a string", FORM)?;
-                self.expect(TokenKind::Text, "a string", FORM)?;
-            }
-            word if DataSize::ALL.into_iter().any(|size| size.name() == word) => self.list()?,
-            word => {
-                let error = Diagnostic::new(Code::UnknownDirective, format!("Unknown pragma '{word}'"));
-                return Err(self.report(error.at(self.span(token)).help(known).suggest(word, PRAGMAS)));
-            }
+pub(super) fn pragma(parser: &mut Parser<'_>) -> Parsed<NodeKind> {
+    parser.bump();
+    let token = parser.ahead(0);
+    let known = format!("the pragmas are {}", PRAGMAS.join(", "));
+    parser.expect(TokenKind::Name, "the name of a pragma", &known)?;
+    match parser.text(token).to_ascii_lowercase().as_str() {
+        "align" => expression(parser)?,
+        "unaligned" | "no_final_padding" => {}
+        "table" => parser.expect(TokenKind::Text, "a string", "write '#pragma table \"path\"'")?,
+        "table_markers" if parser.text(parser.ahead(0)).parse::<u8>().is_ok() => _ = parser.bump(),
+        "table_markers" => return Err(parser.expected("a count up to 255", "write '#pragma table_markers 0'")),
+        "converted_from" => {
+            const FORM: &str = "write '#pragma converted_from \"file\" \"hash\"'";
+            parser.expect(TokenKind::Text, "a string", FORM)?;
+            parser.expect(TokenKind::Text, "a string", FORM)?;
         }
-        self.finish_statement("give the pragma a line of its own")?;
-        Ok(NodeKind::Pragma)
+        word if DataSize::ALL.into_iter().any(|size| size.name() == word) => list(parser)?,
+        word => {
+            let error = Diagnostic::new(Code::UnknownDirective, format!("Unknown pragma '{word}'"));
+            return Err(parser.report(error.at(parser.span(token)).help(known).suggest(word, PRAGMAS)));
+        }
     }
+    parser.finish_statement("give the pragma a line of its own")?;
+    Ok(NodeKind::Pragma)
 }

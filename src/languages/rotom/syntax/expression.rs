@@ -2,6 +2,7 @@
 
 use super::lexer::{Keyword, TokenKind};
 use super::parser::{Parsed, Parser, Structure};
+use super::steps::at_observation;
 use super::{BinaryOp, NOT_PRECEDENCE, NodeKind, Radix, UNARY_PRECEDENCE};
 use crate::base::diagnostic::{Code, Diagnostic};
 
@@ -29,171 +30,169 @@ pub(super) fn read_number(text: &str) -> Result<(i64, Radix), Diagnostic> {
     }
 }
 
-impl Parser<'_> {
-    /// The group that the next token opens, if it does and the group is closed.
-    pub(super) fn group(&self) -> Option<Group> {
-        const LONGEST_SEARCH: usize = 1 << 14;
-        if self.peek() != TokenKind::Open {
-            return None;
+/// The group that the next token opens, if it does and the group is closed.
+pub(super) fn group(parser: &Parser<'_>) -> Option<Group> {
+    const LONGEST_SEARCH: usize = 1 << 14;
+    if parser.peek() != TokenKind::Open {
+        return None;
+    }
+    let (mut open, mut has_comma) = (0, false);
+    let close = parser.upcoming().take(LONGEST_SEARCH).position(|kind| {
+        open += i32::from(kind == TokenKind::Open) - i32::from(kind == TokenKind::Close);
+        has_comma |= open == 1 && kind == TokenKind::Comma;
+        open == 0
+    });
+    close.map(|close| Group { length: close + 1, has_comma })
+}
+
+pub(super) fn open_parenthesis(parser: &mut Parser<'_>, help: &str) -> Parsed<()> {
+    parser.expect(TokenKind::Open, "'('", help)?;
+    parser.parentheses += 1;
+    parser.eat(TokenKind::Newline);
+    Ok(())
+}
+
+pub(super) fn close_parenthesis(parser: &mut Parser<'_>, wanted: &str, help: &str) -> Parsed<()> {
+    if parser.ahead(1).kind == TokenKind::Close {
+        parser.eat(TokenKind::Newline);
+    }
+    parser.expect(TokenKind::Close, wanted, help)?;
+    parser.parentheses -= 1;
+    Ok(())
+}
+
+/// `(item, item)`, over any number of lines, with an optional last comma.
+pub(super) fn enclosed(parser: &mut Parser<'_>, item: fn(&mut Parser<'_>) -> Parsed<()>) -> Parsed<()> {
+    open_parenthesis(parser, "put the arguments in parentheses")?;
+    while parser.peek() != TokenKind::Close {
+        item(parser)?;
+        if !parser.eat(TokenKind::Comma) {
+            break;
         }
-        let (mut open, mut has_comma) = (0, false);
-        let close = self.upcoming().take(LONGEST_SEARCH).position(|kind| {
-            open += i32::from(kind == TokenKind::Open) - i32::from(kind == TokenKind::Close);
-            has_comma |= open == 1 && kind == TokenKind::Comma;
-            open == 0
-        });
-        close.map(|close| Group { length: close + 1, has_comma })
+        parser.eat(TokenKind::Newline);
     }
+    close_parenthesis(parser, "',' or ')'", "separate the items with commas, and close the parenthesis")
+}
 
-    pub(super) fn open_parenthesis(&mut self, help: &str) -> Parsed<()> {
-        self.expect(TokenKind::Open, "'('", help)?;
-        self.parentheses += 1;
-        self.eat(TokenKind::Newline);
-        Ok(())
-    }
+pub(super) fn arguments(parser: &mut Parser<'_>) -> Parsed<()> {
+    enclosed(parser, expression)
+}
 
-    pub(super) fn close_parenthesis(&mut self, wanted: &str, help: &str) -> Parsed<()> {
-        if self.ahead(1).kind == TokenKind::Close {
-            self.eat(TokenKind::Newline);
-        }
-        self.expect(TokenKind::Close, wanted, help)?;
-        self.parentheses -= 1;
-        Ok(())
-    }
-
-    /// `(item, item)`, over any number of lines, with an optional last comma.
-    pub(super) fn enclosed(&mut self, item: fn(&mut Self) -> Parsed<()>) -> Parsed<()> {
-        self.open_parenthesis("put the arguments in parentheses")?;
-        while self.peek() != TokenKind::Close {
-            item(self)?;
-            if !self.eat(TokenKind::Comma) {
-                break;
-            }
-            self.eat(TokenKind::Newline);
-        }
-        self.close_parenthesis("',' or ')'", "separate the items with commas, and close the parenthesis")
-    }
-
-    pub(super) fn arguments(&mut self) -> Parsed<()> {
-        self.enclosed(Self::expression)
-    }
-
-    /// One expression or more, with commas between.
-    pub(super) fn list(&mut self) -> Parsed<()> {
-        loop {
-            self.expression()?;
-            if !self.eat(TokenKind::Comma) {
-                return Ok(());
-            }
+/// One expression or more, with commas between.
+pub(super) fn list(parser: &mut Parser<'_>) -> Parsed<()> {
+    loop {
+        expression(parser)?;
+        if !parser.eat(TokenKind::Comma) {
+            return Ok(());
         }
     }
+}
 
-    pub(super) fn expression(&mut self) -> Parsed<()> {
-        self.binding(0)
+pub(super) fn expression(parser: &mut Parser<'_>) -> Parsed<()> {
+    binding(parser, 0)
+}
+
+/// An expression whose operators bind at least as tightly as `least`.
+fn binding(parser: &mut Parser<'_>, least: u8) -> Parsed<()> {
+    parser.check_depth(1)?;
+    parser.depth += 1;
+    let outcome = chain(parser, least);
+    parser.depth -= 1;
+    outcome
+}
+
+fn chain(parser: &mut Parser<'_>, least: u8) -> Parsed<()> {
+    let left = parser.checkpoint();
+    operand(parser)?;
+    // A chain nests to the left without recursion, so its depth has to be measured.
+    let mut height = None;
+    while let Some(operator) = operator(parser, least) {
+        let right = parser.checkpoint();
+        binding(parser, operator.precedence() + 1)?;
+        let tallest = height.unwrap_or_else(|| parser.height(left)).max(parser.height(right));
+        parser.check_depth(*height.insert(tallest + 1))?;
+        parser.wrap(left, NodeKind::Binary);
     }
+    Ok(())
+}
 
-    /// An expression whose operators bind at least as tightly as `least`.
-    fn binding(&mut self, least: u8) -> Parsed<()> {
-        self.check_depth(1)?;
-        self.depth += 1;
-        let outcome = self.chain(least);
-        self.depth -= 1;
-        outcome
+/// A line may break on either side of `and` and `or`, and of any operator in parentheses.
+fn operator(parser: &mut Parser<'_>, least: u8) -> Option<BinaryOp> {
+    let broken = parser.peek() == TokenKind::Newline;
+    let TokenKind::Operator(operator) = parser.ahead(usize::from(broken)).kind else { return None };
+    let may_break = parser.parentheses > 0 || matches!(operator, BinaryOp::And | BinaryOp::Or);
+    if operator.precedence() < least || broken && !may_break {
+        return None;
     }
-
-    fn chain(&mut self, least: u8) -> Parsed<()> {
-        let left = self.checkpoint();
-        self.operand()?;
-        // A chain nests to the left without recursion, so its depth has to be measured.
-        let mut height = None;
-        while let Some(operator) = self.operator(least) {
-            let right = self.checkpoint();
-            self.binding(operator.precedence() + 1)?;
-            let tallest = height.unwrap_or_else(|| self.height(left)).max(self.height(right));
-            self.check_depth(*height.insert(tallest + 1))?;
-            self.wrap(left, NodeKind::Binary);
-        }
-        Ok(())
+    parser.eat(TokenKind::Newline);
+    parser.bump();
+    if may_break {
+        parser.eat(TokenKind::Newline);
     }
+    Some(operator)
+}
 
-    /// A line may break on either side of `and` and `or`, and of any operator in parentheses.
-    fn operator(&mut self, least: u8) -> Option<BinaryOp> {
-        let broken = self.peek() == TokenKind::Newline;
-        let TokenKind::Operator(operator) = self.ahead(usize::from(broken)).kind else { return None };
-        let may_break = self.parentheses > 0 || matches!(operator, BinaryOp::And | BinaryOp::Or);
-        if operator.precedence() < least || broken && !may_break {
-            return None;
-        }
-        self.eat(TokenKind::Newline);
-        self.bump();
-        if may_break {
-            self.eat(TokenKind::Newline);
-        }
-        Some(operator)
-    }
+fn operand(parser: &mut Parser<'_>) -> Parsed<()> {
+    let binds = match parser.peek() {
+        TokenKind::Keyword(Keyword::Not) => NOT_PRECEDENCE,
+        TokenKind::Bang | TokenKind::Tilde | TokenKind::Operator(BinaryOp::Subtract) => UNARY_PRECEDENCE,
+        _ => return primary(parser),
+    };
+    parser.node(NodeKind::Unary, |parser| {
+        parser.bump();
+        binding(parser, binds)
+    })
+}
 
-    fn operand(&mut self) -> Parsed<()> {
-        let binds = match self.peek() {
-            TokenKind::Keyword(Keyword::Not) => NOT_PRECEDENCE,
-            TokenKind::Bang | TokenKind::Tilde | TokenKind::Operator(BinaryOp::Subtract) => UNARY_PRECEDENCE,
-            _ => return self.primary(),
-        };
-        self.node(NodeKind::Unary, |parser| {
-            parser.bump();
-            parser.binding(binds)
-        })
-    }
-
-    fn primary(&mut self) -> Parsed<()> {
-        match (self.peek(), self.ahead(1).kind) {
-            (TokenKind::Name | TokenKind::Number, TokenKind::PathSeparator) => {
-                self.node(NodeKind::External, |parser| {
-                    parser.leaf(NodeKind::Name);
-                    parser.bump();
-                    parser.name("write 'Module::Label'")
-                })?;
-            }
-            (TokenKind::Name, _) if self.at_observation() => self.node(NodeKind::Call, |parser| {
+fn primary(parser: &mut Parser<'_>) -> Parsed<()> {
+    match (parser.peek(), parser.ahead(1).kind) {
+        (TokenKind::Name | TokenKind::Number, TokenKind::PathSeparator) => {
+            parser.node(NodeKind::External, |parser| {
                 parser.leaf(NodeKind::Name);
-                parser.primary()
-            })?,
-            (TokenKind::Name, TokenKind::Open) => self.node(NodeKind::Call, |parser| {
-                parser.leaf(NodeKind::Name);
-                parser.arguments()
-            })?,
-            (TokenKind::Name, _) | (TokenKind::Dot, TokenKind::Name) => self.node(NodeKind::Name, |parser| {
-                parser.eat(TokenKind::Dot);
                 parser.bump();
-            }),
-            (TokenKind::Number, _) => self.number()?,
-            (TokenKind::Keyword(Keyword::True | Keyword::False), _) => _ = self.leaf(NodeKind::Bool),
-            (TokenKind::Text, _) => _ = self.leaf(NodeKind::Text),
-            (TokenKind::Keyword(Keyword::Action), TokenKind::Open) => {
-                self.node(NodeKind::InlineAction, Self::inline_action)?;
-            }
-            (TokenKind::Open, _) => self.node(NodeKind::Parenthesized, |parser| {
-                parser.open_parenthesis("")?;
-                parser.expression()?;
-                parser.close_parenthesis("')'", "close the parenthesis")
-            })?,
-            (TokenKind::Keyword(_), _) => return Err(self.expected("a value", "this is a keyword, in any letter case")),
-            _ => return Err(self.expected("a value", "write a number, a name or a string here")),
+                parser.name("write 'Module::Label'")
+            })?;
         }
-        Ok(())
-    }
-
-    fn inline_action(&mut self) -> Parsed<()> {
-        self.bump();
-        self.open_parenthesis("")?;
-        self.block(Structure::InlineAction);
-        if self.is_word("endmovement") {
-            self.bump();
+        (TokenKind::Name, _) if at_observation(parser) => parser.node(NodeKind::Call, |parser| {
+            parser.leaf(NodeKind::Name);
+            primary(parser)
+        })?,
+        (TokenKind::Name, TokenKind::Open) => parser.node(NodeKind::Call, |parser| {
+            parser.leaf(NodeKind::Name);
+            arguments(parser)
+        })?,
+        (TokenKind::Name, _) | (TokenKind::Dot, TokenKind::Name) => parser.node(NodeKind::Name, |parser| {
+            parser.eat(TokenKind::Dot);
+            parser.bump();
+        }),
+        (TokenKind::Number, _) => number(parser)?,
+        (TokenKind::Keyword(Keyword::True | Keyword::False), _) => _ = parser.leaf(NodeKind::Bool),
+        (TokenKind::Text, _) => _ = parser.leaf(NodeKind::Text),
+        (TokenKind::Keyword(Keyword::Action), TokenKind::Open) => {
+            parser.node(NodeKind::InlineAction, inline_action)?;
         }
-        self.close_parenthesis("')'", "close the inline action after its last movement")
+        (TokenKind::Open, _) => parser.node(NodeKind::Parenthesized, |parser| {
+            open_parenthesis(parser, "")?;
+            expression(parser)?;
+            close_parenthesis(parser, "')'", "close the parenthesis")
+        })?,
+        (TokenKind::Keyword(_), _) => return Err(parser.expected("a value", "this is a keyword, in any letter case")),
+        _ => return Err(parser.expected("a value", "write a number, a name or a string here")),
     }
+    Ok(())
+}
 
-    pub(super) fn number(&mut self) -> Parsed<()> {
-        let token = self.leaf(NodeKind::Number);
-        read_number(self.text(token)).map(drop).map_err(|error| self.report(error.at(self.span(token))))
+fn inline_action(parser: &mut Parser<'_>) -> Parsed<()> {
+    parser.bump();
+    open_parenthesis(parser, "")?;
+    parser.block(Structure::InlineAction);
+    if parser.is_word("endmovement") {
+        parser.bump();
     }
+    close_parenthesis(parser, "')'", "close the inline action after its last movement")
+}
+
+pub(super) fn number(parser: &mut Parser<'_>) -> Parsed<()> {
+    let token = parser.leaf(NodeKind::Number);
+    read_number(parser.text(token)).map(drop).map_err(|error| parser.report(error.at(parser.span(token))))
 }

@@ -1,8 +1,15 @@
 //! The parser's place among the tokens, the nodes that it has built, and blocks.
 //! After an error, parsing goes on at the next line.
 
+use super::conditional::at_end_of_branch;
+use super::declaration::at_proc;
+use super::expression::expression;
 use super::lexer::{Keyword, Token, TokenKind, is_name, lex};
 use super::lossless::{StoredNode, child_positions};
+use super::menu::{at_menu_case, at_modifier};
+use super::statement::statement;
+use super::steps::at_test;
+use super::structure::at_foreign_else_if;
 use super::{Block, Expr, NodeKind, SyntaxTree};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{FilePath, Source, Span};
@@ -37,7 +44,7 @@ pub(crate) fn parse_detached(text: &str) -> Option<Block> {
 pub(crate) fn parse_expression(text: &str) -> Option<Expr> {
     let source = Source::new(FilePath::root(), text.as_bytes());
     let mut parser = Parser::new(&source);
-    let is_whole = parser.expression().is_ok() && parser.peek() == TokenKind::EndOfFile;
+    let is_whole = expression(&mut parser).is_ok() && parser.peek() == TokenKind::EndOfFile;
     (is_whole && parser.tree.errors.is_empty()).then(|| parser.tree.detached_expression())
 }
 
@@ -289,8 +296,8 @@ impl<'a> Parser<'a> {
             TokenKind::EndOfFile => true,
             TokenKind::Keyword(Keyword::Script) => is_in_code(),
             TokenKind::Keyword(Keyword::Action) => self.ahead(1).kind != TokenKind::Open && is_in_code(),
-            TokenKind::Directive => inside(Structure::Conditional) && self.at_end_of_branch(),
-            TokenKind::Name if self.at_proc() || self.at_test() => is_in_code(),
+            TokenKind::Directive => inside(Structure::Conditional) && at_end_of_branch(self),
+            TokenKind::Name if at_proc(self) || at_test(self) => is_in_code(),
             TokenKind::Name
                 if closes("endfor", Structure::For)
                     || closes("endproc", Structure::Proc)
@@ -299,13 +306,13 @@ impl<'a> Parser<'a> {
             {
                 true
             }
-            TokenKind::Name if inside(Structure::Menu) && self.at_menu_case() => true,
+            TokenKind::Name if inside(Structure::Menu) && at_menu_case(self) => true,
             TokenKind::Keyword(Keyword::EndIf) => inside(Structure::If),
             TokenKind::Keyword(Keyword::EndWhile) => inside(Structure::While),
             TokenKind::Keyword(Keyword::EndMatch) => inside(Structure::Match),
             TokenKind::Keyword(Keyword::Else) => inside(Structure::If) || inside(Structure::Match),
             TokenKind::Close => inside(Structure::InlineAction),
-            TokenKind::Name if innermost == Structure::If && self.at_foreign_else_if() => true,
+            TokenKind::Name if innermost == Structure::If && at_foreign_else_if(self) => true,
             TokenKind::Name if self.is_word("case") => {
                 innermost == Structure::Match || inside(Structure::Match) && self.line_has(TokenKind::Colon)
             }
@@ -347,7 +354,7 @@ impl<'a> Parser<'a> {
         self.next += closing.map_or(0, |position| position + 1);
         loop {
             match self.peek() {
-                TokenKind::Newline if self.at_modifier() => self.next += 1,
+                TokenKind::Newline if at_modifier(self) => self.next += 1,
                 TokenKind::Newline | TokenKind::EndOfFile => break,
                 TokenKind::Close if self.open.last() == Some(&Structure::InlineAction) => break,
                 TokenKind::Keyword(Keyword::EndIf | Keyword::EndWhile | Keyword::EndMatch)
@@ -367,7 +374,7 @@ impl<'a> Parser<'a> {
                 return;
             }
             let start = self.checkpoint();
-            let kind = self.statement().unwrap_or_else(|Reported| {
+            let kind = statement(self).unwrap_or_else(|Reported| {
                 if self.next == start.token {
                     self.bump();
                 }
