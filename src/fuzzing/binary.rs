@@ -9,7 +9,7 @@ use super::{Reader, show};
 use crate::analysis::decode::Script;
 use crate::analysis::decompile::{self, Form, Names};
 use crate::analysis::lint::{FileId, Focus, MapLinks, SharedScripts, TextBank, World};
-use crate::analysis::simulate::{self, Choice, Event, Machine, Menu, Place, Question, ScriptFile};
+use crate::analysis::simulate::{self, Choice, Event, FileNumber, Machine, Menu, Place, Question, ScriptFile};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{BankId, Engine, FlagId, Game, ScriptId, Slot, TrainerId, VarId};
 use crate::base::source::{FilePath, MemoryFiles, Source, Symbol};
@@ -130,8 +130,8 @@ fn bytecode(fixture: &Fixture, file: &[u8]) {
     show(&lint(fixture, &Program { bytes: file.into(), ..Program::default() }, None), &fixture.view());
     let Ok(script) = Script::read(&commands, file) else { return };
 
-    simulate::mentions(&script, 0);
-    let loaded = ScriptFile { number: 0, bytes: file.into() };
+    simulate::mentions(&script, FileNumber::default());
+    let loaded = ScriptFile { number: FileNumber(0), bytes: file.into() };
     let mut player = Player(file.iter().cycle(), loaded.clone());
     for (slot, _) in script.table.slots().take(4) {
         let mut machine = Machine::new(&commands, &mut player, 500);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::layout::{Item, Layout};
 use super::{Class, Job};
 use crate::analysis::decode::{Action, Instruction};
-use crate::analysis::simulate::mentions;
+use crate::analysis::simulate::{FileNumber, mentions};
 use crate::base::game::{Condition, ObjectId};
 use crate::base::source::{Span, Symbol};
 use crate::formats::bytecode::{ALIGNMENT, Offset, Width};
@@ -161,7 +161,7 @@ fn labels(layout: &Layout, slots: &BTreeMap<usize, Vec<Slots>>) -> BTreeMap<usiz
 /// What each instruction can show.
 fn texts(layout: &Layout, job: &Job) -> BTreeMap<Offset, Vec<String>> {
     let mut texts: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for mention in mentions(&layout.script, 0) {
+    for mention in mentions(&layout.script, FileNumber::default()) {
         if texts.get(&mention.offset).is_none_or(|known| known.len() < MOST_TEXTS_IN_A_COMMENT)
             && let Some(text) = mention.message.and_then(job.text_of).filter(|text| !text.trim().is_empty())
         {

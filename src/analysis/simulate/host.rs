@@ -7,17 +7,19 @@ use crate::base::game::{BankId, FlagId, MessageId, ObjectId, ScriptId, Slot, Tra
 use crate::base::source::Symbol;
 use crate::formats::bytecode::Offset;
 
-/// A compiled file, under a number of the host's choosing.
+/// A compiled file's number, of the host's choosing. The default is that of the file where a run starts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FileNumber(pub usize);
+
 #[derive(Clone, Debug)]
 pub(crate) struct ScriptFile {
-    pub number: usize,
+    pub number: FileNumber,
     pub bytes: Arc<[u8]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
-    /// A [`ScriptFile::number`].
-    pub file: usize,
+    pub file: FileNumber,
     pub offset: Offset,
 }
 
@@ -25,7 +27,7 @@ pub(crate) struct Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum BankRef {
     /// The one that the game loads with this file.
-    Local(usize),
+    Local(FileNumber),
     GlobalMenu,
     Bank(BankId),
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
-use super::{Event, Machine, Place, Question, ScriptFile};
+use super::{Event, FileNumber, Machine, Place, Question, ScriptFile};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::game::{BankId, FlagId, Game, MessageId, ScriptId, Slot, VarId};
 use crate::base::source::{FilePath, MemoryFiles, Source, Symbol};
@@ -469,7 +469,7 @@ fn random_programs_agree_with_a_reference_interpreter() {
         let job = Job { path, assembler, commands, host: &Map { is_loading }, files: &files, records_uses: false };
         job.source(&Source::new(path, text.as_bytes()), &[])
     };
-    let shared = ScriptFile { number: 1, bytes: compile(SHARED, false).program.bytes.into() };
+    let shared = ScriptFile { number: FileNumber(1), bytes: compile(SHARED, false).program.bytes.into() };
     let (mut refused, mut shown) = (0, 0);
     for seed in 0..programs {
         let is_loading = seed % 4 == 0;
@@ -485,7 +485,7 @@ fn random_programs_agree_with_a_reference_interpreter() {
 
         let mut watcher = Watcher { shared: shared.clone(), shown: Vec::new() };
         let mut machine = Machine::new(commands, &mut watcher, 1_000_000);
-        let outcome = machine.run(&ScriptFile { number: 0, bytes: compiled.program.bytes.into() }, Slot(1));
+        let outcome = machine.run(&ScriptFile { number: FileNumber(0), bytes: compiled.program.bytes.into() }, Slot(1));
         let changes = machine.changes();
         assert!(outcome.is_ok(), "seed {seed}: {outcome:?}\n{text}");
         let saved = SAVED.map(|id| changes.variables.get(&VarId(id)).map_or(0, |value| value.unwrap_or(PARTY)));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{BankRef, Message};
+use super::{BankRef, FileNumber, Message};
 use crate::analysis::decode::{Flow, Instruction, Script, Stored};
 use crate::base::effect::{Bank, Effect, TextPlace, Value};
 use crate::base::game::{BankId, NO_HOVER, PLAIN_SIGNPOST, VarId};
@@ -41,7 +41,7 @@ struct Path {
 }
 
 /// In the order of the instructions. `file` is the number that [`BankRef::Local`] gets.
-pub(crate) fn mentions(script: &Script<'_>, file: usize) -> Vec<Mention> {
+pub(crate) fn mentions(script: &Script<'_>, file: FileNumber) -> Vec<Mention> {
     let values = script.instructions.values().flat_map(Instruction::texts).flat_map(|text| match text.bank {
         Bank::Numbered(bank) => [text.id, bank],
         Bank::Local | Bank::Menu => [text.id; 2],
@@ -79,7 +79,7 @@ impl Path {
         }
     }
 
-    fn mentions(&self, instruction: &Instruction<'_>, file: usize) -> impl Iterator<Item = Mention> {
+    fn mentions(&self, instruction: &Instruction<'_>, file: FileNumber) -> impl Iterator<Item = Mention> {
         instruction.texts().filter_map(move |text| {
             let bank = match text.bank {
                 Bank::Numbered(bank) => self.value(bank).map(|bank| BankRef::Bank(BankId(bank))),

@@ -18,7 +18,7 @@ pub(crate) mod world;
 
 pub(crate) use buffers::Buffers;
 pub(crate) use host::{
-    Access, BankRef, Choice, Entry, Event, Host, Menu, Message, Place, Question, ScriptFile, Subject,
+    Access, BankRef, Choice, Entry, Event, FileNumber, Host, Menu, Message, Place, Question, ScriptFile, Subject,
 };
 pub(crate) use interpreter::Run;
 pub(crate) use machine::Machine;

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use super::FileNumber;
 use super::*;
 use crate::analysis::decode::Table;
 use crate::base::game::{FlagId, ScriptId, Slot, TrainerId, VarId};
@@ -42,11 +43,12 @@ impl Host for Monkey {
 fn plays_every_real_script() {
     for name in ["pokeplatinum", "pokeheartgold"] {
         let (commands, scripts) = real::tree(name);
-        let shared = ScriptFile { number: 1, bytes: [2, 0, 0, 0, 0x13, 0xFD, 21, 0, 2, 0].into() };
+        let shared = ScriptFile { number: FileNumber(1), bytes: [2, 0, 0, 0, 0x13, 0xFD, 21, 0, 2, 0].into() };
         let mut monkey = Monkey { random: fastrand::Rng::with_seed(1), shared };
         let (mut ended, mut looped) = (0, 0);
         for (script, bytes) in scripts.iter().filter(|(_, bytes)| InitScript::read(bytes).is_none()) {
-            let (file, mut seen) = (ScriptFile { number: 0, bytes: bytes.as_slice().into() }, BTreeSet::new());
+            let (file, mut seen) =
+                (ScriptFile { number: FileNumber(0), bytes: bytes.as_slice().into() }, BTreeSet::new());
             for (slot, _) in Table::read(bytes).unwrap().slots().filter(|(_, offset)| seen.insert(*offset)) {
                 for _ in 0..10 {
                     match Machine::new(&commands, &mut monkey, 10_000).run(&file, slot) {

@@ -9,7 +9,7 @@ use super::Location;
 use super::free::unknown_uses;
 use super::shown::showing;
 use crate::analysis::decode::Script;
-use crate::analysis::simulate::mentions;
+use crate::analysis::simulate::{FileNumber, mentions};
 use crate::base::diagnostic::{Code, Diagnostic, has_errors};
 use crate::base::game::MessageId;
 use crate::base::source::{FilePath, Files, Symbol};
@@ -133,7 +133,8 @@ fn banks_with_known_uses(
         let bytes = script.program.as_ref().map(|program| &program.bytes);
         let bytes = bytes.filter(|bytes| !bytes.is_empty() && InitScript::read(bytes).is_none());
         bytes.is_some_and(|bytes| {
-            Script::read(commands, bytes).map_or(true, |it| mentions(&it, 0).iter().any(|it| it.message.is_none()))
+            Script::read(commands, bytes)
+                .map_or(true, |it| mentions(&it, FileNumber::default()).iter().any(|it| it.message.is_none()))
         })
     });
     for script in computing.collect::<Vec<_>>() {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Location;
 use crate::analysis::decode::{Instruction, Script};
-use crate::analysis::simulate::{BankRef, mentions};
+use crate::analysis::simulate::{BankRef, FileNumber, mentions};
 use crate::base::diagnostic::Place;
 use crate::base::effect::Bank;
 use crate::base::game::MessageId;
@@ -39,7 +39,7 @@ pub(super) fn showing(
             return None;
         }
         let mut found = Vec::new();
-        for mention in mentions(&decoded, 0) {
+        for mention in mentions(&decoded, FileNumber::default()) {
             let Some(message) = mention.message else { continue };
             let field = program.field_at(mention.offset);
             let place = field.map_or(Place::File(script.entry.source), |field| Place::Text(field.statement));

@@ -4,7 +4,7 @@ use super::file::TestFile;
 use crate::analysis::decode::{Instruction, Stored};
 use crate::analysis::decompile::Class;
 use crate::analysis::simulate::world::{Failure, Given, Locals, Pause, Play, Scenery, State, Witness};
-use crate::analysis::simulate::{Halt, Place, Run, Stop};
+use crate::analysis::simulate::{FileNumber, Halt, Place, Run, Stop};
 use crate::base::effect::{Effect, Flag, Value};
 use crate::base::game::FlagId;
 use crate::base::source::{Span, is_identifier};
@@ -12,7 +12,7 @@ use crate::languages::rotom::Step;
 use crate::workspace::model::Stage;
 
 /// The number of a test's own file, which no file of the game has.
-pub(super) const OWN_FILE: usize = usize::MAX;
+pub(super) const OWN_FILE: FileNumber = FileNumber(usize::MAX);
 /// The most commands between two steps.
 const MOST_COMMANDS: u64 = 100_000;
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::record::plain;
 use crate::analysis::decode::{Flow, Instruction};
 use crate::analysis::simulate::world::{Scenery, State, Witness};
-use crate::analysis::simulate::{BankRef, Message, Place};
+use crate::analysis::simulate::{BankRef, FileNumber, Message, Place};
 use crate::base::effect::{Bank, Effect, Value};
 use crate::base::source::FilePath;
 use crate::formats::bytecode::Offset;
@@ -71,7 +71,7 @@ type Edge = (Offset, Option<Offset>);
 /// In order of path.
 pub(super) fn of_files(reached: impl Iterator<Item = (Place, Option<Offset>)>, stage: &Stage<'_>) -> Vec<FileCoverage> {
     // A script that two maps load with different banks has two numbers.
-    let mut files: BTreeMap<FilePath, (usize, FxHashSet<Edge>)> = BTreeMap::new();
+    let mut files: BTreeMap<FilePath, (FileNumber, FxHashSet<Edge>)> = BTreeMap::new();
     for (place, next) in reached {
         if let Some(script) = stage.script(place.file) {
             let (file, edges) = files.entry(script.entry.source).or_insert((place.file, FxHashSet::default()));
@@ -82,7 +82,7 @@ pub(super) fn of_files(reached: impl Iterator<Item = (Place, Option<Offset>)>, s
     files.into_iter().filter_map(|(path, (file, edges))| of_file(path, file, &edges, stage)).collect()
 }
 
-fn of_file(path: FilePath, file: usize, edges: &FxHashSet<Edge>, stage: &Stage<'_>) -> Option<FileCoverage> {
+fn of_file(path: FilePath, file: FileNumber, edges: &FxHashSet<Edge>, stage: &Stage<'_>) -> Option<FileCoverage> {
     let (script, table) = (stage.script(file)?, stage.table(file)?.ok()?);
     let executed: FxHashSet<_> = edges.iter().map(|(offset, _)| *offset).collect();
     let (is_shared, (branches, messages, missed)) = (stage.is_shared(file), Default::default());

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Draft, Drafts};
 use crate::analysis::decode::Script;
-use crate::analysis::simulate::{BankRef, mentions};
+use crate::analysis::simulate::{BankRef, FileNumber, mentions};
 use crate::base::diagnostic::{Diagnostic, has_errors};
 use crate::base::effect::{TextPlace, Value};
 use crate::base::game::{BankId, MessageId, NO_HOVER};
@@ -100,7 +100,7 @@ impl Finder<'_> {
         decoded.explore(Vec::from_iter(labels.filter(|offset| !decoded.actions.contains_key(offset))));
 
         let (mut sites, menu_bank) = (BTreeMap::new(), self.drafts.menu_bank());
-        for mentions in mentions(&decoded, 0).chunk_by(|a, b| a.offset == b.offset) {
+        for mentions in mentions(&decoded, FileNumber::default()).chunk_by(|a, b| a.offset == b.offset) {
             let banks = mentions.iter().map(|mention| match mention.message?.bank {
                 BankRef::Local(_) => own_bank,
                 BankRef::GlobalMenu => menu_bank,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Texts, View};
-use crate::analysis::simulate::{BankRef, Message, Place, ScriptFile};
+use crate::analysis::simulate::{BankRef, FileNumber, Message, Place, ScriptFile};
 use crate::base::diagnostic::{Diagnostic, Report};
 use crate::base::game::{ScriptId, Slot};
 use crate::base::source::{FilePath, Files, Source, Span, Symbol};
@@ -36,7 +36,7 @@ impl Loaded {
     pub(super) fn compile(
         disk: &Disk<'_>,
         path: FilePath,
-        number: usize,
+        number: FileNumber,
         bank: Option<Symbol>,
         report: &dyn Fn(&[Report]),
         keep: &mut dyn FnMut(Symbol, Arc<Numbered>),
@@ -82,12 +82,12 @@ impl<'a> Library<'a> {
     }
 
     pub fn script(&self, place: Place) -> &Loaded {
-        &self.scripts[place.file]
+        &self.scripts[place.file.0]
     }
 
     fn load(&mut self, path: FilePath, bank: Option<Symbol>) -> Option<ScriptFile> {
         let mut keep = |name, built| self.texts.put(name, built);
-        let script = Loaded::compile(self.disk, path, self.scripts.len(), bank, self.report, &mut keep)?;
+        let script = Loaded::compile(self.disk, path, FileNumber(self.scripts.len()), bank, self.report, &mut keep)?;
         // A conflict in a map table would else show only as a missing bank.
         let unusable = self.disk.unusable();
         if !unusable.is_empty() {
@@ -112,7 +112,7 @@ impl<'a> Library<'a> {
     }
 
     pub fn bank_name(&self, bank: BankRef) -> Result<Symbol, Diagnostic> {
-        self.texts.name(bank, |file| self.scripts[file].bank.clone())
+        self.texts.name(bank, |file| self.scripts[file.0].bank.clone())
     }
 
     /// On one line, as a bank spells it.

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::simulate::BankRef;
+use crate::analysis::simulate::{BankRef, FileNumber};
 use crate::base::diagnostic::{Code, Diagnostic, counted};
 use crate::base::game::{BankId, MessageId};
 use crate::base::source::Symbol;
@@ -33,7 +33,7 @@ impl<'a> Texts<'a> {
     pub fn name(
         &self,
         bank: BankRef,
-        own: impl FnOnce(usize) -> Result<Symbol, Diagnostic>,
+        own: impl FnOnce(FileNumber) -> Result<Symbol, Diagnostic>,
     ) -> Result<Symbol, Diagnostic> {
         match bank {
             BankRef::Local(file) => own(file),

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::Rules;
 use crate::analysis::decode::{Action, Fault, Instruction, Problem, Step, Table};
-use crate::analysis::simulate::{Message, Place, Subject};
+use crate::analysis::simulate::{FileNumber, Message, Place, Subject};
 use crate::base::game::{FlagId, MapId, ObjectId, ScriptId, Slot, VarId};
 use crate::base::source::Symbol;
 use crate::formats::bytecode::{InitRow, Offset};
@@ -26,10 +26,10 @@ pub(crate) trait Scenery: Items {
     fn map(&self, id: MapId) -> Option<&Map>;
 
     /// The file and the slot that the game starts for `id` while the player is on `map`.
-    fn locate(&self, id: ScriptId, map: Option<MapId>) -> Option<(usize, Slot)>;
+    fn locate(&self, id: ScriptId, map: Option<MapId>) -> Option<(FileNumber, Slot)>;
 
     /// None for a file that has errors.
-    fn table(&self, file: usize) -> Option<Result<&Table, Fault>>;
+    fn table(&self, file: FileNumber) -> Option<Result<&Table, Fault>>;
 
     /// In a file that has a table.
     fn instruction(&self, place: Place) -> Result<&Instruction<'_>, Fault>;

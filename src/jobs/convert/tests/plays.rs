@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{Pair, setting};
 use crate::analysis::decode::{Action, Instruction, Script, Stored, Table};
 use crate::analysis::simulate::{
-    BankRef, Choice, Event, Host, Machine, Menu, Message, Place, Question, ScriptFile, Stop,
+    BankRef, Choice, Event, FileNumber, Host, Machine, Menu, Message, Place, Question, ScriptFile, Stop,
 };
 use crate::base::effect::{Effect, Outcome, Value};
 use crate::base::game::{BankId, FlagId, ScriptId, Slot, TrainerId, VarId};
@@ -65,7 +65,7 @@ impl<'a> Game<'a> {
         let mut player = Player { game: self, draft, seed, files, trace: Vec::new(), buffers, runs, results };
         let commands = &self.pair.drafts.commands;
         let mut machine = Machine::new(commands, &mut player, STEPS);
-        let stop = machine.run(&ScriptFile { number: 0, bytes }, slot).err().map(|halt| halt.stop);
+        let stop = machine.run(&ScriptFile { number: FileNumber(0), bytes }, slot).err().map(|halt| halt.stop);
         if matches!(stop, Some(Stop::StepLimit(_))) {
             return (player.trace, false);
         }
@@ -106,7 +106,7 @@ impl Player<'_> {
     fn text(&self, Message { bank, id }: Message) -> String {
         let drafts = self.game.pair.drafts;
         let number = match bank {
-            BankRef::Local(file) => self.files[file].1,
+            BankRef::Local(file) => self.files[file.0].1,
             BankRef::GlobalMenu => drafts.menu_bank(),
             BankRef::Bank(bank) => Some(bank),
         };
@@ -125,7 +125,7 @@ impl Player<'_> {
 
     /// Leaves out which variable gets a result or holds an unknown one, since a compiler is free to choose.
     fn operands(&self, place: Place, instruction: &Instruction<'_>, values: &[u32]) -> Vec<String> {
-        let (bytes, mut targets) = (&self.files[place.file].0, instruction.targets());
+        let (bytes, mut targets) = (&self.files[place.file.0].0, instruction.targets());
         let operands = instruction.operands().zip(values).enumerate().map(|(index, ((operand, value), known))| {
             let is_read = instruction.has(Effect::Read(Stored { offset: instruction.offset_of(index), value }));
             match operand.kind {
@@ -195,6 +195,6 @@ impl Host for Player<'_> {
     fn shared_script(&mut self, _: Place, id: ScriptId) -> Option<(ScriptFile, Slot)> {
         let (file, slot) = self.game.pair.drafts.shared_script(id)?;
         self.files.push((file.bytes.clone(), file.bank));
-        Some((ScriptFile { number: self.files.len() - 1, bytes: file.bytes }, slot))
+        Some((ScriptFile { number: FileNumber(self.files.len() - 1), bytes: file.bytes }, slot))
     }
 }

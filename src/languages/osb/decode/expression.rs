@@ -50,10 +50,7 @@ fn operand(decoder: &mut Decoder, argument: &Argument) -> Decoded<ExprKind> {
             return Err(meaningless(format!("The float {value:?}"), "use a whole number"));
         }
         (_, Value::Null | Value::Unknown) => {
-            return Err(meaningless(
-                "A null in decoder place",
-                "give a value: only the last arguments can be left out",
-            ));
+            return Err(meaningless("A null in this place", "give a value: only the last arguments can be left out"));
         }
     })
 }

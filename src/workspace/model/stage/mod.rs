@@ -12,7 +12,7 @@ use crate::analysis::decode::{Fault, Instruction, Problem, Step, Table};
 use crate::analysis::decompile::{self, Class};
 use crate::analysis::lint::MapEvents;
 use crate::analysis::simulate::world::{Bytecode, Items, Map, Object, Rules, Scenery, Sign, Trigger};
-use crate::analysis::simulate::{BankRef, Message, Place};
+use crate::analysis::simulate::{BankRef, FileNumber, Message, Place};
 use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::game::{FlagId, MapId, ScriptId, Slot, VarId};
 use crate::base::source::Symbol;
@@ -36,7 +36,7 @@ pub(crate) struct Stage<'a> {
     /// One for each script with each bank that it is loaded with.
     files: Vec<FileSlot<'a>>,
     /// The file of each range of shared scripts, by its first id.
-    shared: Vec<(ScriptId, usize)>,
+    shared: Vec<(ScriptId, FileNumber)>,
     texts: RwLock<Texts<'a>>,
     names: OnceLock<decompile::Names>,
     /// The errors of the game's own files.
@@ -46,7 +46,7 @@ pub(crate) struct Stage<'a> {
 struct MapSlot {
     /// Its position in the table of maps.
     row: usize,
-    file: usize,
+    file: FileNumber,
     loaded: OnceLock<Option<Map>>,
 }
 
@@ -72,7 +72,7 @@ impl<'a> Stage<'a> {
         let mut file_of = |script, bank| {
             *numbers.entry((script, bank)).or_insert_with(|| {
                 files.push(FileSlot { script, bank, loaded: OnceLock::new() });
-                files.len() - 1
+                FileNumber(files.len() - 1)
             })
         };
         let shared = tables.shared.iter().map(|range| (range.first, file_of(range.script, range.bank))).collect();
@@ -113,17 +113,17 @@ impl<'a> Stage<'a> {
         }
     }
 
-    pub fn is_shared(&self, file: usize) -> bool {
+    pub fn is_shared(&self, file: FileNumber) -> bool {
         self.shared.iter().any(|(_, shared)| *shared == file)
     }
 
     /// None for a number that is no file's, and for a file that has errors.
-    pub fn script(&self, file: usize) -> Option<&Loaded> {
+    pub fn script(&self, file: FileNumber) -> Option<&Loaded> {
         self.file(file).map(|(script, _)| script)
     }
 
-    fn file(&self, number: usize) -> Option<&(Loaded, Bytecode<'a>)> {
-        let FileSlot { script, bank, loaded } = self.files.get(number)?;
+    fn file(&self, number: FileNumber) -> Option<&(Loaded, Bytecode<'a>)> {
+        let FileSlot { script, bank, loaded } = self.files.get(number.0)?;
         let load = || {
             let path = self.disk.project.field().script_named(script.as_str(), self.disk)?.source;
             let mut keep = |name, built| self.texts.write().unwrap_or_else(PoisonError::into_inner).put(name, built);
@@ -141,9 +141,9 @@ impl<'a> Stage<'a> {
         read: impl FnOnce(&Texts<'a>, Symbol) -> Result<T, Diagnostic>,
     ) -> Result<T, Diagnostic> {
         let texts = self.texts.read().unwrap_or_else(PoisonError::into_inner);
-        let own = |file: usize| {
+        let own = |file: FileNumber| {
             self.files
-                .get(file)
+                .get(file.0)
                 .map(|file| file.bank)
                 .ok_or_else(|| Diagnostic::new(Code::NoBank, "A test has no text bank"))
         };
@@ -261,12 +261,12 @@ impl Scenery for Stage<'_> {
         once(&slot.loaded, || self.load_map(&self.tables.maps[slot.row])).as_ref()
     }
 
-    fn locate(&self, id: ScriptId, map: Option<MapId>) -> Option<(usize, Slot)> {
+    fn locate(&self, id: ScriptId, map: Option<MapId>) -> Option<(FileNumber, Slot)> {
         let (range, slot) = id.locate(&self.shared, |(first, _)| *first)?;
         Some((range.map(|(_, file)| *file).or_else(|| Some(self.maps.get(&map?)?.file))?, slot))
     }
 
-    fn table(&self, file: usize) -> Option<Result<&Table, Fault>> {
+    fn table(&self, file: FileNumber) -> Option<Result<&Table, Fault>> {
         Some(self.file(file)?.1.table.as_ref().map_err(|fault| *fault))
     }
 
