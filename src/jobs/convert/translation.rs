@@ -108,9 +108,7 @@ impl Translation {
         let compile = |text: &str| drafts.compile(&rotom, saved.as_read(rotom.source, text));
         let mut compiled = compile(&text);
         // The bytes are those of the original, so what only Rotom finds in them is no news of this conversion.
-        let is_new = |finding: &&Diagnostic| {
-            finding.can_be_allowed() && original.diagnostics.iter().all(|known| known.code != finding.code)
-        };
+        let is_new = |finding: &&Diagnostic| original.is_found_only_in_rotom(finding);
         let unfinished = text.clone();
         text = allow_findings(&text, rotom.source, compiled.diagnostics.iter().filter(is_new));
         if style.inline_text {

@@ -12,16 +12,6 @@ use crate::base::source::Source;
 use crate::languages::rotom::syntax::{break_long_strings, format};
 use crate::workspace::project::{ScriptEntry, Want};
 
-/// What the compiler warns of in Rotom, and `check` in assembly. Allowing one of these would hide a known mistake.
-const FOUND_BY_CHECK: [Code; 6] = [
-    Code::FallsOffEnd,
-    Code::MessageOutOfRange,
-    Code::MovementAsCode,
-    Code::NotAVariable,
-    Code::WrongKind,
-    Code::WrongTrigger,
-];
-
 pub(crate) struct Original<'a> {
     pub drafts: &'a Drafts<'a>,
     pub names: &'a Names,
@@ -96,11 +86,7 @@ impl Original<'_> {
 
     /// Allows what only Rotom finds in the original's code, and lays out long strings.
     fn finish(&self, proved: String, draft: Draft) -> Result<(String, Vec<Diagnostic>), String> {
-        let is_new = |finding: &&Diagnostic| {
-            finding.can_be_allowed()
-                && !FOUND_BY_CHECK.contains(&finding.code)
-                && self.draft.diagnostics.iter().all(|known| known.code != finding.code)
-        };
+        let is_new = |finding: &&Diagnostic| self.draft.is_found_only_in_rotom(finding);
         let text =
             break_long_strings(&allow_findings(&proved, self.script.source, draft.diagnostics.iter().filter(is_new)));
         if text == proved {

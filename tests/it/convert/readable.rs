@@ -178,3 +178,16 @@ fn a_direction_is_named_for_as_long_as_its_variable_holds_one() {
     let text = tree.text(&format!("{CAUSEWAY}.rotom"));
     assert_eq!([text.matches("case DIR_EAST:").count(), text.matches("case 3:").count()], [1, 1], "{text}");
 }
+
+#[test]
+fn no_conversion_hides_what_check_has_found() {
+    const SCRIPT: &str = "res/field/scripts/scripts_lighthouse.s";
+    for style in [&[][..], &["--readable"]] {
+        let tree = Tree::fixture("platinum");
+        tree.replace(SCRIPT, "    PlaySE SE_CONFIRM_sseq_3\n", "    SetFlag 0x3FF0\n    SetFlag VAR_CAFE_VISITS\n");
+        let finds_both = || _ = tree.ok(&["check"]).says("[flag-out-of-range]").says("[not-a-flag]");
+        finds_both();
+        tree.ok(&[&["convert", SCRIPT], style].concat());
+        finds_both();
+    }
+}

@@ -103,9 +103,18 @@ fn git(tree: &Tree, arguments: &[&str]) -> String {
     Run::of(Command::new("git").args(arguments).current_dir(tree.root())).expect(0).stdout
 }
 
-/// Converts what the commit changes as it was before, and edits each file before its middle `End`, wherever the
-/// change is. Tells whether the merge then gives the new version's own conversion, with that edit.
-/// None where either version cannot be converted, or has no `End`.
+/// The line of the middle one of those `End`s which upstream leaves alone, as it does the line before.
+fn place_elsewhere(old: &str, new: &str) -> Option<usize> {
+    let (lines, diff) = (Vec::from_iter(old.lines()), similar::TextDiff::from_lines(old, new));
+    let kept = diff.ops().iter().filter(|it| it.tag() == similar::DiffTag::Equal);
+    let ends = kept.flat_map(|it| it.old_range().skip(1)).filter(|at| lines[*at].trim().eq_ignore_ascii_case("End"));
+    let ends = Vec::from_iter(ends);
+    ends.get(ends.len() / 2).copied()
+}
+
+/// Converts what the commit changes as it was before, and edits each file away from the change.
+/// Tells whether the merge then gives the new version's own conversion, with those edits.
+/// None where either version cannot be converted, or no file has such a place.
 fn replays(tree: &Tree, commit: &str, scripts: &[&str]) -> Option<bool> {
     const MINE: &str = "    SetFlag 1 // Mine.";
     let start_over = |commit: &str| {
@@ -117,18 +126,23 @@ fn replays(tree: &Tree, commit: &str, scripts: &[&str]) -> Option<bool> {
     let texts = || rotom.iter().map(|path| tree.exists(path).then(|| tree.text(path))).collect::<Option<Vec<_>>>();
     let new = start_over(commit).then(texts)??;
     let old = start_over(&format!("{commit}^")).then(texts)??;
-    for (path, old) in rotom.iter().zip(&old) {
+    let mut edits = 0;
+    for ((path, old), new) in rotom.iter().zip(&old).zip(&new) {
+        let Some(place) = place_elsewhere(old, new) else { continue };
         let mut lines: Vec<_> = old.lines().collect();
-        let ends: Vec<_> = (0..lines.len()).filter(|at| lines[*at].trim().eq_ignore_ascii_case("End")).collect();
-        lines.insert(*ends.get(ends.len() / 2)?, MINE);
+        lines.insert(place, MINE);
         tree.write(path, lines.join("\n") + "\n");
+        edits += 1;
+    }
+    if edits == 0 {
+        return None;
     }
     git(tree, &["checkout", "--quiet", commit]);
     let failure = [&["convert", "--merge"][..], &[]].into_iter().map(|it| tree.run(it)).find(|it| it.status != Some(0));
     failure.iter().for_each(|run| println!("{}", run.stderr));
-    let without_mine =
-        texts()?.into_iter().map(|text| text.split_once(&format!("{MINE}\n")).map(|(a, b)| [a, b].concat()));
-    Some(failure.is_none() && without_mine.eq(new.into_iter().map(Some)))
+    let merged = texts()?;
+    let without_mine = merged.iter().map(|text| text.replace(&format!("{MINE}\n"), ""));
+    Some(failure.is_none() && merged.concat().matches(MINE).count() == edits && without_mine.eq(new))
 }
 
 /// Of the latest commits that change a script, as many as wanted.

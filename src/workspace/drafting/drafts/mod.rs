@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::equivalence::{self, ScriptFile, Surroundings, Unproved, Version};
-use crate::base::diagnostic::{Diagnostic, has_errors};
+use crate::base::diagnostic::{Code, Diagnostic, has_errors};
 use crate::base::game::{BankId, MessageId, ScriptId, Slot};
 use crate::base::source::{Source, Symbol};
 use crate::formats::bytecode::Program;
@@ -39,6 +39,27 @@ pub(crate) struct Draft {
     pub literals: Vec<(BankId, Request)>,
     /// The banks that hold its strings.
     pub banks: BTreeMap<BankId, Arc<Numbered>>,
+}
+
+impl Draft {
+    /// Whether a conversion of this original may allow the finding. That must not hide a mistake which a build or
+    /// `check` has shown so far.
+    pub fn is_found_only_in_rotom(&self, finding: &Diagnostic) -> bool {
+        // The compiler warns of these in Rotom, and `check` in assembly.
+        const FOUND_BY_CHECK: [Code; 8] = [
+            Code::FallsOffEnd,
+            Code::FlagOutOfRange,
+            Code::MessageOutOfRange,
+            Code::MovementAsCode,
+            Code::NotAFlag,
+            Code::NotAVariable,
+            Code::WrongKind,
+            Code::WrongTrigger,
+        ];
+        finding.can_be_allowed()
+            && !FOUND_BY_CHECK.contains(&finding.code)
+            && self.diagnostics.iter().all(|known| known.code != finding.code)
+    }
 }
 
 impl Draft {
