@@ -153,6 +153,11 @@ pub(crate) trait Host {
         None
     }
 
+    /// Whether to ask for each result at once instead, so that it does not matter when a script reads it.
+    fn answers_at_once(&self) -> bool {
+        false
+    }
+
     /// The file and slot behind a script id, as seen from `caller`.
     fn shared_script(&mut self, _caller: Place, _: ScriptId) -> Option<(ScriptFile, Slot)> {
         None

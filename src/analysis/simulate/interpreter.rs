@@ -233,8 +233,9 @@ impl Interpreter<'_> {
 
     /// Only the game can compute this variable's value, so it is asked for once the script reads it.
     fn leave_open(&mut self, id: VarId, instruction: &Instruction, place: Place, is_boolean: bool) {
-        let cell = self.memory.open_cell(Question::new(instruction, place, Some(id), is_boolean));
-        self.store(id, cell);
+        let question = Question::new(instruction, place, Some(id), is_boolean);
+        let answer = self.host.answers_at_once().then(|| self.host.answer(question)).flatten();
+        self.store(id, answer.map_or_else(|| self.memory.open_cell(question), Cell::Known));
     }
 
     fn execute(&mut self, effect: Effect<Stored>, instruction: &Instruction, run: &mut Run) -> Result<(), Stop> {

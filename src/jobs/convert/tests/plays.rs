@@ -123,7 +123,7 @@ impl Player<'_> {
         Vec::from_iter(spelled.split('{').map(|part| filled(part).unwrap_or_else(|| part.into()))).join("{")
     }
 
-    /// Leaves out which variable gets a result or holds an unknown one, since a compiler is free to choose.
+    /// Leaves out which variable gets a result or is read in place, since a compiler is free to choose.
     fn operands(&self, place: Place, instruction: &Instruction<'_>, values: &[u32]) -> Vec<String> {
         let (bytes, mut targets) = (&self.files[place.file.0].0, instruction.targets());
         let operands = instruction.operands().zip(values).enumerate().map(|(index, ((operand, value), known))| {
@@ -190,6 +190,10 @@ impl Host for Player<'_> {
             Some(count) => self.random(about).u16(..count),
             None => self.number(about),
         })
+    }
+
+    fn answers_at_once(&self) -> bool {
+        true
     }
 
     fn shared_script(&mut self, _: Place, id: ScriptId) -> Option<(ScriptFile, Slot)> {
