@@ -73,7 +73,7 @@ pub(super) fn read(
         _ => None,
     });
     let has_range = |first: &ScriptId| tables.shared.iter().any(|range| range.first == *first);
-    let plates = settings.plates.iter().map(|name| constants.value(name)).collect::<Option<Vec<u16>>>();
+    let plates = settings.plates.iter().map(|name| constants.value::<u16>(name)).collect::<Option<Vec<_>>>();
     Ok(Rules {
         flags: switches.filter_map(|name| Some((name, FlagId(constants.value(name.as_str())?)))).collect(),
         handlers,
