@@ -61,3 +61,11 @@ fn heartgold_script(code: &str) -> String {
         "#include \"constants/scrcmd.h\" | .include \"asm/macros/script.inc\" | .rodata | ScrDef Main | ScrDefEnd";
     lines(&format!("{start} | Main: | {code} | .balign 4, 0"))
 }
+
+/// A retail game that builds with no warning once it is converted.
+fn quiet_game(name: &str) -> Tree {
+    let tree = Tree::real(name);
+    // HeartGold plays a sound effect as a jingle, and a conversion does not hide that.
+    tree.write("rotom.toml", "[lints]\nwrong-kind = 'allow'\n");
+    tree
+}

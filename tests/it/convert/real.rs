@@ -1,25 +1,19 @@
 //! Every script of the real trees, there and back.
 
-use super::{HEARTGOLD, PLATINUM, archives, files_ending};
+use super::{HEARTGOLD, PLATINUM, archives, files_ending, quiet_game};
 use crate::support::Tree;
 
 /// Gives the share of conditional jumps that became structures.
 fn there_and_back(name: &str, folder: &str, scripts: usize) -> f64 {
-    let tree = Tree::real(name);
+    let tree = quiet_game(name);
     let (retail, sources) = (archives(&tree), files_ending(&tree, folder, ".s"));
-    let found = tree.run(&["check", "--message-format", "json"]).stdout;
-    let said = tree.ok(&["convert", "--message-format", "json"]).stdout;
-    let warnings = |said: &str| {
-        let objects = said.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
-        Vec::from_iter(objects.filter(|it| it["level"] == "warning").map(|it| it["code"].clone()))
-    };
-    assert!(warnings(&said).iter().all(|code| warnings(&found).contains(code)), "{said}");
+    let said = tree.ok(&["convert", "--deny-warnings", "--message-format", "json"]).stdout;
     assert_eq!(files_ending(&tree, folder, ".rotom").len(), scripts);
     assert_eq!(files_ending(&tree, folder, ".s").len(), sources.len() - scripts);
     assert!(archives(&tree) == retail);
     tree.ok(&["verify"]).says("Matching: scr_seq.narc");
 
-    tree.ok(&["convert", "--to", "asm"]);
+    tree.ok(&["convert", "--to", "asm", "--deny-warnings"]);
     assert_eq!(files_ending(&tree, folder, ".s"), sources);
     assert!(files_ending(&tree, folder, ".rotom").is_empty() && archives(&tree) == retail);
     let summary: serde_json::Value = serde_json::from_str(said.lines().last().unwrap()).unwrap();

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{HEARTGOLD, PLATINUM, archives, files_ending};
+use super::{HEARTGOLD, PLATINUM, archives, files_ending, quiet_game};
 use crate::support::{Run, Tree, decomp};
 
 const GAMES: [(&str, &str); 2] = [("pokeplatinum", PLATINUM), ("pokeheartgold", HEARTGOLD)];
@@ -26,7 +26,7 @@ fn share(objects: &[Value], part: &str, whole: &str) -> f64 {
 #[ignore = "needs ROTOM_DECOMPS"]
 fn real_messages_become_strings_with_the_retail_bytes() {
     for (name, _) in GAMES {
-        let tree = Tree::real(name);
+        let tree = quiet_game(name);
         let retail = archives(&tree);
         assert!(share(&objects(&tree, &["convert", "--inline-text"]), "inlined_messages", "messages") >= 0.9);
         assert!(archives(&tree) == retail, "{name}");
@@ -46,7 +46,7 @@ fn findings(tree: &Tree) -> BTreeMap<(String, String), usize> {
 fn jumps(tree: &Tree, folder: &str) -> usize {
     let files = [".s", ".rotom"].into_iter().flat_map(|ending| files_ending(tree, folder, ending));
     let texts = files.map(|file| tree.text(&format!("{folder}/{file}")));
-    texts.map(|text| text.lines().filter(|line| line.trim_start().starts_with("GoTo")).count()).sum()
+    texts.map(|text| text.to_lowercase().lines().filter(|line| line.trim_start().starts_with("goto")).count()).sum()
 }
 
 #[test]
