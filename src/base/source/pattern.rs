@@ -54,7 +54,9 @@ impl Pattern {
 
     /// The name that gives `text`, which is never more than one step of a path.
     pub fn name_in<'t>(&self, text: &'t str) -> Option<&'t str> {
-        let name = text.strip_prefix(&self.before)?.strip_suffix(&self.after)?;
+        // An empty string has no memory, and glibc is very slow to compare with that on some processors.
+        let rest = if self.before.is_empty() { text } else { text.strip_prefix(&self.before)? };
+        let name = if self.after.is_empty() { rest } else { rest.strip_suffix(&self.after)? };
         (name.is_empty() == self.hole.is_none() && !name.contains('/')).then_some(name)
     }
 

@@ -119,8 +119,8 @@ impl Commands {
         let fitting = sources.filter(|(kind, KindSource { file, prefix, comment })| {
             // One list holds both flags and variables, and with no prefix only the number tells them apart.
             let needs_range = *kind == ValueKind::Variable && prefix.is_empty();
-            name.as_str().starts_with(prefix)
-                && file.name_in(definition.file.as_str()).is_some()
+            file.name_in(definition.file.as_str()).is_some()
+                && (prefix.is_empty() || name.as_str().starts_with(prefix))
                 && (!needs_range || self.variables.get(value).is_some())
                 && (comment.is_empty() || has_comment(comment))
         });

@@ -55,7 +55,7 @@ impl Memory {
                 // A derived file changes with its origin, and is never the origin of another.
                 let mut changed = self.derived.readers_of(path);
                 changed.push(path);
-                self.confirmed.forget_readers(&changed);
+                self.confirmed.forget_readers(changed);
             }
             // The file may come or go with its buffer, and with it folders and their entries.
             false => self.forget_disk(project),

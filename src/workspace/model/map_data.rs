@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::View;
@@ -13,7 +12,7 @@ use crate::base::source::{FilePath, Files, Pattern, Symbol};
 use crate::formats::matrix::Matrix;
 use crate::formats::narc;
 use crate::languages::asm::Symbols;
-use crate::workspace::project::{Map, Project, settings};
+use crate::workspace::project::{Project, settings};
 
 /// Ends a list of preloaded sprites.
 const NO_SPRITE: u16 = 0xFFFF;
@@ -37,62 +36,61 @@ impl Constants {
     }
 }
 
-/// What the settings' patterns stand for. Finding that means a search of every constant.
-pub(super) struct PatternValues {
-    engine_maps: Vec<MapId>,
+/// All of it but the events. Finding it means reading every matrix, and a search of every constant.
+pub(super) struct Geography {
+    /// For each row of the table of maps.
+    maps: Vec<Option<MapData>>,
     special_ids: SpecialIds,
 }
 
-impl PatternValues {
-    fn find(project: &Project, files: &dyn Files) -> PatternValues {
+impl Geography {
+    fn read(project: &Project, files: &dyn Files) -> Geography {
         let (settings, constants) = (&project.settings.maps, Constants(project.field().environment.symbols([], files)));
+        let tables = project.maps.tables(files);
+        let names = tables.maps.iter().filter_map(|map| map.name).map(Symbol::as_str);
+        let ids: FxHashMap<_, _> = names.filter_map(|name| Some((name, MapId(constants.value(name)?)))).collect();
+        let engine_maps: Vec<_> = constants.values(&settings.engine_maps).map(MapId).collect();
+
+        let archives = [settings.matrix_archive, settings.sprites_archive].map(|path| Archive::read(files, path));
+        let [matrix_members, sprite_lists] = archives.each_ref().map(Archive::members);
+        let mut matrices = FxHashMap::default();
+        let maps = tables.maps.iter().map(|map| {
+            let list = map.sprites.and_then(|list| sprite_lists.get(usize::from(constants.value(list.as_str())?)));
+            let sprites = |list: &&[u8]| {
+                let ids = list.as_chunks().0.iter().map(|id| u16::from_le_bytes(*id));
+                ids.take_while(|id| *id != NO_SPRITE).map(SpriteId).collect()
+            };
+            let matrix = map.matrix.and_then(|written| {
+                let read = || read_matrix(files, settings, written.as_str(), &matrix_members, &ids).map(Arc::new);
+                matrices.entry(written).or_insert_with(read).clone()
+            });
+            let id = *ids.get(map.name?.as_str())?;
+            Some(MapData {
+                id,
+                is_arranged_by_engine: engine_maps.contains(&id),
+                name: map.name?,
+                events: None,
+                matrix,
+                preloaded_sprites: list.map(sprites),
+            })
+        });
         let special_ids = SpecialIds {
             objects: constants.values(&settings.engine_objects).map(ObjectId).collect(),
             untextured_sprites: constants.values(&settings.untextured_sprites).map(SpriteId).collect(),
             changing_sprites: constants.values(&settings.changing_sprites).map(SpriteId).collect(),
         };
-        PatternValues { engine_maps: constants.values(&settings.engine_maps).map(MapId).collect(), special_ids }
+        Geography { maps: maps.collect(), special_ids }
     }
 }
 
-/// `events` has those of each of `maps`. A map whose id is not known has no data.
+/// `events` has those of each row of the table of maps. A map whose id is not known has no data.
 pub(super) fn gather(
-    View { project, disk, pattern_values, .. }: &View<'_>,
-    maps: &[Map],
+    View { project, disk, geography, .. }: &View<'_>,
     events: impl Iterator<Item = Option<Arc<MapEvents>>>,
 ) -> (Vec<Option<MapData>>, SpecialIds) {
-    let settings = &project.settings.maps;
-    let constants = Constants(project.field().environment.symbols([], disk));
-    let ids: FxHashMap<&str, MapId> =
-        maps.iter().filter_map(|map| Some((map.name?.as_str(), MapId(constants.value(map.name?.as_str())?)))).collect();
-
-    let matrix_archive = Archive::read(disk, settings.matrix_archive);
-    let matrix_members = matrix_archive.members();
-    let mut matrices: FxHashMap<Symbol, _> = maps.iter().filter_map(|map| Some((map.matrix?, None))).collect();
-    matrices.par_iter_mut().for_each(|(written, matrix)| {
-        *matrix = read_matrix(disk, settings, written.as_str(), &matrix_members, &ids).map(Arc::new);
-    });
-
-    let values = pattern_values.get(disk, |files| PatternValues::find(project, files));
-    let sprite_archive = Archive::read(disk, settings.sprites_archive);
-    let sprite_lists = sprite_archive.members();
-    let data = maps.iter().zip(events).map(|(map, events)| {
-        let list = map.sprites.and_then(|list| sprite_lists.get(usize::from(constants.value(list.as_str())?)));
-        let sprites = |list: &&[u8]| {
-            let ids = list.as_chunks().0.iter().map(|id| u16::from_le_bytes(*id));
-            ids.take_while(|id| *id != NO_SPRITE).map(SpriteId).collect()
-        };
-        let id = *ids.get(map.name?.as_str())?;
-        Some(MapData {
-            id,
-            is_arranged_by_engine: values.engine_maps.contains(&id),
-            name: map.name?,
-            events,
-            matrix: map.matrix.and_then(|written| matrices[&written].clone()),
-            preloaded_sprites: list.map(sprites),
-        })
-    });
-    (data.collect(), values.special_ids.clone())
+    let geography = geography.get(disk, |files| Geography::read(project, files));
+    let maps = geography.maps.iter().zip(events).map(|(map, events)| Some(MapData { events, ..map.clone()? }));
+    (maps.collect(), geography.special_ids.clone())
 }
 
 /// One that the tree has already built. It has no members when it is missing or damaged.

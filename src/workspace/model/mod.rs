@@ -32,7 +32,7 @@ pub(crate) struct Workspace {
     memory: Memory,
     scans: Scans,
     usage: UsageMemory,
-    pattern_values: Shared<map_data::PatternValues>,
+    geography: Shared<map_data::Geography>,
     builder: Builder,
 }
 
@@ -41,13 +41,13 @@ pub(crate) struct View<'a> {
     pub disk: Disk<'a>,
     scans: &'a Scans,
     usage: &'a UsageMemory,
-    pattern_values: &'a Shared<map_data::PatternValues>,
+    geography: &'a Shared<map_data::Geography>,
 }
 
 impl Workspace {
     pub fn new(project: Project) -> Workspace {
-        let (memory, scans, usage, pattern_values, builder) = Default::default();
-        Workspace { project, memory, scans, usage, pattern_values, builder }
+        let (memory, scans, usage, geography, builder) = Default::default();
+        Workspace { project, memory, scans, usage, geography, builder }
     }
 
     pub fn project(&self) -> &Project {
@@ -80,7 +80,7 @@ impl Workspace {
             disk: Disk::with_memory(&self.project, &self.memory, cancellation),
             scans: &self.scans,
             usage: &self.usage,
-            pattern_values: &self.pattern_values,
+            geography: &self.geography,
         }
     }
 

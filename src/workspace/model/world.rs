@@ -61,7 +61,7 @@ pub(super) fn gather<'a>(
     let events: Vec<_> = tables.maps.par_iter().map(|map| map.events.map(|path| index.scan(path))).collect();
     problems.extend(events.iter().flatten().filter_map(|scan| scan.error.clone()));
     let (data, special_ids) =
-        map_data::gather(compilation.view, &tables.maps, events.iter().map(|scan| scan.as_ref()?.events.clone()));
+        map_data::gather(compilation.view, events.iter().map(|scan| scan.as_ref()?.events.clone()));
     let maps = tables.maps.iter().zip(&events).zip(data).map(|((map, scan), data)| {
         let starts = scan.iter().flat_map(|scan| &scan.starts);
         let events = starts.map(|start| Event { script: start.script, span: start.span }).collect();

@@ -62,6 +62,7 @@ pub(crate) struct TriggerEvent {
     pub script: Option<ScriptId>,
 }
 
+#[derive(Clone)]
 pub(crate) struct MapData {
     pub id: MapId,
     pub name: Symbol,
