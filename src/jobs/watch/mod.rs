@@ -16,7 +16,7 @@ use crate::workspace::project::Project;
 use events::Events;
 
 /// A save is over when no event comes for this long.
-const DEBOUNCE: Duration = Duration::from_millis(8);
+const DEBOUNCE: Duration = Duration::from_millis(5);
 /// The events of most saves come within this time of each other, so looking any sooner would be wasted.
 const USUAL_GAP: Duration = Duration::from_millis(1);
 /// Events that go on for this long are more than one save.
