@@ -106,15 +106,21 @@ impl Job<'_> {
         Ok(Decompiled { text, form: Form::Rotom, warnings: vec![warning.in_file(self.path)] })
     }
 
-    /// What the compiler warns of was in the binary already, so each such line allows it.
+    /// What the compiler objects to was in the binary already, so each such line allows it.
     fn verified(&self, text: String, form: Form, bytes: &[u8]) -> Result<String, Vec<Diagnostic>> {
-        let Compiled { program, mut diagnostics, .. } =
-            (self.compile)(Source { path: self.path, text: text.clone() }, form);
+        let compile = |text: &str| (self.compile)(Source { path: self.path, text: text.into() }, form);
+        let mut compiled = compile(&text);
+        let allowable = compiled.diagnostics.iter().filter(|it| form == Form::Rotom && it.can_be_allowed());
+        let text = allow_findings(&text, self.path, allowable);
+        if has_errors(&compiled.diagnostics) {
+            compiled = compile(&text);
+        }
+        let Compiled { program, mut diagnostics, .. } = compiled;
         if has_errors(&diagnostics) || program.bytes != bytes {
             diagnostics.retain(Diagnostic::is_error);
             return Err(diagnostics);
         }
-        Ok(allow_findings(&text, self.path, diagnostics.iter().filter(|_| form == Form::Rotom)))
+        Ok(text)
     }
 
     fn mismatch(&self, cause: &[Diagnostic]) -> Diagnostic {

@@ -102,7 +102,7 @@ impl MenuLayout {
             .help(help);
         // The game writes a tile past the edge into whatever follows the screen's buffer.
         let is_corrupting = left < 0 || past_right > 1;
-        let problem = if is_corrupting { problem.with_level(Level::Error) } else { problem };
+        let problem = if is_corrupting { problem.with_level(Level::Error).with_stock_bytes() } else { problem };
         Some(match widest.filter(|_| width.is_none() && !matches!(edge, "top" | "bottom")) {
             Some(span) => problem.also(span, "its widest entry"),
             None => problem,

@@ -67,3 +67,19 @@ fn text_that_is_drawn_at_once_has_one_page() {
     }
     with_body("platinum", &format!("Message {long}\nMessageInstant \"One\\nTwo\\r\"")).ok(&["--deny-warnings"]);
 }
+
+#[test]
+fn a_binary_whose_menu_leaves_the_screen_can_be_decompiled() {
+    const BINARY: &str = "build/res/field/scripts/scr_seq.narc.p/scripts_saltmarsh_cafe";
+    let tree = Tree::fixture("platinum");
+    let source = "#include \"macros/scrcmd.inc\"\n#include \"res/text/bank/saltmarsh_cafe.h\"\nScriptEntry Main\n\
+                  ScriptEntry Main\nScriptEntryEnd\nMain:\nInitLocalTextMenu 31, 1, 0, VAR_RESULT\n\
+                  AddMenuEntryImm SaltmarshCafe_Text_ComeAgain, 0\nShowMenu\nEnd\n";
+    tree.write(&format!("{CAFE}.s"), source).ok(&[]);
+    let bytes = tree.bytes(BINARY);
+    tree.ok(&["decompile", BINARY, "-o", "out.rotom"]);
+    let text = tree.text("out.rotom");
+    assert!(text.contains("allow(menu-off-screen)"), "{text}");
+    tree.remove(&format!("{CAFE}.s")).write(&format!("{CAFE}.rotom"), text).ok(&["--deny-warnings"]);
+    assert_eq!(tree.bytes(BINARY), bytes);
+}

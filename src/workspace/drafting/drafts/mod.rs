@@ -46,9 +46,10 @@ impl Draft {
     /// `check` has shown so far.
     pub fn is_found_only_in_rotom(&self, finding: &Diagnostic) -> bool {
         // The compiler warns of these in Rotom, and `check` in assembly.
-        const FOUND_BY_CHECK: [Code; 8] = [
+        const FOUND_BY_CHECK: [Code; 9] = [
             Code::FallsOffEnd,
             Code::FlagOutOfRange,
+            Code::MenuOffScreen,
             Code::MessageOutOfRange,
             Code::MovementAsCode,
             Code::NotAFlag,
