@@ -1,6 +1,5 @@
 use std::collections::BTreeSet;
 
-use super::FileNumber;
 use super::*;
 use crate::analysis::decode::Table;
 use crate::base::game::{FlagId, ScriptId, Slot, TrainerId, VarId};

@@ -57,7 +57,6 @@ impl FilePath {
         FilePath::new(&[self.as_str().trim_end_matches('/'), rest].join("/"))
     }
 
-    /// The folder that holds this path. A root is its own parent.
     /// The place for this file in a folder that mirrors the project. Even a path from outside stays in that folder.
     pub fn mirrored_in(self, folder: &str) -> FilePath {
         let steps = self.as_str().split('/').filter(|step| !step.is_empty());
@@ -65,6 +64,7 @@ impl FilePath {
         FilePath::new(&format!("{folder}/{}", inside.join("/")))
     }
 
+    /// The folder that holds this path. A root is its own parent.
     pub fn parent(self) -> FilePath {
         match split_at_last(self.as_str(), b'/') {
             Some((folder, _)) if Path::new(self.as_str()).has_root() => FilePath::new(&format!("{folder}/")),

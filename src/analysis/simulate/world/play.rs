@@ -323,12 +323,8 @@ impl<'p> Play<'p> {
                 let is_variable = object >= VarId::FIRST.0.into();
                 let object =
                     if is_variable { self.state.variable(VarId(object as u16)).map(u32::from) } else { Some(object) };
-                if let Some(tile) = self
-                    .state
-                    .scene
-                    .tile
-                    .take_if(|_| object.is_none_or(|object| object == u32::from(ObjectId::PLAYER.0)))
-                {
+                let may_be_player = object.is_none_or(|object| object == u32::from(ObjectId::PLAYER.0));
+                if let Some(tile) = self.state.scene.tile.take_if(|_| may_be_player) {
                     let list = instruction.targets().next().filter(|_| object.is_some());
                     let steps = list.and_then(|(_, offset)| self.scenery.movements(Place { offset, ..place }));
                     self.state.scene.tile = steps.and_then(|steps| walk::destination(tile, &steps));

@@ -61,9 +61,7 @@ impl Draft {
             && !FOUND_BY_CHECK.contains(&finding.code)
             && self.diagnostics.iter().all(|known| known.code != finding.code)
     }
-}
 
-impl Draft {
     /// A script that has no strings.
     pub fn of(program: Program) -> Draft {
         Draft { program, ..Draft::default() }
